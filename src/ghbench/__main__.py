@@ -1,0 +1,18 @@
+"""`python -m ghbench`, and the script that bin/ghbench starts."""
+
+import os
+import sys
+from pathlib import Path
+
+if not __package__:
+    sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+# bin/ghbench passes the caller's value, since Python overwrites it in the C locale.
+if (callers_ctype := os.environ.pop("GHBENCH_CALLER_LC_CTYPE", None)) is not None:
+    os.environ["LC_CTYPE"] = callers_ctype
+    if not callers_ctype:
+        del os.environ["LC_CTYPE"]
+
+from ghbench.commands.main import main
+
+main()

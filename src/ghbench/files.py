@@ -1,0 +1,37 @@
+"""File handling that every part shares."""
+
+import os
+import secrets
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Readers see the old file or the new one, whenever this process dies."""
+    data = content.encode() if isinstance(content, str) else content
+    if path.exists() and not path.is_file():  # /dev/stdout or a pipe, which must not be replaced
+        path.write_bytes(data)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".ghbench-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_tree(folder: Path) -> dict[str, bytes]:
+    """Every file under `folder`, by its path from there."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def cache_folder() -> Path:
+    """What outlives a job on this runner. bin/bootstrap.py keeps its environments here too."""
+    if folder := os.environ.get("GHBENCH_CACHE"):
+        return Path(folder).absolute()
+    root = os.environ.get("RUNNER_TOOL_CACHE") or os.environ.get("XDG_CACHE_HOME")
+    return Path(root or Path.home() / ".cache") / f"ghbench-{os.getuid()}"

@@ -1,0 +1,1 @@
+"""Shards, runs, results and units. Pure."""

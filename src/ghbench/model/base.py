@@ -1,0 +1,23 @@
+"""What ghbench's data classes have in common."""
+
+import hashlib
+import json
+import re
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Model(BaseModel):
+    # Building a validator takes milliseconds, and most commands use few of the classes.
+    model_config = ConfigDict(defer_build=True)
+
+
+def digest(content: object, length: int = 12) -> str:
+    """A short, stable name for JSON-like content."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:length]
+
+
+def slug(text: str) -> str:
+    """A name that is safe for a file, a URL or an artifact, and differs where the text does."""
+    plain = re.sub(r"[^a-z0-9_]+", "-", text.lower()).strip("-")[:60]
+    return plain if plain == text else f"{plain}-{digest(text, 8)}".lstrip("-")

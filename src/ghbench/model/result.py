@@ -1,0 +1,96 @@
+"""A result: one series' values in one shard."""
+
+import math
+import statistics
+from typing import Any, NamedTuple
+
+from pydantic import Field, field_validator, model_validator
+
+from ghbench.model.base import Model
+from ghbench.model.params import Params, case_name, params_key
+from ghbench.model.units import Better, canonical_unit, convert
+
+DEFAULT_TESTBED = "default"
+
+
+class SeriesKey(NamedTuple):
+    suite: str
+    benchmark: str
+    params: tuple[tuple[str, str], ...]
+    metric: str
+    testbed: str
+
+
+class Series(Model):
+    """What is measured: the part of a result that stays the same from run to run."""
+
+    suite: str = Field("", description="The suite's name, which keeps two suites apart.")
+    benchmark: str = Field(min_length=1)
+    params: Params = Field(default_factory=dict)
+    metric: str = Field(min_length=1)
+    testbed: str = Field(DEFAULT_TESTBED, description="The hardware class, such as nvidia-h200.")
+    unit: str = Field("", description="Times are stored in s and sizes in B.")
+    better: Better | None = Field(None, description="null is unknown: shown, never gated.")
+    case: str = Field("", description="The case that launched it. No part of its identity.")
+
+    @property
+    def key(self) -> SeriesKey:
+        params = params_key(self.params)
+        return SeriesKey(self.suite, self.benchmark, params, self.metric, self.testbed)
+
+    @property
+    def name(self) -> str:
+        return case_name(self.benchmark, self.params)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.metric}"
+
+    def series_fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Series.model_fields}
+
+
+class Result(Series):
+    values: list[float] = Field(description="One number per launch.")
+    spread: float | None = Field(None, description="The tool's own spread inside a launch.")
+    samples: list[float] = Field(
+        default_factory=list, description="The tool's own repeats inside a launch."
+    )
+    warnings: list[str] = Field(default_factory=list)
+    shard: str = Field("", description="The name of the shard that holds it.")
+
+    @field_validator("values", "samples", mode="before")
+    @classmethod
+    def _null_is_absent(cls, numbers: Any) -> Any:
+        if not isinstance(numbers, list):
+            return numbers
+        if any(isinstance(number, bool) for number in numbers):
+            raise ValueError("a value must be a number, not true or false")
+        return [math.nan if number in (None, "N/A") else number for number in numbers]
+
+    @model_validator(mode="after")
+    def _make_canonical(self) -> "Result":
+        unit, factor = canonical_unit(self.unit)
+        if unit != self.unit or factor != 1:
+            self.unit = unit
+            self.values = [convert(value, factor) for value in self.values]
+            self.samples = [convert(sample, factor) for sample in self.samples]
+            self.spread = None if self.spread is None else convert(self.spread, factor)
+        if not all(map(math.isfinite, self.values)):
+            self.values = list(filter(math.isfinite, self.values))
+            self.warnings = [*self.warnings, "a value is absent (NaN, infinite or null)"]
+        if not all(map(math.isfinite, self.samples)):
+            self.samples = list(filter(math.isfinite, self.samples))
+        if self.spread is not None and not 0 <= self.spread < math.inf:
+            self.spread = None
+        return self
+
+    @property
+    def value(self) -> float | None:
+        """The median over launches."""
+        return statistics.median(self.values) if self.values else None
+
+    @property
+    def deviation(self) -> float | None:
+        """The noise between launches where there are several, else the tool's own spread."""
+        return statistics.stdev(self.values) if len(self.values) > 1 else self.spread

@@ -1,0 +1,208 @@
+"""The run file. A job's shard and a merged run are the same model."""
+
+import json
+from collections import Counter, defaultdict
+from datetime import datetime, timezone
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from ghbench.model.base import Model, digest
+from ghbench.model.params import Params, case_name
+from ghbench.model.result import Result
+
+SCHEMA_VERSION = 1
+# Runs measured off CI get an id with this prefix, which does not bind them to one run.
+LOCAL_RUN_PREFIX = "local-"
+
+CaseStatus = Literal["ok", "skipped", "failed", "timeout", "not-run"]
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(timezone.utc) if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Id = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+
+
+class PullRequest(Model):
+    number: int = Field(gt=0)
+    head_sha: str = ""
+    base_sha: str = ""
+
+
+class Environment(Model):
+    """The machine beyond its testbed. Recorded and compared, never part of identity."""
+
+    cpu: str | None = None
+    gpu: str | None = None
+    driver: str | None = None
+    toolkit: str | None = Field(None, description="The CUDA or ROCm version.")
+
+
+class Split(Model):
+    """A shard's place in a plan that `--shard` split."""
+
+    plan: str
+    index: int = Field(ge=1)
+    count: int = Field(ge=1, le=10_000)
+
+
+class Shard(Model):
+    name: str = Field(min_length=1)
+    attempt: int = 1
+    source: str = Field("", description="The suite file, or the name of a lone command.")
+    split: Split | None = None
+    overrides: dict[str, str] = Field(default_factory=dict, description="What --set gave.")
+    left_out: list[str] = Field(
+        default_factory=list, description="The suite's cases that this shard did not plan."
+    )
+    benchmark_column: str = Field("", description="The table column that named the benchmarks.")
+    environment: Environment = Field(default_factory=Environment)
+
+
+class CaseRecord(Model):
+    """How one planned case ended."""
+
+    benchmark: str
+    params: Params = Field(default_factory=dict)
+    status: CaseStatus
+    message: str = ""
+    exit_status: int | None = None
+    log: str = Field("", description="The last launch's log, from the run file's folder.")
+    log_tail: str = ""
+    warnings: list[str] = Field(default_factory=list)
+    shard: str = ""
+
+    @property
+    def name(self) -> str:
+        return case_name(self.benchmark, self.params)
+
+    @property
+    def failed(self) -> bool:
+        return self.status not in ("ok", "skipped")
+
+
+class RunHeader(Model):
+    """Which run this is, and what it measured."""
+
+    run_id: Id | None = None
+    run_date: Moment | None = None
+    commit_sha: str | None = None
+    branch: str | None = None
+    subject: str = Field("", description="The first line of the commit's message.")
+    dirty: bool = Field(False, description="Whether tracked files differed from the commit.")
+    pr: PullRequest | None = None
+
+    @property
+    def is_local(self) -> bool:
+        return (self.run_id or "").startswith(LOCAL_RUN_PREFIX)
+
+    @property
+    def short_sha(self) -> str:
+        return (self.commit_sha or "")[:7]
+
+    def header_fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in RunHeader.model_fields}
+
+
+class Run(RunHeader):
+    """One or more shards of one workflow run."""
+
+    schema_version: Literal[1] = 1
+    results: list[Result]
+    cases: list[CaseRecord] = Field(default_factory=list)
+    shards: list[Shard] = Field(default_factory=list)
+    expected: int | list[str] | None = Field(
+        None, description="How many shards, or which, `merge --expect` asked for."
+    )
+    rejected: list[str] = Field(
+        default_factory=list, description="Why `merge` left out files that it was given."
+    )
+
+    @model_validator(mode="after")
+    def _place_in_shards(self) -> "Run":
+        members: list[Result | CaseRecord] = [*self.results, *self.cases]
+        if members and not self.shards:
+            self.shards = [Shard(name=self.content_name())]
+        names = {shard.name for shard in self.shards}
+        if len(names) < len(self.shards):
+            raise ValueError("two entries of `shards` have one name")
+        for member in members:
+            if len(names) == 1:
+                member.shard = self.shards[0].name
+            elif member.shard not in names:
+                raise ValueError(f"'{member.name}' must name one of `shards` as its `shard`")
+        return self
+
+    def content_name(self) -> str:
+        """The name of a shard that has none of its own."""
+        results = [(result.key, result.values) for result in self.results]
+        return f"file-{digest([results, [(case.name, case.status) for case in self.cases]])}"
+
+    @property
+    def failed_cases(self) -> list[CaseRecord]:
+        return [case for case in self.cases if case.failed]
+
+    @property
+    def missing_shards(self) -> list[str]:
+        """What was planned or expected and did not arrive."""
+        missing = _gaps([shard.split for shard in self.shards if shard.split])
+        if isinstance(self.expected, list):
+            names = {shard.name for shard in self.shards}
+            missing += [f"shard '{name}'" for name in self.expected if name not in names]
+        elif self.expected and (unnamed := self.expected - len(self.shards) - len(missing)) > 0:
+            missing.append(f"{unnamed} of the {self.expected} expected shards")
+        return missing
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """One sentence for each shard that is missing or was rejected."""
+        return [*(f"{shard} did not arrive" for shard in self.missing_shards), *self.rejected]
+
+    def split_into_shards(self) -> list["Run"]:
+        results, cases = defaultdict(list), defaultdict(list)
+        for result in self.results:
+            results[result.shard].append(result)
+        for case in self.cases:
+            cases[case.shard].append(case)
+        return [
+            Run(**self.header_fields(), shards=[s], results=results[s.name], cases=cases[s.name])
+            for s in self.shards
+        ]
+
+    def to_json(self) -> str:
+        """The run file: a line for each result. Optional fields are left out where empty."""
+        content = self.model_dump(mode="json", exclude_defaults=True)
+        content["results"] = [
+            {**{name: getattr(result, name) for name in _ALWAYS_IN_A_RESULT}, **dumped}
+            for result, dumped in zip(self.results, content["results"], strict=True)
+        ]
+        content = {"schema_version": SCHEMA_VERSION, **dict.fromkeys(_ALWAYS_IN_A_RUN), **content}
+        fields = (f'  "{name}": {_json_field(value)}' for name, value in content.items())
+        return "{\n" + ",\n".join(fields) + "\n}\n"
+
+
+_ALWAYS_IN_A_RUN = ("run_id", "run_date", "commit_sha", "branch", "results")
+_ALWAYS_IN_A_RESULT = ("benchmark", "params", "metric", "testbed", "unit", "better")
+
+
+def _json_field(value: object) -> str:
+    if isinstance(value, list) and value:
+        rows = ",\n".join(f"    {json.dumps(item, ensure_ascii=False)}" for item in value)
+        return f"[\n{rows}\n  ]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _gaps(splits: list[Split]) -> list[str]:
+    """A matrix may run one plan on several kinds of runner, so each index is due equally often."""
+    arrivals: dict[tuple[str, int], Counter[int]] = defaultdict(Counter)
+    for split in splits:
+        arrivals[split.plan, split.count][split.index] += 1
+    return [
+        f"shard {index}/{count} of {plan}"
+        for (plan, count), arrived in arrivals.items()
+        for index in range(1, count + 1)
+        for _ in range(max(arrived.values()) - arrived[index])
+    ]
