@@ -35,7 +35,7 @@ def installer(python: Path) -> "list[str]":
     wheel_folders = [*os.environ.get("PIP_FIND_LINKS", "").split(), "/usr/share/python-wheels"]
     if ensurepip := importlib.util.find_spec("ensurepip"):
         wheel_folders.insert(0, str(Path(ensurepip.origin or "").parent / "_bundled"))
-    options = ["install", "--quiet", "--no-compile", "--disable-pip-version-check"]
+    options = ["install", "-qq", "--no-compile", "--disable-pip-version-check"]
     for folder in wheel_folders:
         for wheel in Path(folder).glob("pip-*.whl"):
             return [str(python), "-I", "-B", f"{wheel}/pip", *options]

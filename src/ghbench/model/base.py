@@ -12,6 +12,17 @@ class Model(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
 
+class Settings(BaseModel):
+    """Keys that a person types: kebab-case, and a misspelt one is an error."""
+
+    model_config = ConfigDict(
+        defer_build=True,
+        extra="forbid",
+        alias_generator=lambda name: name.replace("_", "-"),
+        validate_by_name=True,
+    )
+
+
 def digest(content: object, length: int = 12) -> str:
     """A short, stable name for JSON-like content."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:length]

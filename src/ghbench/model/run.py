@@ -141,6 +141,11 @@ class Run(RunHeader):
         results = [(result.key, result.values) for result in self.results]
         return f"file-{digest([results, [(case.name, case.status) for case in self.cases]])}"
 
+    def renamed(self, shard_name: str) -> "Run":
+        """This one-shard run with the shard under another name."""
+        shard = self.shards[0].model_copy(update={"name": shard_name})
+        return Run(**(dict(self) | {"shards": [shard]}))
+
     @property
     def failed_cases(self) -> list[CaseRecord]:
         return [case for case in self.cases if case.failed]

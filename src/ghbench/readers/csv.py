@@ -1,0 +1,110 @@
+"""CSV and TSV: long (a `value` column) or wide (a column for each metric)."""
+
+import re
+
+from ghbench.errors import BadInput
+from ghbench.model.run import Run
+from ghbench.model.units import Better, canonical_unit
+from ghbench.readers.cells import DecimalMark, decimal_mark, is_absent, quantity, to_float
+from ghbench.readers.columns import Column, Roles, assign_roles
+from ghbench.readers.findings import Findings
+from ghbench.readers.grid import find_delimiter, heading, parse_grid
+from ghbench.readers.reader import Reader
+from ghbench.readers.source import Source
+
+_DIRECTIONS: dict[str, Better | None] = {"": None, "lower": "lower", "higher": "higher"}
+_GOOD_STATUSES = {"", "ok", "pass", "passed", "success", "succeeded", "done", "completed"}
+
+
+def read(source: Source) -> Run:
+    options, grid = source.options, parse_grid(source.text)
+    roles = assign_roles(grid, options.param_columns, has_name=bool(options.benchmark))
+    lines = [line for line, _ in grid.rows]
+    numeric = [column for metric in roles.metrics for column in (metric, metric.spread) if column]
+    mark = decimal_mark(
+        (
+            (line, found.digits)
+            for column in numeric
+            for line, found in zip(lines, column.quantities, strict=True)
+            if found
+        ),
+        options.decimal,
+    )
+    findings = Findings(options)
+    for index, line in enumerate(lines):
+        try:
+            _read_row(findings, source, roles, index, mark)
+        except BadInput as error:
+            raise BadInput(f"line {line}: {error}") from None
+    run = findings.run()
+    if run.shards and roles.benchmark:
+        run.shards[0].benchmark_column = roles.benchmark.name
+    return run
+
+
+def _read_row(findings: Findings, source: Source, roles: Roles, row: int, mark: DecimalMark) -> None:
+    said = {name: column.cells[row] for name, column in roles.described.items()}
+    benchmark = roles.benchmark.cells[row] if roles.benchmark else findings.name(source.stem)
+    if not benchmark:
+        raise BadInput("the benchmark's name is empty. Repeat it in every row")
+    params: dict[str, object] = dict(re.findall(r"(\S+?)=(.*?)(?= \S+=|$)", said.get("params", "")))
+    params |= {column.name: _param(column, row, mark) for column in roles.params}
+
+    if (status := said.get("status", "").lower()) not in _GOOD_STATUSES:
+        kind = "skipped" if status.startswith("skip") else "failed"
+        findings.status(benchmark, params, kind, f"its status is '{said['status']}'")
+        return
+    if (better := said.get("better", "").lower()) not in _DIRECTIONS:
+        raise BadInput(f"`better` must be lower, higher or empty, found '{better}'")
+
+    for column in roles.metrics:
+        metric, unit = column.name, column.unit
+        if len(roles.metrics) == 1 and (said.get("metric") or metric == "value"):
+            metric, named_unit = heading(said.get("metric") or source.options.metric or metric)
+            unit = unit or named_unit
+        value, unit = _measurement(column, row, mark, unit or said.get("unit", ""))
+        findings.add(
+            benchmark,
+            params,
+            metric,
+            value,
+            unit,
+            better=_DIRECTIONS[better],
+            spread=_spread(column.spread, row, mark, value, unit),
+            testbed=said.get("testbed"),
+        )
+
+
+def _param(column: Column, row: int, mark: DecimalMark) -> object:
+    cell = column.cells[row]
+    found = quantity(cell) if column.is_numeric else None
+    if found and not found.unit and (mark == "comma" or re.fullmatch(r"\d+\.0+", cell)):
+        return to_float(cell, "comma" if "," in cell else "point")
+    return cell or None
+
+
+def _measurement(column: Column, row: int, mark: DecimalMark, unit: str) -> tuple[float | None, str]:
+    if found := column.quantities[row]:
+        return to_float(found.digits, mark), found.unit or unit
+    if is_absent(cell := column.cells[row]):
+        return None, unit
+    raise BadInput(
+        f"'{cell[:60]}' in the column '{column.title}' is not a number. "
+        "Leave a cell empty where there is no value"
+    )
+
+
+def _spread(
+    column: Column | None, row: int, mark: DecimalMark, value: float | None, unit: str
+) -> float | None:
+    if column is None or value is None:
+        return None
+    spread, own_unit = _measurement(column, row, mark, column.unit or unit)
+    if spread is None:
+        return None
+    if own_unit == "%" != unit:
+        return abs(value) * spread / 100
+    return spread * float(canonical_unit(own_unit)[1] / canonical_unit(unit)[1])
+
+
+READER = Reader("text", lambda source: find_delimiter(source.text) is not None, read)

@@ -1,0 +1,100 @@
+"""Finds the table in delimited text: its delimiter, its header and its rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from ghbench.errors import BadInput
+from ghbench.readers.cells import is_absent, quantity
+from ghbench.readers.findings import snake_case, split_unit
+
+Row = tuple[int, list[str]]
+
+_SNIFFED_CHARACTERS = 64_000
+
+
+@dataclass
+class Grid:
+    header: list[str]
+    rows: list[Row]
+
+
+def heading(text: str) -> tuple[str, str]:
+    """A column's name and unit, from `Latency (ms)`, `latency [ms]` or `latency_ms`."""
+    if match := re.fullmatch(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]", text):
+        return snake_case(match[1]), match[2].strip()
+    if re.fullmatch(r"(?i)[^\W\d]+/s(ec)?|[kmgtp]flops", text):
+        return snake_case(text.replace("/", " per ")), text
+    return split_unit(snake_case(text))
+
+
+def _rows(text: str, delimiter: str, *, strict: bool) -> list[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows = []
+    try:
+        for cells in reader:
+            cells = [cell.strip() for cell in cells]
+            if any(cells) and not cells[0].startswith("# "):
+                rows.append((reader.line_num, cells))
+    except csv.Error as error:
+        if strict:
+            raise BadInput(f"line {reader.line_num}: {error}. Is a quote left open?") from None
+    return rows
+
+
+def _holds_numbers(cells: list[str]) -> bool:
+    return any(map(quantity, cells))
+
+
+def _header_index(rows: list[Row]) -> int | None:
+    """The header is the last row of words above the first full row with a number in it."""
+    widths = Counter(len(cells) for _, cells in rows[:200] if _holds_numbers(cells))
+    if not widths or (width := widths.most_common(1)[0][0]) < 2:
+        return None
+    fullest = max(sum(map(bool, cells)) for _, cells in rows[:200] if len(cells) == width)
+    for index, (_, cells) in enumerate(rows[:50]):
+        words = [cell for cell in cells if cell and not is_absent(cell) and not quantity(cell)]
+        # pandas leaves its index column unnamed.
+        if len(words) >= max(2, fullest - (not cells[0])):
+            return index
+    return None
+
+
+def find_delimiter(text: str) -> str | None:
+    # Commas come last, since they also occur inside the numbers of the other two.
+    for delimiter in "\t;,":
+        rows = _rows(text[:_SNIFFED_CHARACTERS], delimiter, strict=False)
+        if _header_index(rows) is not None:
+            return delimiter
+    return None
+
+
+def parse_grid(text: str) -> Grid:
+    delimiter = find_delimiter(text)
+    rows = _rows(text, delimiter, strict=True) if delimiter else []
+    if (start := _header_index(rows)) is None:
+        raise BadInput(
+            "no table found. It needs a header that names every column, then rows with numbers, "
+            "separated by commas, semicolons or tabs"
+        )
+    header = rows[start][1]
+    named = [index for index, name in enumerate(header) if name]
+    body = []
+    for line, cells in rows[start + 1 :]:
+        is_note = sum(map(bool, cells)) == 1 and len(cells) == 1 and " " in cells[0]
+        if cells == header or is_note:  # a script that appends writes its header again
+            continue
+        if any(cells[named[-1] + 1 :]):
+            raise BadInput(
+                f"line {line} has more cells than the header's {named[-1] + 1}. "
+                f"Put quotes around a value that holds {delimiter!r}"
+            )
+        if len(cells) <= named[-1]:
+            raise BadInput(
+                f"line {line} has {len(cells)} of the header's {named[-1] + 1} cells. "
+                "The file may be cut off; a cell with no value still needs its delimiter"
+            )
+        body.append((line, [cells[index] for index in named]))
+    return Grid([header[index] for index in named], body)

@@ -1,0 +1,79 @@
+"""One number to a line, such as the time of each iteration."""
+
+import re
+import statistics
+from collections.abc import Callable
+
+from ghbench.errors import BadInput
+from ghbench.model.run import Run
+from ghbench.model.units import canonical_unit, convert
+from ghbench.readers.cells import decimal_mark, is_absent, quantity, to_float
+from ghbench.readers.findings import Findings, deviation
+from ghbench.readers.grid import heading
+from ghbench.readers.reader import Reader
+from ghbench.readers.source import Source
+
+_REDUCERS: dict[str, Callable[[list[float]], float]] = {
+    "median": statistics.median,
+    "mean": statistics.fmean,
+    "min": min,
+    "max": max,
+    "sum": sum,
+    "last": lambda samples: samples[-1],
+}
+
+
+def _lines(text: str) -> list[tuple[int, str]]:
+    stripped = enumerate((line.strip() for line in text.splitlines()), 1)
+    return [(number, line) for number, line in stripped if line and not line.startswith("#")]
+
+
+def _is_heading(line: str) -> bool:
+    is_name = re.fullmatch(r"[^\W\d]\w*(\s*[(\[].{1,20}[)\]])?", line)
+    return bool(is_name) and not is_absent(line)
+
+
+def recognises(source: Source) -> bool:
+    lines = [line for _, line in _lines(source.text[:4096])[:4]]
+    lines = lines[1:] if lines and _is_heading(lines[0]) else lines
+    return bool(lines) and all(quantity(line) or is_absent(line) for line in lines[:3])
+
+
+def read(source: Source) -> Run:
+    options, lines = source.options, _lines(source.text)
+    metric, unit = heading(lines.pop(0)[1]) if _is_heading(lines[0][1]) else ("value", "")
+    if len(lines) <= options.skip_first:
+        raise BadInput(
+            f"skip-first drops {options.skip_first} numbers and it has only {len(lines)}. "
+            "Run for longer, or skip fewer"
+        )
+    lines = lines[options.skip_first :]
+    numbers = []
+    for number, line in lines:
+        if found := quantity(line):
+            numbers.append((number, found))
+        elif not is_absent(line):
+            raise BadInput(f"line {number}: expected one number, found '{line[:60]}'")
+    mark = decimal_mark(((number, found.digits) for number, found in numbers), options.decimal)
+
+    samples, units = [], set()
+    for _, found in numbers:
+        canonical, factor = canonical_unit(found.unit or unit or options.unit or "")
+        samples.append(convert(to_float(found.digits, mark), factor))
+        units.add(canonical)
+    if len(units) > 1:
+        raise BadInput(f"its numbers have different units: {', '.join(sorted(map(repr, units)))}")
+
+    findings = Findings(options)
+    series = (findings.name(source.stem), dict[str, object](), options.metric or metric)
+    if samples:
+        value = _REDUCERS[options.reduce](samples)
+        spread = deviation(samples) if options.reduce in ("median", "mean") else None
+        kept = samples if len(samples) > 1 else []
+        findings.add(*series, value, units.pop(), spread=spread, samples=kept)
+    if len(samples) < len(lines):
+        findings.add(*series, None)
+    return findings.run()
+
+
+READER = Reader("text", recognises, read)
