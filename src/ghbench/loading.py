@@ -15,15 +15,18 @@ def load(path: str | os.PathLike[str]) -> Run:
 
 
 def load_with(path: Path, options: ReadOptions) -> Run:
-    return read(str(path), read_text(path), options)
+    return read(str(path), decode(read_bytes(path), str(path)), options)
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise BadInput(
-            f"{path}: byte {error.start} is not UTF-8. Save the file as UTF-8 text"
-        ) from None
+        return path.read_bytes()
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}. Check the path") from None
+
+
+def decode(content: bytes, name: str) -> str:
+    """A log may hold stray bytes, which must not cost its results."""
+    if b"\0" in content[:1024]:
+        raise BadInput(f"{name}: it is not UTF-8 text. Save it as UTF-8")
+    return content.decode("utf-8-sig", errors="replace")

@@ -1,6 +1,7 @@
 """A result: one series' values in one shard."""
 
 import math
+import re
 import statistics
 from typing import Any, NamedTuple
 
@@ -11,6 +12,12 @@ from ghbench.model.params import Params, case_name, params_key
 from ghbench.model.units import Better, canonical_unit, convert
 
 DEFAULT_TESTBED = "default"
+
+
+def testbed_name(model: str, vendor: str = "") -> str:
+    """`NVIDIA H200` is `nvidia-h200`, and so is `H200` from the vendor nvidia."""
+    name = re.sub(r"[^a-z0-9.]+", "-", model.lower()).strip("-")
+    return name if name.startswith(vendor) else f"{vendor}-{name}"
 
 
 class SeriesKey(NamedTuple):

@@ -1,0 +1,1 @@
+"""GPUs, processes and Python environments."""

@@ -1,0 +1,1 @@
+"""GPUs by vendor, behind one interface."""

@@ -1,0 +1,137 @@
+"""One command in its own session: timed, logged and streamed."""
+
+import contextlib
+import os
+import secrets
+import selectors
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+from ghbench import console
+from ghbench.errors import MachineError
+from ghbench.machine.descendants import MARKER, Family, adopt_orphans
+from ghbench.machine.stopping import POLL_SECONDS
+
+Sink = Callable[[bytes], object]
+
+# The runner allows 7.5 s between its SIGINT and its SIGTERM, for everything that we end.
+GRACE_SECONDS = 2.0
+_TAIL_BYTES, _TAIL_LINES = 4000, 20
+
+
+class Process:
+    """Leaving the `with` block ends the command and all its descendants."""
+
+    def __init__(
+        self,
+        arguments: Sequence[str],
+        folder: Path,
+        env: Mapping[str, str],
+        log: Path,
+        on_stdout: Sink | None = None,
+    ):
+        self.exit_status: int | None = None
+        self.seconds = 0.0
+        self.log = log
+        self._tail = b""
+        self._exited, self._closing = threading.Event(), threading.Event()
+        adopt_orphans()
+        log.parent.mkdir(parents=True, exist_ok=True)
+        self._log = log.open("wb", buffering=0)
+        marker = secrets.token_hex(8)
+        full_env = {**env, MARKER: marker}
+
+        self.started = time.perf_counter()
+        try:
+            # Pipes, since `> /dev/stdout` would truncate a file. No preexec_fn, which costs a fork.
+            self._child = subprocess.Popen(
+                arguments,
+                cwd=folder,
+                env=full_env,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE if on_stdout else subprocess.STDOUT,
+                start_new_session=True,
+            )
+        except OSError as error:
+            self._log.close()
+            raise MachineError(f"cannot start {arguments[0]}: {error}") from None
+        self.family = Family(self._child.pid, marker)
+        threading.Thread(target=self._await_exit, daemon=True).start()
+        pipes = {self._child.stdout: on_stdout, self._child.stderr: None}
+        self._pump = threading.Thread(target=self._copy_output, args=[pipes], daemon=True)
+        self._pump.start()
+
+    def __enter__(self) -> "Process":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
+
+    def wait(self, limit: float | None, check: Callable[[], object]) -> bool:
+        """Whether it exited within `limit` seconds of its start. `check` may raise to give up."""
+        until = self.started + (limit or float("inf"))
+        while not self._exited.wait(max(0, min(POLL_SECONDS, until - time.perf_counter()))):
+            check()
+            if time.perf_counter() >= until:
+                return False
+        return True
+
+    def end(self, *, interrupt_first: bool = False) -> None:
+        """SIGINT lets a Python program flush its files, which SIGTERM does not."""
+        if self._closing.is_set():
+            return
+        polite = [signal.SIGINT, signal.SIGTERM] if interrupt_first else [signal.SIGTERM]
+        self.family.end([(number, GRACE_SECONDS) for number in polite])
+        self._exited.wait(0.5)
+        self._closing.set()
+        self._pump.join()
+        self._log.close()
+
+    @property
+    def tail(self) -> str:
+        return "\n".join(self._tail.decode(errors="replace").splitlines()[-_TAIL_LINES:])
+
+    @property
+    def how_it_ended(self) -> str:
+        if self.exit_status is not None and self.exit_status < 0:
+            number = -self.exit_status
+            return f"was killed by signal {number} ({signal.strsignal(number)})"
+        return f"exited with status {self.exit_status}"
+
+    def _await_exit(self) -> None:
+        _, status, self.usage = os.wait4(self._child.pid, 0)
+        self.seconds = time.perf_counter() - self.started
+        self.exit_status = self._child.returncode = os.waitstatus_to_exitcode(status)
+        self._exited.set()
+
+    def _copy_output(self, pipes: Mapping[IO[bytes] | None, Sink | None]) -> None:
+        with selectors.DefaultSelector() as selector, contextlib.ExitStack() as stack:
+            for pipe in filter(None, pipes):
+                selector.register(stack.enter_context(pipe), selectors.EVENT_READ, pipes[pipe])
+            # A process that we may not signal can hold a pipe open for ever.
+            reads_after_end = 64
+            while selector.get_map() and reads_after_end > 0:
+                ready = selector.select(POLL_SECONDS)
+                if self._closing.is_set():
+                    reads_after_end -= 1 if ready else 32
+                for key, _ in ready:
+                    if chunk := os.read(key.fd, 1 << 16):
+                        self._deliver(chunk, key.data)
+                    else:
+                        selector.unregister(key.fileobj)
+        if not self._tail.endswith(b"\n") and self._tail:
+            console.echo(b"\n")
+
+    def _deliver(self, chunk: bytes, sink: Sink | None) -> None:
+        self._tail = (self._tail + chunk)[-_TAIL_BYTES:]
+        console.echo(chunk)
+        if sink:
+            sink(chunk)
+        with contextlib.suppress(OSError):  # keep draining, or a full disk would hang the command
+            self._log.write(chunk)

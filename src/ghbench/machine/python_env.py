@@ -1,0 +1,82 @@
+"""Builds the benchmarks' Python environment with uv.
+
+The environment is new every time, so that no tree or job shares it. What makes that quick is uv's
+cache of third-party packages, which stays on the runner.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from ghbench import console
+from ghbench.errors import MachineError
+from ghbench.files import cache_folder
+from ghbench.machine.process import Process
+from ghbench.suite.schema import PythonRecipe
+
+_BOOTSTRAP = Path(__file__).resolve().parents[3] / "bin" / "environment"
+_LOCAL_PACKAGE = re.compile(r"^ \+ (\S+?)(?: @ |==\S+ \(from )file://", re.MULTILINE)
+
+
+def find_uv() -> str:
+    if _BOOTSTRAP.with_name("bootstrap.py").exists():
+        built = subprocess.run([_BOOTSTRAP, "uv"], stdout=subprocess.PIPE, text=True)
+        if not built.returncode:
+            return f"{built.stdout.strip()}/bin/uv"
+    if uv := shutil.which("uv"):
+        return uv
+    raise MachineError("a Python environment is built with uv, which is missing: pip install uv")
+
+
+def activated(env: Mapping[str, str], venv: Path) -> dict[str, str]:
+    return {**env, "VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{env.get('PATH', os.defpath)}"}
+
+
+def build_python_env(
+    recipe: PythonRecipe, venv: Path, folder: Path, env: Mapping[str, str], log: Path, check: Callable[[], object]
+) -> None:
+    """Relative paths in the install lines start from `folder`."""
+    uv = find_uv()
+    env = _uv_settings() | activated(env, venv)
+
+    def call(purpose: str, *arguments: str) -> None:
+        with Process([uv, *arguments], folder, env, log) as process:
+            process.wait(None, check)
+        if process.exit_status:
+            raise MachineError(f"uv could not {purpose}:\n{process.tail}")
+
+    version = recipe.version or shutil.which("python3") or "3"
+    call(f"provide Python {version}", "venv", "--no-project", "--python", version, str(venv))
+    for line in recipe.install:
+        if not (words := shlex.split(re.sub(r"(^|\s)#.*", "", line))):
+            continue
+        console.say(f"Installing {line}")
+        install = ["pip", "install", "--python", f"{venv}/bin/python", *words]
+        install += ["--refresh"] if recipe.refresh else []
+        # uv reuses its build of a local path that a requirements file names, whatever changed.
+        planned = subprocess.run(
+            [uv, *install, "--dry-run", "--color=never"],
+            cwd=folder,
+            env=env,
+            capture_output=True,
+            text=True,
+        )
+        anew = [f"--reinstall-package={name}" for name in _LOCAL_PACKAGE.findall(planned.stderr)]
+        # Without bytecode, the first launch would measure the compiler.
+        call(f"install `{line}`", *install, *anew, "--compile-bytecode")
+
+
+def _uv_settings() -> dict[str, str]:
+    """Defaults, under the user's own UV_ variables. A runner's mirror is usually set for pip."""
+    settings = {
+        "UV_CACHE_DIR": str(cache_folder() / "uv-cache"),
+        "UV_PYTHON_INSTALL_DIR": str(cache_folder() / "pythons"),
+    }
+    for name in ("INDEX_URL", "EXTRA_INDEX_URL"):
+        if value := os.environ.get(f"PIP_{name}"):
+            settings[f"UV_{name}"] = value
+    return settings

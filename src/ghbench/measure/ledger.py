@@ -1,0 +1,129 @@
+"""The shard as it grows, launch by launch."""
+
+import statistics
+from collections import defaultdict
+from pathlib import Path
+
+from ghbench.files import write_atomically
+from ghbench.measure.launch import CaseFailed
+from ghbench.model.ratios import ratios
+from ghbench.model.result import DEFAULT_TESTBED, Result, SeriesKey
+from ghbench.model.run import CaseRecord, Run
+from ghbench.readers.findings import deviation, thin
+from ghbench.suite.cases import Case
+from ghbench.suite.plan import Plan
+
+RUN_FILE = "run.json"
+
+
+class Ledger:
+    """Every planned case is in it from the start, so a killed job shows what it never reached."""
+
+    def __init__(self, plan: Plan, folder: Path, testbed: str):
+        self._plan, self._folder, self._testbed = plan, folder, testbed
+        self.shard = plan.shard.model_copy()
+        self.records = {
+            case.name: CaseRecord(
+                benchmark=case.benchmark,
+                params=case.params,
+                status="not-run",
+                message="the job ended before it was measured",
+            )
+            for case in plan.cases
+        }
+        self._reported: dict[str, CaseRecord] = {}
+        self._launches: dict[SeriesKey, list[Result]] = defaultdict(list)
+        self._launch_counts: dict[str, int] = defaultdict(int)
+
+    def add_launch(self, case: Case, readings: list[Run]) -> None:
+        results = self._one_value_per_series(case, readings)
+        for result in results:
+            earlier = self._launches.get(result.key)
+            if earlier and earlier[0].case != case.name:
+                raise CaseFailed(
+                    f"it reports '{result.label}', and so does the case '{earlier[0].case}'. "
+                    "Tell them apart with a param, in the matrix or under `results`"
+                )
+            if earlier and earlier[0].unit != result.unit:
+                raise CaseFailed(f"'{result.label}' changed its unit between launches")
+        for result in results:
+            self._launches[result.key].append(result)
+        self._launch_counts[case.name] += 1
+
+        record = self.records[case.name]
+        record.status, record.message = "ok", ""
+        for reported in (reported for reading in readings for reported in reading.cases):
+            reported.params = case.params | reported.params
+            if reported.name in self.records:
+                record.status, record.message = reported.status, reported.message
+            elif reported.status != "ok":
+                self._reported[reported.name] = reported
+        has_news = any(result.values for result in results) or any(r.cases for r in readings)
+        if not has_news:
+            raise CaseFailed("no results: every value that it reported is absent")
+
+    def _one_value_per_series(self, case: Case, readings: list[Run]) -> list[Result]:
+        """Repeats inside a launch understate the noise, so they count as its samples."""
+        found: dict[SeriesKey, Result] = {}
+        for result in (result for reading in readings for result in reading.results):
+            result.suite, result.case = self._plan.suite, case.name
+            # The case's params come first and win, so that two cases never share a series.
+            result.params = case.params | result.params | case.params
+            if self._plan.testbed or result.testbed == DEFAULT_TESTBED:
+                result.testbed = self._plan.testbed or self._testbed
+            if (first := found.setdefault(result.key, result)) is not result:
+                first.values += result.values
+        for result in found.values():
+            if len(result.values) > 1:
+                result.samples, result.spread = result.values, deviation(result.values)
+                result.values = [statistics.median(result.values)]
+        return list(found.values())
+
+    def fail(self, case: Case, failure: CaseFailed) -> None:
+        record = self.records[case.name]
+        record.status, record.message = failure.status, str(failure)
+        record.exit_status, record.log_tail = failure.exit_status, failure.log_tail
+        if failure.log:
+            record.log = str(failure.log.relative_to(self._folder))
+
+    def stop(self, reason: str) -> None:
+        for case in self._plan.cases:
+            record, done = self.records[case.name], self._launch_counts[case.name]
+            if record.status == "not-run":
+                record.message = reason
+            elif record.status == "ok" and done < case.settings.repeat:
+                record.warnings.append(f"{done} of {case.settings.repeat} launches: {reason}")
+
+    def save(self) -> Run:
+        by_case: dict[str, list[Result]] = {case.name: [] for case in self._plan.cases}
+        for launches in self._launches.values():
+            by_case[launches[0].case].append(self._joined(launches))
+        results = []
+        for case in self._plan.cases:
+            results += by_case[case.name]
+            if case.partner:
+                partner_params = self.records[case.partner].params
+                results += ratios(
+                    by_case[case.name], case.params, by_case[case.partner], partner_params
+                )
+        run = Run(
+            **self._plan.header.header_fields(),
+            shards=[self.shard],
+            results=results,
+            cases=[*self.records.values(), *self._reported.values()],
+        )
+        write_atomically(self._folder / RUN_FILE, run.to_json())
+        return run
+
+    def _joined(self, launches: list[Result]) -> Result:
+        spreads = [launch.spread for launch in launches if launch.spread is not None]
+        warnings = dict.fromkeys(warning for launch in launches for warning in launch.warnings)
+        if len(launches) < (total := self._launch_counts[launches[0].case]):
+            warnings[f"only {len(launches)} of {total} launches reported it"] = None
+        return Result(
+            **launches[0].series_fields(),
+            values=[value for launch in launches for value in launch.values],
+            spread=statistics.median(spreads) if spreads else None,
+            samples=thin([sample for launch in launches for sample in launch.samples]),
+            warnings=list(warnings),
+        )

@@ -1,0 +1,67 @@
+"""The results files that one launch wrote, and never those of an earlier one."""
+
+import glob
+import hashlib
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from ghbench.errors import BadInput, abridge
+from ghbench.loading import decode, read_bytes
+from ghbench.readers.grid import find_delimiter
+
+
+class _Before(NamedTuple):
+    state: tuple[int, ...]
+    size: int
+    digest: bytes
+
+
+def _state(path: Path) -> tuple[int, ...]:
+    status: os.stat_result = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+class ResultFiles:
+    """Made before the launch, to note what is already there."""
+
+    def __init__(self, folder: Path, pattern: str, literal: str):
+        """`literal` is the pattern as a plain path, for a file with `[` in its name."""
+        self._folder, self._pattern, self._literal = folder, pattern, literal
+        self._before = {}
+        for path in self._matches():
+            content = read_bytes(path)
+            self._before[path] = _Before(_state(path), len(content), _digest(content))
+
+    def _matches(self) -> list[Path]:
+        names = {self._literal, *glob.glob(self._pattern, root_dir=self._folder, recursive=True)}  # noqa: PTH207
+        return sorted(path for name in names if (path := self._folder / name).is_file())
+
+    def new_texts(self) -> dict[str, str]:
+        written = [
+            path
+            for path in self._matches()
+            if path not in self._before or _state(path) != self._before[path].state
+        ]
+        if not written:
+            stale = abridge(path.name for path in self._before)
+            raise BadInput(
+                f"it wrote no file that matches {self._literal}"
+                + (f" ({stale} was there before it started, so it is not read)" if stale else "")
+            )
+        return {str(path): self._new_text(path) for path in written}
+
+    def _new_text(self, path: Path) -> str:
+        """Of a file that was appended to, as sglang's is, only the new rows."""
+        content, before = read_bytes(path), self._before.get(path)
+        if not before or not 0 < before.size < len(content):
+            return decode(content, str(path))
+        if _digest(content[: before.size]) != before.digest or content[before.size - 1] != ord("\n"):
+            return decode(content, str(path))
+        old, new = (decode(part, str(path)) for part in (content[: before.size], content[before.size :]))
+        is_table = not old.lstrip().startswith(("{", "[")) and find_delimiter(old + new)
+        return f"{old.partition(chr(10))[0]}\n{new}" if is_table else new
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()

@@ -1,0 +1,16 @@
+"""One series over the runs of a history."""
+
+from dataclasses import dataclass, field
+
+from ghbench.model.result import Series
+from ghbench.model.run import RunHeader
+
+
+@dataclass
+class Trend:
+    """The lists run in parallel, oldest first. A run that lacks the series is left out."""
+
+    series: Series
+    runs: list[RunHeader] = field(default_factory=list)
+    values: list[float] = field(default_factory=list)
+    deviations: list[float | None] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""Terminal, Markdown, figures and pages."""

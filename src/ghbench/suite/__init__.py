@@ -1,0 +1,1 @@
+"""The suite file, its cases, selection and plans. Pure."""

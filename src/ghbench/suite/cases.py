@@ -1,0 +1,164 @@
+"""A suite file to its cases. Every mistake in the file is found here, before anything runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ghbench.errors import BadInput, suggest
+from ghbench.model.base import Model
+from ghbench.model.params import Params, canonical_params, case_name, params_key
+from ghbench.suite.checking import Blame, checked
+from ghbench.suite.document import Document, Location
+from ghbench.suite.matrix import MAX_CASES, Combination, expand
+from ghbench.suite.placeholders import LAUNCH_PLACEHOLDERS, fill_command, fill_text, names_in
+from ghbench.suite.schema import Benchmark, Suite
+
+_COMMAND_KEYS = {"run", "setup"}
+# Filled in when a launch starts. The placeholders of other keys are filled in here.
+_LAUNCH_KEYS = _COMMAND_KEYS | {"env", "path"}
+_LITERAL_KEYS = {"relative-to"}
+
+
+class Case(Model):
+    benchmark: str
+    params: Params
+    values: dict[str, str]  # vars and params as typed: `12.0` in an image's tag is not `12`
+    settings: Benchmark
+    partner: str | None = None  # the case that `relative-to` names
+
+    @property
+    def name(self) -> str:
+        return case_name(self.benchmark, self.params)
+
+
+@dataclass
+class ExpandedSuite:
+    suite: Suite
+    cases: list[Case]
+
+
+def expand_suite(
+    document: Document, variables: Mapping[str, str], forced: Mapping[str, Any]
+) -> ExpandedSuite:
+    """`variables` overrides `vars`, and `forced` overrides keys of every benchmark."""
+    if not isinstance(document.data, dict):
+        raise document.error((), "expected a mapping with the key `benchmarks`")
+    data = {key: value for key, value in document.data.items() if value is not None}
+    suite = checked(Suite, data, document.error)
+    for name in variables:
+        if name not in suite.vars:
+            raise BadInput(
+                f"--set {name}: {document.name} has no such entry under `vars`. "
+                f"{suggest(name, suite.vars)}"
+            )
+    suite.vars |= variables
+    if suite.python:
+        recipe = _resolve(data["python"], ("python",), suite.vars, document.error)
+        suite.python = type(suite.python).model_validate(recipe)
+
+    cases: list[Case] = []
+    for name in suite.benchmarks:
+        cases += _expand_benchmark(document, suite, name, forced)
+        if len(cases) > MAX_CASES:
+            raise document.error(("benchmarks",), f"it makes more than {MAX_CASES:,} cases")
+    return ExpandedSuite(suite, cases)
+
+
+def _expand_benchmark(
+    document: Document, suite: Suite, name: str, forced: Mapping[str, Any]
+) -> list[Case]:
+    def blame(location: Location, message: str) -> BadInput:
+        own, default = ("benchmarks", name, *location), ("defaults", *location)
+        is_default = location and own not in document.lines and default in document.lines
+        return document.error(default if is_default else own, message)
+
+    if not name.strip():
+        raise blame((), "a benchmark needs a name")
+    keys = _overlay(_overlay(suite.defaults, suite.benchmarks[name]), forced)
+    matrix = keys.pop("matrix", {})
+    cases: dict[object, Case] = {}
+    for combination in expand(matrix, lambda at, message: blame(("matrix", *at), message)):
+        values = suite.vars | combination
+        if taken := [word for word in LAUNCH_PLACEHOLDERS if word in values]:
+            raise blame(("matrix",), f"'{taken[0]}' is ghbench's own placeholder. Rename yours")
+        resolved = _resolve(keys, (), values, blame)
+        case = Case(
+            benchmark=name,
+            params=canonical_params(combination),
+            values=values,
+            settings=checked(Benchmark, resolved, blame),
+        )
+        if cases.setdefault(params_key(case.params), case) is not case:
+            raise blame(("matrix",), f"it makes the case '{case.name}' twice")
+        _check_time_budget(case.settings, blame)
+    for case in cases.values():
+        case.partner = _partner(case, cases, blame)
+    return list(cases.values())
+
+
+def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings such as `env` are joined; an empty key takes a default away."""
+    joined = dict(below)
+    for key, value in above.items():
+        both_map = isinstance(value, dict) and isinstance(below.get(key), dict)
+        joined[key] = below[key] | value if both_map and key != "matrix" else value
+    joined = {key: value for key, value in joined.items() if value is not None}
+    if isinstance(joined.get("results"), str):
+        joined["results"] = {"path": joined["results"]}
+    return joined
+
+
+def _resolve(value: Any, location: Location, values: Combination, blame: Blame) -> Any:
+    if _LITERAL_KEYS.intersection(location):
+        return value
+    if isinstance(value, dict):
+        return {key: _resolve(item, (*location, key), values, blame) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_resolve(item, (*location, n), values, blame) for n, item in enumerate(value)]
+    if not isinstance(value, str):
+        return value
+
+    if "\0" in value:
+        raise blame(location, "it holds a NUL character")
+    at_launch = bool(_LAUNCH_KEYS.intersection(location))
+    known = dict.fromkeys(LAUNCH_PLACEHOLDERS if at_launch else (), "") | values
+    for name in names_in(value):
+        if name not in known:
+            workflow = "A suite is not a workflow: pass ${{ }} values with `set`. "
+            hint = workflow if "${{" in value else ""
+            raise blame(location, f"unknown placeholder '{name}'. {hint}{suggest(name, known)}")
+    if location[-1] in _COMMAND_KEYS:
+        try:
+            fill_command(value, known)
+        except ValueError as error:
+            raise blame(location, str(error)) from None
+    return value if at_launch else fill_text(value, values)
+
+
+def _check_time_budget(settings: Benchmark, blame: Blame) -> None:
+    if settings.run_for and not settings.results:
+        raise blame(("run-for",), "it needs `results`, since `wall_time` would be the budget")
+    if settings.run_for and settings.timeout and settings.timeout <= settings.run_for:
+        raise blame(("timeout",), "it must be longer than `run-for`")
+
+
+def _partner(case: Case, cases: Mapping[object, Case], blame: Blame) -> str | None:
+    wanted = canonical_params(case.settings.relative_to)
+    for name in wanted:
+        if name not in case.params:
+            raise blame(("relative-to", name), f"no such param. {suggest(name, case.params)}")
+    partner = cases.get(params_key(case.params | wanted))
+    if partner is None:  # `include` may have given one variant extra params, such as a time budget
+        candidates = [other for other in cases.values() if _is_variant(other, case, wanted)]
+        if len(candidates) != 1:
+            name = case_name(case.benchmark, case.params | wanted)
+            raise blame(("relative-to",), f"'{case.name}' needs '{name}', which the matrix lacks")
+        partner = candidates[0]
+    return None if partner is case else partner.name
+
+
+def _is_variant(other: Case, case: Case, wanted: Params) -> bool:
+    expected = case.params | wanted
+    return other.params.keys() >= wanted.keys() and all(
+        expected.get(name, value) == value for name, value in other.params.items()
+    )

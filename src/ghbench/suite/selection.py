@@ -1,0 +1,90 @@
+"""Which of a suite's cases a job runs: selection, --skip and --shard."""
+
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+
+from ghbench.errors import BadInput, suggest
+from ghbench.model.params import param_text
+from ghbench.suite.cases import Case
+from ghbench.suite.matrix import same_value
+
+
+def select(cases: list[Case], words: Sequence[str], skips: Sequence[str] = ()) -> list[Case]:
+    """A case that another is `relative-to` stays in whenever that other does."""
+    chosen = _matching(cases, words)
+    for skip in skips:
+        chosen -= _matching(cases, [skip])
+    if not chosen:
+        asked = " ".join([*words, *(f"--skip '{skip}'" for skip in skips)])
+        raise BadInput(f"no case is left by: {asked}. `ghbench run --list` shows the cases")
+    chosen |= {case.partner for case in cases if case.name in chosen and case.partner}
+    return [case for case in cases if case.name in chosen]
+
+
+def _matching(cases: list[Case], phrases: Sequence[str]) -> set[str]:
+    """Globs are alternatives, and filters must all hold."""
+    named: set[str] = set()
+    filtered = {case.name for case in cases}
+    for phrase in phrases:
+        if exact := {case.name for case in cases if phrase in (case.benchmark, case.name)}:
+            named |= exact
+            continue
+        is_one_glob = "=" not in phrase and any(fnmatchcase(c.benchmark, phrase) for c in cases)
+        for word in [phrase] if is_one_glob else phrase.split():
+            if "=" in word:
+                filtered &= _filter(cases, *word.split("=", 1))
+            else:
+                named |= _glob(cases, word)
+    return filtered & named if named else filtered
+
+
+def _glob(cases: list[Case], glob: str) -> set[str]:
+    if found := {case.name for case in cases if fnmatchcase(case.benchmark, glob)}:
+        return found
+    known = (case.benchmark for case in cases)
+    raise BadInput(f"no benchmark matches '{glob}'. {suggest(glob, known)}")
+
+
+def _filter(cases: list[Case], key: str, alternatives: str) -> set[str]:
+    values = {case.name: param_text(case.params[key]) for case in cases if key in case.params}
+    if not values:
+        known = (name for case in cases for name in case.params)
+        raise BadInput(f"no case has the param '{key}'. {suggest(key, known)}")
+    found: set[str] = set()
+    for wanted in [alternatives] if alternatives in values.values() else alternatives.split(","):
+        hits = {n for n, v in values.items() if same_value(v, wanted) or fnmatchcase(v, wanted)}
+        if not hits:
+            raise BadInput(f"no case has {key}={wanted}. {suggest(wanted, values.values())}")
+        found |= hits
+    return found
+
+
+def bundles(cases: list[Case]) -> list[list[Case]]:
+    """The cases in groups that must run in one job."""
+    ties: list[Callable[[Case], object]] = [lambda case: case.partner or case.name]
+    leader = list(range(len(cases)))
+
+    def find(index: int) -> int:
+        while leader[index] != index:
+            leader[index] = leader[leader[index]]
+            index = leader[index]
+        return index
+
+    for tie in ties:
+        first: dict[object, int] = {}
+        for index, case in enumerate(cases):
+            if (key := tie(case)) is not None:
+                leader[find(index)] = find(first.setdefault(key, index))
+    groups: dict[int, list[Case]] = {}
+    for index, case in enumerate(cases):
+        groups.setdefault(find(index), []).append(case)
+    return list(groups.values())
+
+
+def split(cases: list[Case], count: int) -> list[list[Case]]:
+    """The same in every job: the largest bundle first, each to the shard with the fewest cases."""
+    shards: list[list[Case]] = [[] for _ in range(count)]
+    for bundle in sorted(bundles(cases), key=len, reverse=True):
+        min(shards, key=len).extend(bundle)
+    order = {case.name: index for index, case in enumerate(cases)}
+    return [sorted(shard, key=lambda case: order[case.name]) for shard in shards]
