@@ -1,0 +1,3 @@
+site_name: Tracer
+theme:
+  name: material
