@@ -1,0 +1,1 @@
+"""Stored runs, in a directory or on a git branch."""

@@ -1,0 +1,86 @@
+"""A history: runs go in, and baselines and trends come out."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timezone
+from pathlib import Path
+
+from ghbench.compare.baseline import Baseline
+from ghbench.errors import abridge, counted
+from ghbench.git.branch import RemoteBranch
+from ghbench.history import marker, order
+from ghbench.history.baselines import Ancestors, find_baseline
+from ghbench.history.names import BRANCHES, TRUNK, RunName, run_hash, run_id, run_names
+from ghbench.history.reader import Damaged, Reader
+from ghbench.history.recording import Recording
+from ghbench.history.store import Changes, DirectoryStore, Store
+from ghbench.history.trends import gather
+from ghbench.model.merging import merge
+from ghbench.model.run import Run
+from ghbench.model.trend import Trend
+
+
+def open_history(where: Path | RemoteBranch) -> "History":
+    """A directory or a branch that does not exist yet reads as empty."""
+    return History(DirectoryStore(where) if isinstance(where, Path) else where)
+
+
+class History:
+    def __init__(self, store: Store) -> None:
+        marker.check(store)
+        self._store = store
+        self._reader = Reader(store)
+
+    def __str__(self) -> str:
+        return str(self._store)
+
+    @property
+    def damaged(self) -> list[str]:
+        """A sentence for each file that was needed so far and could not be read."""
+        return list(self._reader.damaged.values())
+
+    def record(self, runs: Sequence[tuple[Run, bool]]) -> int:
+        """Adds the shards that history lacks, in one commit, and returns how many they were.
+
+        Each run comes with whether it belongs to trunk.
+        """
+        now = datetime.now(timezone.utc)
+        new_shards = 0
+
+        def change() -> Changes:
+            nonlocal new_shards
+            recording = Recording(self._reader, runs, now)
+            new_shards = recording.new_shards
+            return recording.changes()
+
+        if runs:
+            ids = dict.fromkeys(run_id(run) for run, _ in runs)
+            self._store.update(change, f"Record {counted(len(ids), 'run')}: {abridge(ids, 3)}")
+        return new_shards
+
+    def baseline(
+        self, run: Run, ancestors: Ancestors, depth: int = 60, trunk_only: bool = True
+    ) -> Baseline:
+        """Each series' last `depth` values from other runs, at the commits `ancestors` gives."""
+        own = run_hash(run)
+        others = [name for name in self._newest_first(trunk_only) if name.run != own]
+        return find_baseline(self._reader, others, run, ancestors, depth)
+
+    def trends(self, last: int | None = None) -> list[Trend]:
+        """Every series of trunk, or of its `last` runs, by date."""
+        names = self._newest_first(trunk_only=True)[:last]
+        return gather(order.newest_first(self._reader, names, by_commit=False))
+
+    def latest(self, trunk_only: bool = True) -> Run | None:
+        """The newest run that can be read, with the newest attempt of each shard."""
+        for batch in order.batches(self._newest_first(trunk_only), 1):
+            for stored in order.newest_first(self._reader, batch, by_commit=False):
+                with suppress(Damaged):
+                    parts = [(stored.name.path, part) for part in self._reader.parts(stored)]
+                    whole = merge(parts, stored.header)
+                    return Run.model_validate(dict(whole) | stored.first_line.run)
+        return None
+
+    def _newest_first(self, trunk_only: bool) -> list[RunName]:
+        areas = {TRUNK} if trunk_only else {TRUNK, BRANCHES}
+        return [name for name in reversed(run_names(self._store.paths())) if name.area in areas]

@@ -1,0 +1,131 @@
+"""Opens stored runs in batches, and keeps a list of the files that would not open."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from ghbench.errors import BadInput
+from ghbench.history import stored
+from ghbench.history.names import RunName
+from ghbench.history.store import Store
+from ghbench.history.stored import Columns, Details, FirstLine, StoredShard
+from ghbench.model.result import Series, SeriesKey
+from ghbench.model.run import Run, RunHeader
+
+Layout = list[tuple[SeriesKey, Series]]
+
+_RUNS_IN_MEMORY = 2_000
+
+
+class Damaged(BadInput):
+    """A stored file that cannot be read."""
+
+
+@dataclass
+class StoredRun:
+    name: RunName
+    header: RunHeader
+    date: datetime
+    first_line: FirstLine
+    second_line: bytes
+    newest_attempts: list[tuple[Columns, Layout]]
+
+    def shards(self) -> list[StoredShard]:
+        """Every attempt of every shard."""
+        details = map(Details.model_validate, json.loads(self.second_line))
+        return list(zip(self.first_line.shards, details, strict=True))
+
+
+class Reader:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.damaged: dict[str, str] = {}
+        self._shared: dict[str, bytes] = {}
+        self._layouts: dict[str, Layout] = {}
+        # Layouts differ in a few rows, so each row is parsed once.
+        self._rows: dict[bytes, tuple[SeriesKey, Series]] = {}
+
+    def runs(self, names: Sequence[RunName], strict: bool = False) -> Iterator[StoredRun]:
+        """In the order given. A damaged run is left out, or with `strict` is an error."""
+        tolerated = () if strict else (Damaged,)
+        for start in range(0, len(names), _RUNS_IN_MEMORY):
+            batch = {name.path: name for name in names[start : start + _RUNS_IN_MEMORY]}
+            decoded = {}
+            for path, content in self.store.read(batch).items():
+                with suppress(*tolerated), self._reading(path):
+                    decoded[path] = stored.decode(content)
+            self._load(shard.layout for line, _ in decoded.values() for shard in line.shards)
+            for path, lines in decoded.items():
+                with suppress(*tolerated):
+                    yield self._open(batch[path], *lines)
+
+    def parts(self, run: StoredRun) -> list[Run]:
+        """A whole run for each attempt of each shard. Raises Damaged."""
+        self._load(shard.environment for shard in run.first_line.shards)
+        with self._reading(run.name.path):
+            return [
+                stored.unpack_shard(
+                    run.first_line.run,
+                    (columns, details),
+                    [series for _, series in self._layout(columns.layout)],
+                    json.loads(self._verified(columns.environment)),
+                )
+                for columns, details in run.shards()
+            ]
+
+    def known_series(self) -> set[SeriesKey]:
+        """Every series that some stored run holds, without reading the runs."""
+        paths = [path for path in self.store.paths() if stored.LAYOUT.fullmatch(path)]
+        self._load(paths)
+        for path in paths:
+            with suppress(Damaged):
+                self._layout(path)
+        return {key for key, _ in self._rows.values()}
+
+    def _open(self, name: RunName, line: FirstLine, second_line: bytes) -> StoredRun:
+        by_age = sorted(line.shards, key=lambda shard: (shard.name, shard.attempt))
+        newest = {shard.name: shard for shard in by_age}.values()
+        shards = [(shard, self._layout(shard.layout)) for shard in newest]
+        with self._reading(name.path):
+            header = RunHeader.model_validate(line.run)
+            if not header.run_date:
+                raise ValueError("it has no date")
+            if any(not len(s.values) == len(s.deviations) == len(rows) for s, rows in shards):
+                raise ValueError("its values do not fit its layout")
+        return StoredRun(name, header, header.run_date, line, second_line, shards)
+
+    def _layout(self, path: str) -> Layout:
+        if path not in self._layouts:
+            rows = self._verified(path).splitlines()
+            with self._reading(path):
+                for row in set(rows).difference(self._rows):
+                    series = Series.model_validate_json(row)
+                    self._rows[row] = series.key, series
+            self._layouts[path] = [self._rows[row] for row in rows]
+        return self._layouts[path]
+
+    def _load(self, paths: Iterable[str]) -> None:
+        self._shared |= self.store.read(set(paths).difference(self._shared))
+
+    def _verified(self, path: str) -> bytes:
+        content = self._shared.get(path)
+        if content is None or stored.content_hash(content) != PurePosixPath(path).stem:
+            self._shared.pop(path, None)  # the next record may restore it
+            raise self._damage(
+                path, "is missing or damaged, so the runs that use it cannot be read"
+            )
+        return content
+
+    @contextmanager
+    def _reading(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except ValueError:
+            raise self._damage(path, "is damaged and cannot be read") from None
+
+    def _damage(self, path: str, problem: str) -> Damaged:
+        self.damaged[path] = f"{path} in {self.store} {problem}."
+        return Damaged(f"{self.damaged[path]} Restore it from an earlier commit or a backup.")

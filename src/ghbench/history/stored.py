@@ -1,0 +1,127 @@
+"""The stored form of a run: two lines of JSON, and files that runs share.
+
+The first line is all that trends and baselines parse. The second has the rest, dumped from the
+models, so that a field which is added to them is stored with no change here.
+"""
+
+import hashlib
+import json
+import re
+import zlib
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import Field
+
+from ghbench.model.base import Model
+from ghbench.model.result import Result, Series
+from ghbench.model.run import Run
+
+Json = dict[str, Any]
+
+# Fields of a Result that never enter history.
+NOT_STORED = {"samples"}
+
+LAYOUT = re.compile(r"^layouts/[0-9a-f]{12}\.jsonl$")
+ENVIRONMENT = re.compile(r"^environments/[0-9a-f]{12}\.json$")
+
+
+class Columns(Model):
+    """One attempt of one shard. Its layout names the series of each row."""
+
+    name: str
+    attempt: int
+    source: str
+    layout: str = Field(pattern=LAYOUT)
+    environment: str = Field(pattern=ENVIRONMENT)
+    values: list[float | None]
+    deviations: list[float | None]
+
+
+class Details(Model):
+    shard: Json
+    cases: list[Json]
+    results: list[Json] = Field(description="What each row has beyond its series and its value.")
+
+
+class FirstLine(Model):
+    run: Json
+    shards: list[Columns]
+    checksum: int = Field(description="Of the second line: damage shows without parsing it.")
+
+
+StoredShard = tuple[Columns, Details]
+
+
+def encode(run: Json, shards: list[StoredShard]) -> bytes:
+    second = _line([dict(details) for _, details in shards])
+    first = FirstLine(run=run, shards=[shard for shard, _ in shards], checksum=zlib.crc32(second))
+    return _lines([first.model_dump()]) + second + b"\n"
+
+
+def decode(content: bytes) -> tuple[FirstLine, bytes]:
+    """Raises ValueError on damage."""
+    first, second = content.strip().splitlines()
+    line = FirstLine.model_validate_json(first)
+    if line.checksum != zlib.crc32(second):
+        raise ValueError("the checksum differs")
+    return line, second
+
+
+def pack_header(run: Run) -> Json:
+    return _dump(run, exclude={"results", "cases", "shards"})
+
+
+def pack_shard(part: Run) -> tuple[StoredShard, dict[str, bytes]]:
+    """A run of one shard in its stored form, and the shared files that it refers to."""
+    [shard] = part.shards
+    layout = _lines(_dump(result, include=set(Series.model_fields)) for result in part.results)
+    environment = _lines([_dump(shard.environment)])
+    columns = Columns(
+        name=shard.name,
+        attempt=shard.attempt,
+        source=shard.source,
+        layout=f"layouts/{content_hash(layout)}.jsonl",
+        environment=f"environments/{content_hash(environment)}.json",
+        values=[result.value for result in part.results],
+        deviations=[result.deviation for result in part.results],
+    )
+    details = Details(
+        shard=_dump(shard, exclude={"name", "attempt", "source", "environment"}),
+        cases=[_dump(case, exclude={"shard"}) for case in part.cases],
+        results=[_beyond_columns(result) for result in part.results],
+    )
+    return (columns, details), {columns.layout: layout, columns.environment: environment}
+
+
+def unpack_shard(run: Json, stored: StoredShard, layout: list[Series], environment: Json) -> Run:
+    columns, details = stored
+    shard = columns.model_dump(include={"name", "attempt", "source"}) | details.shard
+    results = [
+        series.series_fields() | {"values": [value]} | rest
+        for series, value, rest in zip(layout, columns.values, details.results, strict=True)
+    ]
+    shards = [shard | {"environment": environment}]
+    return Run.model_validate(run | {"shards": shards, "results": results, "cases": details.cases})
+
+
+def content_hash(content: bytes) -> str:
+    """The same after git has converted the line ends."""
+    return hashlib.sha256(b"\n".join(content.splitlines())).hexdigest()[:12]
+
+
+def _beyond_columns(result: Result) -> Json:
+    in_columns = {"values"} if len(result.values) == 1 else set()
+    return _dump(result, exclude={*Series.model_fields, *NOT_STORED, *in_columns, "shard"})
+
+
+def _dump(model: Model, **fields: Any) -> Json:
+    return model.model_dump(mode="json", exclude_defaults=True, **fields)
+
+
+def _line(content: object) -> bytes:
+    return json.dumps(content, separators=(",", ":")).encode()
+
+
+def _lines(rows: Iterable[Json]) -> bytes:
+    return b"".join(_line(row) + b"\n" for row in rows)

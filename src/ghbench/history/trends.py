@@ -1,0 +1,32 @@
+"""Turns runs, which hold many series, into trends, which hold many runs."""
+
+from collections.abc import Iterable, Iterator
+
+from ghbench.history.reader import StoredRun
+from ghbench.model.result import Series, SeriesKey
+from ghbench.model.trend import Trend
+
+
+def points(run: StoredRun) -> Iterator[tuple[SeriesKey, Series, float, float | None]]:
+    for shard, layout in run.newest_attempts:
+        rows = zip(layout, shard.values, shard.deviations, strict=True)
+        for (key, series), value, deviation in rows:
+            if value is not None:
+                yield key, series, value, deviation
+
+
+def gather(newest_first: Iterable[StoredRun]) -> list[Trend]:
+    """A series has the unit of its newest value. Values in another unit are left out."""
+    trends: dict[SeriesKey, Trend] = {}
+    for run in newest_first:
+        for key, series, value, deviation in points(run):
+            trend = trends.get(key) or trends.setdefault(key, Trend(series))
+            if series.unit == trend.series.unit:
+                trend.runs.append(run.header)
+                trend.values.append(value)
+                trend.deviations.append(deviation)
+    return [newest_last(trend) for trend in trends.values()]
+
+
+def newest_last(trend: Trend) -> Trend:
+    return Trend(trend.series, trend.runs[::-1], trend.values[::-1], trend.deviations[::-1])
