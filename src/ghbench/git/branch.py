@@ -82,8 +82,7 @@ class RemoteBranch:
             if not (changes := commits.real_changes(change(), self._tree)):
                 return None
             parent, commit = self._tip, self._commit(changes, message)
-            # A thin pack would need the old content of each changed file.
-            push = self._scratch.attempt("push", "--no-thin", "origin", f"{commit}:{self._ref}")
+            push = self._scratch.attempt("push", "origin", f"{commit}:{self._ref}")
             if push.ok:
                 self._move_to(commit)
                 return commit

@@ -20,6 +20,7 @@ TRIES = 5
 _SETTINGS = {
     "protocol.version": "2",  # version 0 refuses a request for single blobs
     "remote.origin.promisor": "true",
+    "pack.window": "0",  # a delta needs a changed file's old content; HTTP ignores --no-thin
     "http.lowSpeedLimit": "1",  # with the next, ends a connection that has stalled
     "http.lowSpeedTime": "60",
     # The user's own settings are meant for other repositories.
