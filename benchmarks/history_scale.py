@@ -10,13 +10,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "src"), str(ROOT / "tests")]
 
+from git_remotes import bare_repository, git, served  # noqa: E402
+from history_runs import in_trunk, run, sha  # noqa: E402
+
 from ghbench.git.branch import RemoteBranch  # noqa: E402
 from ghbench.git.remote import Remote  # noqa: E402
 from ghbench.history.history import open_history  # noqa: E402
 from ghbench.model.result import Result  # noqa: E402
 from ghbench.model.run import Run  # noqa: E402
-from git_remotes import bare_repository, git, served  # noqa: E402
-from history_runs import in_trunk, run, sha  # noqa: E402
 
 RUNS_IN_A_COMMIT = 100
 

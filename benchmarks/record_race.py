@@ -12,10 +12,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "src"), str(ROOT / "tests")]
 
+from git_remotes import bare_repository, served  # noqa: E402
+
 from ghbench.git.branch import RemoteBranch  # noqa: E402
 from ghbench.git.remote import Remote  # noqa: E402
 from ghbench.history.history import open_history  # noqa: E402
-from git_remotes import bare_repository, served  # noqa: E402
 
 BRANCH = "ghbench-data"
 
