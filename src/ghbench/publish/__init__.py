@@ -1,0 +1,1 @@
+"""Makes the pages, builds the site, commits the docs and deploys."""

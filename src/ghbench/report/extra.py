@@ -1,0 +1,13 @@
+"""Figures and sites need libraries that a GPU runner is spared."""
+
+from importlib.util import find_spec
+
+from ghbench.errors import MachineError
+
+
+def require(*modules: str) -> None:
+    if missing := [name for name in modules if not find_spec(name)]:
+        raise MachineError(
+            f"figures and sites need the `report` extra, and {missing[0]} is not installed. "
+            "Run: pip install 'ghbench[report]'"
+        )
