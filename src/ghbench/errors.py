@@ -26,6 +26,14 @@ class MachineError(GhbenchError):
     exit_status = 3
 
 
+class Cancelled(GhbenchError):
+    """A signal ended the work, after the clean-up."""
+
+    def __init__(self, message: str, signal: int):
+        super().__init__(message)
+        self.exit_status = 128 + signal
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence with the nearest known word, or else with the choices."""
     choices = sorted(set(known))

@@ -42,7 +42,7 @@ class Process:
         self._exited, self._closing = threading.Event(), threading.Event()
         adopt_orphans()
         log.parent.mkdir(parents=True, exist_ok=True)
-        self._log = log.open("wb", buffering=0)
+        self._log = log.open("ab", buffering=0)
         marker = secrets.token_hex(8)
         full_env = {**env, MARKER: marker}
 

@@ -37,7 +37,12 @@ def activated(env: Mapping[str, str], venv: Path) -> dict[str, str]:
 
 
 def build_python_env(
-    recipe: PythonRecipe, venv: Path, folder: Path, env: Mapping[str, str], log: Path, check: Callable[[], object]
+    recipe: PythonRecipe,
+    venv: Path,
+    folder: Path,
+    env: Mapping[str, str],
+    log: Path,
+    check: Callable[[], object],
 ) -> None:
     """Relative paths in the install lines start from `folder`."""
     uv = find_uv()

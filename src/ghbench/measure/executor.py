@@ -2,6 +2,7 @@
 
 import contextlib
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from ghbench import console
@@ -26,6 +27,7 @@ def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
     ledger.shard.environment = describe_environment(inventory)
     ledger.save()
     logs = folder / "logs"
+    _remove_earlier_logs(logs)
     logs.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="ghbench-", ignore_cleanup_errors=True) as scratch:
         try:
@@ -51,22 +53,41 @@ def _prepare(plan: Plan, side: Side, scratch: Path, logs: Path, stop: Stop) -> W
 def _measure(
     case: Case, workspace: Workspace, ledger: Ledger, logs: Path, heading: str, stop: Stop
 ) -> None:
-    settings = case.settings
+    def announced(kind: str, count: int) -> Iterator[Path]:
+        for number in range(1, count + 1):
+            stop.check()
+            console.say(f"{heading}: {kind} {number} of {count}")
+            yield logs / f"{kind}-{number}.log"
+
     try:
         stop.check()
         run_setup(case, workspace, logs / "setup.log", stop.check)
-        for kind, count in (("warm-up", settings.warmup), ("launch", settings.repeat)):
-            for number in range(1, count + 1):
-                stop.check()
-                console.say(f"{heading}: {kind} {number} of {count}")
-                readings = launch(case, workspace, logs / f"{kind}-{number}.log", stop.check)
-                if kind == "launch":
-                    ledger.add_launch(case, readings)
-                    ledger.save()
+        for log in announced("warm-up", case.settings.warmup):
+            launch(case, workspace, log, stop.check)
+        for log in announced("launch", case.settings.repeat):
+            _record_launch(case, workspace, ledger, log, stop)
     except CaseFailed as failure:
         console.say(f"{heading} failed: {failure}")
-        if failure.readings and kind == "launch":
-            with contextlib.suppress(CaseFailed):
-                ledger.add_launch(case, failure.readings)
         ledger.fail(case, failure)
         ledger.save()
+
+
+def _record_launch(case: Case, workspace: Workspace, ledger: Ledger, log: Path, stop: Stop) -> None:
+    try:
+        readings = launch(case, workspace, log, stop.check)
+    except CaseFailed as failure:
+        if failure.readings:
+            with contextlib.suppress(CaseFailed):
+                ledger.add_launch(case, failure.readings)
+        raise
+    ledger.add_launch(case, readings)
+    ledger.save()
+
+
+def _remove_earlier_logs(logs: Path) -> None:
+    """Only ours: with `--output .`, the folder may hold a user's logs too."""
+    for pattern in ("python.log", "*/setup.log", "*/warm-up-[0-9]*", "*/launch-[0-9]*"):
+        for path in list(logs.glob(pattern)):
+            with contextlib.suppress(OSError):
+                path.unlink()
+                path.parent.rmdir()

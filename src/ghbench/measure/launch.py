@@ -16,7 +16,7 @@ from ghbench.model.run import CaseStatus, Run
 from ghbench.model.units import format_value
 from ghbench.readers.formats import read
 from ghbench.suite.cases import Case
-from ghbench.suite.placeholders import fill_text
+from ghbench.suite.placeholders import LAUNCH_PLACEHOLDERS, fill_text
 from ghbench.suite.schema import STDOUT, Results
 
 Check = Callable[[], object]
@@ -38,10 +38,14 @@ def run_setup(case: Case, workspace: Workspace, log: Path, check: Check) -> None
     """Once for the cases whose setup reads the same. If it failed, it has failed for them all."""
     if not (command := case.settings.setup):
         return
-    alike = dict.fromkeys(workspace.placeholders(case), "") | case.values
-    key = (fill_text(command, alike), *(fill_text(v, alike) for v in case.settings.env.values()))
+    env, alike = case.settings.env, dict.fromkeys(LAUNCH_PLACEHOLDERS, "") | case.values
+    variables = frozenset((name, fill_text(text, alike)) for name, text in env.items())
+    key = (fill_text(command, alike), variables)
     if key not in workspace.setups:
-        with workspace.start(command, case.settings.env, workspace.placeholders(case), log) as setup:
+        with (
+            workspace.placeholders(case) as values,
+            workspace.start(command, env, values, log) as setup,
+        ):
             setup.wait(None, check)
         failure = CaseFailed(f"its setup {setup.how_it_ended}", setup)
         workspace.setups[key] = failure if setup.exit_status else None
@@ -51,8 +55,14 @@ def run_setup(case: Case, workspace: Workspace, log: Path, check: Check) -> None
 
 def launch(case: Case, workspace: Workspace, log: Path, check: Check) -> list[Run]:
     """What the launch reported, a run for each file."""
-    settings, values = case.settings, workspace.placeholders(case)
-    stdout = bytearray()
+    with workspace.placeholders(case) as values:
+        return _launch(case, workspace, values, log, check)
+
+
+def _launch(
+    case: Case, workspace: Workspace, values: Mapping[str, str], log: Path, check: Check
+) -> list[Run]:
+    settings, stdout = case.settings, bytearray()
     files = None
     if settings.results and settings.results.path != STDOUT:
         files = _result_files(settings.results, workspace.side.folder, values)
@@ -84,8 +94,6 @@ def launch(case: Case, workspace: Workspace, log: Path, check: Check) -> list[Ru
     except BadInput as error:
         _keep_unread_files(Path(values["out"]), log)
         raise failure or CaseFailed(f"no results: {error}", process) from None
-    finally:
-        shutil.rmtree(values["out"], ignore_errors=True)
     if failure:  # one failed test must not cost pytest's other benchmarks
         failure.readings = readings
         raise failure

@@ -14,6 +14,7 @@ from ghbench.suite.cases import Case
 from ghbench.suite.plan import Plan
 
 RUN_FILE = "run.json"
+_KILLED = "the job ended"
 
 
 class Ledger:
@@ -27,7 +28,7 @@ class Ledger:
                 benchmark=case.benchmark,
                 params=case.params,
                 status="not-run",
-                message="the job ended before it was measured",
+                message=f"{_KILLED} before it was measured",
             )
             for case in plan.cases
         }
@@ -51,13 +52,17 @@ class Ledger:
         self._launch_counts[case.name] += 1
 
         record = self.records[case.name]
-        record.status, record.message = "ok", ""
+        if record.status == "not-run":  # a good launch does not clear a failed one
+            record.status, record.message = "ok", ""
         for reported in (reported for reading in readings for reported in reading.cases):
             reported.params = case.params | reported.params
+            if reported.status == "ok":
+                continue
             if reported.name in self.records:
                 record.status, record.message = reported.status, reported.message
-            elif reported.status != "ok":
+            else:
                 self._reported[reported.name] = reported
+        self._warn_if_unfinished(case, _KILLED)
         has_news = any(result.values for result in results) or any(r.cases for r in readings)
         if not has_news:
             raise CaseFailed("no results: every value that it reported is absent")
@@ -83,16 +88,22 @@ class Ledger:
         record = self.records[case.name]
         record.status, record.message = failure.status, str(failure)
         record.exit_status, record.log_tail = failure.exit_status, failure.log_tail
+        record.warnings = []
         if failure.log:
             record.log = str(failure.log.relative_to(self._folder))
 
     def stop(self, reason: str) -> None:
         for case in self._plan.cases:
-            record, done = self.records[case.name], self._launch_counts[case.name]
-            if record.status == "not-run":
+            if (record := self.records[case.name]).status == "not-run":
                 record.message = reason
-            elif record.status == "ok" and done < case.settings.repeat:
-                record.warnings.append(f"{done} of {case.settings.repeat} launches: {reason}")
+            self._warn_if_unfinished(case, reason)
+
+    def _warn_if_unfinished(self, case: Case, reason: str) -> None:
+        record, done = self.records[case.name], self._launch_counts[case.name]
+        unfinished = record.status == "ok" and done < case.settings.repeat
+        record.warnings = (
+            [f"{done} of {case.settings.repeat} launches: {reason}"] if unfinished else []
+        )
 
     def save(self) -> Run:
         by_case: dict[str, list[Result]] = {case.name: [] for case in self._plan.cases}

@@ -1,12 +1,13 @@
 """Where one side's commands run, and what they are given."""
 
+import contextlib
 import shutil
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from ghbench.errors import MachineError
+from ghbench.errors import BadInput, MachineError
 from ghbench.machine.process import Process, Sink
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import fill_command, fill_text
@@ -21,13 +22,12 @@ class Workspace:
     shard_index: int
     setups: dict[object, Exception | None] = field(default_factory=dict)
 
-    def placeholders(self, case: Case) -> dict[str, str]:
-        """The values for one launch, with a new, empty `out`."""
-        return case.values | {
-            "out": tempfile.mkdtemp(prefix="out-", dir=self.scratch),
-            "tree": str(self.side.tree),
-            "shard": str(self.shard_index),
-        }
+    @contextlib.contextmanager
+    def placeholders(self, case: Case) -> Iterator[dict[str, str]]:
+        """The values for one launch, with a new, empty `out` that lasts as long."""
+        with TemporaryDirectory(prefix="out-", dir=self.scratch, ignore_cleanup_errors=True) as out:
+            own = {"out": out, "tree": str(self.side.tree), "shard": str(self.shard_index)}
+            yield case.values | own
 
     def start(
         self,
@@ -41,5 +41,8 @@ class Workspace:
         # Found before the clock starts, and whatever the suite does to PATH.
         if not (bash := shutil.which("bash")):
             raise MachineError("commands are run by bash, which is not on PATH. Install it")
-        arguments = [bash, "-e", "-o", "pipefail", "-c", fill_command(command, values)]
+        try:
+            arguments = [bash, "-e", "-o", "pipefail", "-c", fill_command(command, values)]
+        except ValueError as error:  # the suite's own values were checked; `out` and `tree` are new
+            raise BadInput(str(error)) from None
         return Process(arguments, self.side.folder, env, log, on_stdout)

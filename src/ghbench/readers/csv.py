@@ -42,7 +42,9 @@ def read(source: Source) -> Run:
     return run
 
 
-def _read_row(findings: Findings, source: Source, roles: Roles, row: int, mark: DecimalMark) -> None:
+def _read_row(
+    findings: Findings, source: Source, roles: Roles, row: int, mark: DecimalMark
+) -> None:
     said = {name: column.cells[row] for name, column in roles.described.items()}
     benchmark = roles.benchmark.cells[row] if roles.benchmark else findings.name(source.stem)
     if not benchmark:
@@ -83,7 +85,9 @@ def _param(column: Column, row: int, mark: DecimalMark) -> object:
     return cell or None
 
 
-def _measurement(column: Column, row: int, mark: DecimalMark, unit: str) -> tuple[float | None, str]:
+def _measurement(
+    column: Column, row: int, mark: DecimalMark, unit: str
+) -> tuple[float | None, str]:
     if found := column.quantities[row]:
         return to_float(found.digits, mark), found.unit or unit
     if is_absent(cell := column.cells[row]):

@@ -1,5 +1,6 @@
 """A suite file to its cases. Every mistake in the file is found here, before anything runs."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -128,6 +129,8 @@ def _resolve(value: Any, location: Location, values: Combination, blame: Blame) 
             hint = workflow if "${{" in value else ""
             raise blame(location, f"unknown placeholder '{name}'. {hint}{suggest(name, known)}")
     if location[-1] in _COMMAND_KEYS:
+        if habit := re.search(r"\$(\{\{\s*\w[^{}]*\}\})", value):
+            raise blame(location, f"bash would read {habit[0]} as a variable. Write {habit[1]}")
         try:
             fill_command(value, known)
         except ValueError as error:

@@ -26,9 +26,9 @@ def checked(model: type[M], data: Any, blame: Blame) -> M:
 
 
 def nested_models(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and not get_args(annotation):
-        if issubclass(annotation, BaseModel):
-            yield annotation
+    is_class = isinstance(annotation, type) and not get_args(annotation)
+    if is_class and issubclass(annotation, BaseModel):
+        yield annotation
     for argument in get_args(annotation):
         yield from nested_models(argument)
 

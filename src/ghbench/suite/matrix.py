@@ -39,7 +39,9 @@ def expand(matrix: Any, blame: Blame) -> list[Combination]:
     for location, unwanted in _entries(matrix, "exclude", blame):
         if unknown := [name for name in unwanted if name not in names]:
             raise blame(location, f"no param is named '{unknown[0]}'. {suggest(unknown[0], names)}")
-        originals = [c for c in originals if not (c.keys() >= unwanted.keys() and _fits(c, unwanted))]
+        originals = [
+            c for c in originals if not (c.keys() >= unwanted.keys() and _fits(c, unwanted))
+        ]
 
     combinations, added = [dict(original) for original in originals], []
     for _, extra in _entries(matrix, "include", blame):

@@ -9,11 +9,16 @@ LAUNCH_PLACEHOLDERS = ("out", "tree", "shard")
 
 _PLACEHOLDER = r"\{\{\s*(?P<name>[^\W\d][\w.-]*|'\{\{')\s*\}\}"
 _SHELL_TOKEN = re.compile(
-    rf"{_PLACEHOLDER}|\\[^{{]|\$\(|(?<!<)<<-?[ \t]*['\"\\]?(?P<document>[A-Za-z_]\w*)['\"]?"
-    r"|(?<![^\s;])#|[\"'()\n]",
+    rf"{_PLACEHOLDER}|\\[^{{]|\$?\(\(|\$[(']|\$\{{(?!\{{)|(?<![^\s;])#|[\"'`()}}\n]"
+    r"|(?<!<)<<-?[ \t]*['\"\\]?(?P<document>[A-Za-z_]\w*)['\"]?",
     re.DOTALL,
 )
 _LITERAL_BRACES = {"'{{'": "{{"}
+_CLOSERS = {"#": "\n", "(": ")", "$(": ")", "((": ")", "${": "}", "$'": "'"}
+_CLOSERS |= {quote: quote for quote in "'\"`"}
+_EXPANSIONS = ("$(", "$((", "${", "`")
+# Inside these, single quotes do not keep bash from reading a value as code.
+_UNQUOTABLE = {"`": "backticks", "((": "arithmetic", "${": "${...}"}
 
 
 def names_in(template: str) -> list[str]:
@@ -47,33 +52,51 @@ class _ShellContext:
         self._open: list[str] = []
         self._document = range(0)
 
+    @property
+    def _inside(self) -> str:
+        return self._open[-1] if self._open else ""
+
     def read(self, match: re.Match[str]) -> None:
-        token, inside = match[0], self._open[-1] if self._open else ""
+        token, inside = match[0], self._inside
         if match.start() in self._document:
             return
-        if inside == "'" and token == "\\'":  # a backslash escapes nothing in single quotes
+        if self._closes(token):
             self._open.pop()
-        elif token == {"#": "\n", "(": ")", "$(": ")"}.get(inside, inside):
-            self._open.pop()
-        elif inside in ("'", "#") or (inside == '"' and token != "$("):
+        elif inside in ("'", "$'", "#") or (inside == '"' and token not in _EXPANSIONS):
             return
-        elif token in ("'", '"', "(", "$(", "#"):
+        elif token.endswith("(("):
+            self._open += ["((", "("]
+        elif token in _CLOSERS:
             self._open.append(token)
-        elif word := match["document"]:
+        elif (word := match["document"]) and "((" not in self._open:
             body = re.compile(rf"\n.*?(?:^\t*{word}$|\Z)", re.DOTALL | re.MULTILINE)
             if found := body.search(self._command, match.end()):
                 self._document = range(found.start() + 1, found.end())
 
+    def _closes(self, token: str) -> bool:
+        # `$` is plain text in single quotes, and so is a backslash unless they opened with `$'`.
+        plain = {"'": ("$'", "\\'"), "$'": ("$'",)}.get(self._inside, ())
+        return token == _CLOSERS.get(self._inside) or token in plain
+
     def quote(self, value: str, match: re.Match[str]) -> str:
-        inside = self._open[-1] if self._open else ""
-        if match.start() in self._document:
-            if re.search(r"[$`\\\n]", value):
-                raise ValueError(
-                    f"the value of {match[0]} cannot be quoted inside a here-document. "
-                    "Pass it through `env`"
-                )
-            return value
+        inside, quoted = self._inside, shlex.quote(value)
         if inside == "#":
             return match[0]
-        quoted = shlex.quote(value)
-        return f"{inside}{quoted}{inside}" if inside in ("'", '"') and quoted != value else quoted
+        if match.start() in self._document:
+            if re.search(r"[$`\\\n]", value):
+                raise _unquotable(match, "a here-document")
+            return value
+        if quoted == value:
+            return value
+        for opener in _UNQUOTABLE.keys() & self._open:
+            if value:
+                raise _unquotable(match, _UNQUOTABLE[opener])
+        if inside in ("'", "$'", '"'):
+            return f"{_CLOSERS[inside]}{quoted}{inside}"
+        return "" if inside == "${" else quoted
+
+
+def _unquotable(match: re.Match[str], place: str) -> ValueError:
+    return ValueError(
+        f"the value of {match[0]} cannot be quoted inside {place}. Pass it through `env`"
+    )

@@ -1,6 +1,6 @@
 """Which of a suite's cases a job runs: selection, --skip and --shard."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from ghbench.errors import BadInput, suggest
@@ -61,23 +61,9 @@ def _filter(cases: list[Case], key: str, alternatives: str) -> set[str]:
 
 def bundles(cases: list[Case]) -> list[list[Case]]:
     """The cases in groups that must run in one job."""
-    ties: list[Callable[[Case], object]] = [lambda case: case.partner or case.name]
-    leader = list(range(len(cases)))
-
-    def find(index: int) -> int:
-        while leader[index] != index:
-            leader[index] = leader[leader[index]]
-            index = leader[index]
-        return index
-
-    for tie in ties:
-        first: dict[object, int] = {}
-        for index, case in enumerate(cases):
-            if (key := tie(case)) is not None:
-                leader[find(index)] = find(first.setdefault(key, index))
-    groups: dict[int, list[Case]] = {}
-    for index, case in enumerate(cases):
-        groups.setdefault(find(index), []).append(case)
+    groups: dict[str, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(case.partner or case.name, []).append(case)
     return list(groups.values())
 
 

@@ -1,0 +1,50 @@
+"""Which run this is and what it measured, from the checkout and the workflow."""
+
+import secrets
+from datetime import datetime, timezone
+
+from ghbench.git.checkout import Checkout
+from ghbench.github import context
+from ghbench.model.run import LOCAL_RUN_PREFIX, Run, RunHeader
+
+# git's own word for no branch. A run that names no branch at all counts as trunk.
+DETACHED = "HEAD"
+
+
+def now() -> datetime:
+    return datetime.now(timezone.utc)
+
+
+def measured_header(checkout: Checkout | None, run_id: str | None, branch: str | None) -> RunHeader:
+    github, date = context.current(), now()
+    header = RunHeader(run_date=date, branch=branch)
+    if checkout:
+        header.commit_sha, header.subject = checkout.head, checkout.subject
+        header.dirty = checkout.dirty
+    if github:
+        header.commit_sha = header.commit_sha or github.sha
+        header.branch = header.branch or github.branch_at(header.commit_sha)
+        header.pr = github.pr
+        # The event's base can lag behind the one that the merge commit was made from.
+        if header.pr and checkout and checkout.parents[1:] == [header.pr.head_sha]:
+            header.pr.base_sha = checkout.parents[0]
+    if checkout:
+        header.branch = header.branch or checkout.branch or DETACHED
+    local_id = f"{LOCAL_RUN_PREFIX}{date:%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
+    header.run_id = run_id or (github and github.run_id) or local_id
+    return header
+
+
+def with_workflow_header(run: Run) -> Run:
+    """A tool's own file says nothing of the workflow run that it was written in."""
+    github = context.current()
+    if not github or run.run_id not in (None, github.run_id):
+        return run
+    commit = run.commit_sha or github.sha
+    known = {
+        "run_id": github.run_id,
+        "commit_sha": commit,
+        "branch": run.branch or github.branch_at(commit),
+        "pr": run.pr or github.pr,
+    }
+    return run.model_copy(update=known)

@@ -1,0 +1,139 @@
+"""Make one run of many shards, and fail if one is missing, corrupt or foreign."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ghbench.commands.declaration import option
+from ghbench.commands.headers import now, with_workflow_header
+from ghbench.commands.reading import DEFAULT_RUN_FILE, ReadingOptions, expanded
+from ghbench.commands.reporting import report
+from ghbench.commands.shard_files import find_shard_files
+from ghbench.errors import BadInput, CheckFailed, counted
+from ghbench.files import write_atomically
+from ghbench.github import context, workflow
+from ghbench.loading import read_bytes
+from ghbench.model.base import slug
+from ghbench.model.merging import merge
+from ghbench.model.run import Run, RunHeader
+from ghbench.readers.sglang_raw import Consolidation
+from ghbench.report.blocks import Block, Heading
+from ghbench.report.results import problems, run_report
+
+
+def _expectation(text: str) -> int | list[str]:
+    if text.strip().isdecimal():
+        return int(text)
+    return [name.strip() for name in text.split("\n" if "\n" in text else ",") if name.strip()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(ReadingOptions):
+    files: tuple[Path, ...] = option(
+        "Shards, or results files in any supported format.", (), metavar="[FILE]...", positional=True
+    )
+    input_dir: tuple[Path, ...] = option("A folder to search for shards.", (), metavar="DIR")
+    output: Path = option("The merged run.", DEFAULT_RUN_FILE, metavar="FILE")
+    run_id: str | None = option(
+        "A shard of another run is foreign. By default, the workflow run's id.", metavar="ID"
+    )
+    commit_sha: str | None = option(
+        "A shard of another commit is foreign. By default, the commit of most shards.",
+        metavar="SHA",
+    )
+    branch: str | None = option("By default, the branch that the shards name.", metavar="NAME")
+    expect: int | list[str] | None = option(
+        "How many shards must arrive, or the names of the shards, their files or their folders. "
+        "Shards of `--shard I/N` need none.",
+        metavar="N_OR_NAMES",
+        parse=_expectation,
+    )
+    allow_missing: bool = option("Only warns of a shard that did not arrive.", False)
+    raw: bool = option("Writes sglang's consolidated file, from its partition files.", False)
+
+
+@dataclass
+class _Merged:
+    content: str | bytes
+    blocks: list[Block]
+    shards: int
+    missing: list[str]
+    rejected: list[str]
+
+
+def main(options: Options) -> None:
+    if not (options.files or options.input_dir):
+        raise BadInput("there is nothing to merge. Give files, or --input-dir DIR")
+    found = (find_shard_files(folder, options.output) for folder in options.input_dir)
+    files = [*expanded(options.files), *(file for files in found for file in files)]
+    github = context.current()
+    run_id = options.run_id or (github.run_id if github else None)
+    wanted = RunHeader(run_id=run_id, commit_sha=options.commit_sha, branch=options.branch or None)
+
+    merged = (_consolidate if options.raw else _merge)(files, wanted, options)
+    write_atomically(options.output, merged.content)
+    job = f"{github.job} {options.output}" if github else ""
+    workflow.set_outputs(
+        run_file=options.output,
+        shards=merged.shards,
+        complete=bool(merged.shards and not merged.missing and not merged.rejected),
+        artifact_name=f"ghbench-run-{slug(job)}-{github.attempt if github else 1}",
+    )
+    report(merged.blocks)
+
+    missing = [f"{shard} did not arrive" for shard in merged.missing]
+    if options.allow_missing and missing:
+        workflow.warn("; ".join(missing))
+    if faults := [*merged.rejected, *([] if options.allow_missing else missing)]:
+        raise CheckFailed(f"{'; '.join(faults[:10])}. {options.output} holds what did arrive")
+
+
+def _merge(files: list[Path], wanted: RunHeader, options: Options) -> _Merged:
+    runs: list[tuple[str, Run]] = []
+    unreadable = [] if files else [_nothing_arrived(options)]
+    for file in files:
+        try:
+            runs.append((str(file), options.load(file)))
+        except BadInput as error:
+            unreadable.append(str(error))
+    run = with_workflow_header(merge(runs, wanted))
+    run.rejected = [*unreadable, *run.rejected]
+    run.run_date = run.run_date or now()
+    run.expected = _still_expected(options, [Path(file) for file, _ in runs]) or run.expected
+    return _Merged(run.to_json(), run_report(run), len(run.shards), run.missing_shards, run.rejected)
+
+
+def _consolidate(files: list[Path], wanted: RunHeader, options: Options) -> _Merged:
+    whole = Consolidation(wanted.run_id)
+    rejected = [] if files else [_nothing_arrived(options)]
+    arrived = []
+    for file in files:
+        try:
+            whole.add(str(file), read_bytes(file))
+            arrived.append(file)
+        except BadInput as error:
+            rejected.append(str(error))
+    header = with_workflow_header(Run(**wanted.header_fields() | {"run_id": whole.run_id}, results=[]))
+    header.expected = _still_expected(options, arrived)
+    missing = header.missing_shards
+    if isinstance(options.expect, int):
+        absent = options.expect - whole.partitions
+        missing = [f"{absent} of the {options.expect} expected shards"] if absent > 0 else []
+    blocks = [
+        Heading(f"{counted(whole.partitions, 'partition')} consolidated", 2),
+        *problems([], [*rejected, *(f"{shard} did not arrive" for shard in missing)]),
+    ]
+    content = whole.to_json(now(), header.commit_sha, header.branch)
+    return _Merged(content, blocks, whole.partitions, missing, rejected)
+
+
+def _still_expected(options: Options, arrived: list[Path]) -> int | list[str] | None:
+    """A tool's own file has no shard name, so its file's or its folder's name will do."""
+    if not isinstance(options.expect, list):
+        return options.expect
+    names = {name for file in arrived for name in (file.stem, *file.parts)}
+    return [name for name in options.expect if name not in names]
+
+
+def _nothing_arrived(options: Options) -> str:
+    folders = ", ".join(map(str, options.input_dir))
+    return f"no shard arrived in {folders}. Look at the jobs that measure, and at `needs:`"

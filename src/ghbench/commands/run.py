@@ -1,0 +1,65 @@
+"""Measure a suite, or one command, and write this job's shard and logs."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+import click
+
+from ghbench.commands.declaration import option
+from ghbench.commands.planning import PlanOptions
+from ghbench.commands.reporting import fail_on_failed_cases, report
+from ghbench.errors import Cancelled
+from ghbench.github import workflow
+from ghbench.machine.stopping import Stop
+from ghbench.measure.executor import execute
+from ghbench.measure.ledger import RUN_FILE
+from ghbench.model.base import slug
+from ghbench.model.run import Run
+from ghbench.report.plan import plan_report, workflow_matrix
+from ghbench.report.results import run_report
+
+SHARD_ARTIFACT = "ghbench-shard"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(PlanOptions):
+    list: bool = option("Prints the plan and measures nothing.", False)
+    list_format: Literal["table", "matrix"] = option(
+        "How the plan is printed. matrix is JSON for a workflow's `strategy.matrix`.", "table"
+    )
+
+
+def main(options: Options) -> None:
+    if options.list or options.list_format == "matrix":
+        _list(options)
+        return
+    run = measure(options)
+    report(run_report(run))
+    fail_on_failed_cases(run)
+
+
+def measure(options: PlanOptions) -> Run:
+    plan, run_file = options.plan(), options.output / RUN_FILE
+    # Before measuring, so that the upload step has them whatever becomes of this process.
+    workflow.set_outputs(
+        run_file=run_file,
+        output=options.output,
+        artifact_name=f"{SHARD_ARTIFACT}-{slug(plan.shard.name)}-{plan.shard.attempt}",
+    )
+    with Stop(plan.deadline).listening() as stop:
+        run = execute(plan, options.output.absolute(), stop)
+    workflow.set_outputs(failed_cases=len(run.failed_cases))
+    if stop.signal:
+        report(run_report(run))
+        raise Cancelled(f"cancelled. {run_file} holds what was measured", stop.signal)
+    return run
+
+
+def _list(options: Options) -> None:
+    matrix = workflow_matrix(options.selected_cases())
+    workflow.set_outputs(matrix=matrix)
+    if options.list_format == "matrix":
+        click.echo(json.dumps(matrix))
+    else:
+        report(plan_report(options.plan()))

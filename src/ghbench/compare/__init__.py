@@ -1,0 +1,1 @@
+"""A run and its baselines to one Comparison, which every report renders. Pure."""

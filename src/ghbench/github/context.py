@@ -1,0 +1,96 @@
+"""The workflow run that we are in, from the runner's variables and the event's payload."""
+
+import json
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ghbench.errors import MachineError
+from ghbench.model.run import PullRequest
+
+
+@dataclass(frozen=True)
+class Context:
+    run_id: str | None
+    attempt: int
+    job: str
+    repository: str
+    server_url: str
+    workspace: Path
+    temp: str | None
+    sha: str | None
+    ref: str
+    event_name: str
+    event_path: str
+
+    @cached_property
+    def event(self) -> dict[str, Any]:
+        if not self.event_path:
+            return {}
+        try:
+            return dict(json.loads(Path(self.event_path).read_bytes()))
+        except (OSError, ValueError, TypeError) as error:
+            raise MachineError(f"cannot read the event in GITHUB_EVENT_PATH: {error}") from None
+
+    def payload(self, *path: str) -> Any:
+        """None where the event has no such field."""
+        found: Any = self.event
+        for key in path:
+            found = found.get(key) if isinstance(found, dict) else None
+        return found
+
+    @property
+    def repository_url(self) -> str:
+        return f"{self.server_url}/{self.repository}"
+
+    @property
+    def run_url(self) -> str:
+        return f"{self.repository_url}/actions/runs/{self.run_id}"
+
+    @property
+    def pr(self) -> PullRequest | None:
+        if not (number := self.payload("pull_request", "number")):
+            return None
+        return PullRequest(
+            number=number,
+            head_sha=self.payload("pull_request", "head", "sha") or "",
+            base_sha=self.payload("pull_request", "base", "sha") or "",
+        )
+
+    @property
+    def default_branch(self) -> str | None:
+        # A scheduled run has no payload, and is always on the default branch.
+        scheduled = self.ref.removeprefix("refs/heads/") if self.event_name == "schedule" else None
+        return self.payload("repository", "default_branch") or scheduled
+
+    def branch_at(self, commit: str | None) -> str | None:
+        """The branch that the event is about, if `commit` is the event's own."""
+        if self.pr and self.ref.startswith("refs/pull/") and commit == self.sha:
+            return self.payload("pull_request", "head", "ref") or self.ref
+        if self.pr and commit == self.pr.head_sha:
+            return self.payload("pull_request", "head", "ref") or self.ref
+        return self.ref.removeprefix("refs/heads/") or None if commit == self.sha else None
+
+
+def current() -> Context | None:
+    if os.environ.get("GITHUB_ACTIONS") != "true":
+        return None
+
+    def variable(name: str) -> str:
+        return os.environ.get(f"GITHUB_{name}", "")
+
+    return Context(
+        run_id=variable("RUN_ID") or None,
+        attempt=int(variable("RUN_ATTEMPT") or 1),
+        job=variable("JOB"),
+        repository=variable("REPOSITORY"),
+        server_url=variable("SERVER_URL") or "https://github.com",
+        workspace=Path(variable("WORKSPACE")),
+        temp=os.environ.get("RUNNER_TEMP"),
+        sha=variable("SHA") or None,
+        ref=variable("REF"),
+        event_name=variable("EVENT_NAME"),
+        event_path=variable("EVENT_PATH"),
+    )

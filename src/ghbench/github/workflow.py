@@ -1,0 +1,91 @@
+"""Annotations, outputs and the job summary. Off GitHub, they are plain messages or nothing."""
+
+import contextlib
+import os
+import secrets
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from ghbench import console
+from ghbench.github import context
+
+# GitHub drops a summary of more than 1 MiB whole.
+SUMMARY_BYTES = 1_000_000
+
+_resume_token: str | None = None
+
+
+@contextlib.contextmanager
+def commands_suspended() -> Iterator[None]:
+    """Meanwhile nothing in the log, be it a benchmark's output or its name, is a command."""
+    global _resume_token
+    if not context.current():
+        yield
+        return
+    _resume_token = secrets.token_hex(16)
+    console.say(f"::stop-commands::{_resume_token}")
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()
+        console.say(f"::{_resume_token}::")
+        _resume_token = None
+
+
+def warn(message: str) -> None:
+    _annotate("warning", message)
+
+
+def error(message: str) -> None:
+    _annotate("error", message)
+
+
+def _annotate(level: str, message: str) -> None:
+    if not (_resume_token and _has_toolkit()):
+        console.say(f"ghbench: {level}: {message}")
+        return
+    from actions_toolkit.command import Command
+
+    # One write, so that no other output lands where commands are heard.
+    annotation = Command(level, {}, console.printable(message))
+    console.say(f"::{_resume_token}::\n{annotation}\n::stop-commands::{_resume_token}")
+
+
+def set_outputs(**outputs: object) -> None:
+    """`run_file` is the output `run-file`. Anything but text is written as JSON."""
+    for name, value in outputs.items():
+        _assign("OUTPUT", name.replace("_", "-"), str(value) if isinstance(value, Path) else value)
+
+
+def export(name: str, value: str) -> None:
+    """Sets a variable for the job's later steps."""
+    _assign("ENV", name, value)
+
+
+def add_to_path(folder: Path) -> None:
+    _append("PATH", f"{folder}\n")
+
+
+def add_summary(markdown: str) -> None:
+    _append("STEP_SUMMARY", f"{markdown}\n")
+
+
+def _assign(file: str, name: str, value: object) -> None:
+    if os.environ.get(f"GITHUB_{file}") and _has_toolkit():
+        from actions_toolkit.file_command import prepare_key_value_message
+
+        _append(file, f"{prepare_key_value_message(name, value)}\n")
+
+
+def _append(file: str, text: str) -> None:
+    if path := os.environ.get(f"GITHUB_{file}"):
+        with Path(path).open("a", encoding="utf-8", errors="replace") as opened:
+            opened.write(text)
+
+
+def _has_toolkit() -> bool:
+    """Every action has it. A plain `pip install ghbench` does not."""
+    return find_spec("actions_toolkit") is not None

@@ -1,0 +1,55 @@
+"""A report as plain blocks, which `terminal` and `markdown` render. All text is literal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 3
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Links:
+    urls: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """The most important rows come first, since a size limit cuts from the end."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    numeric: Sequence[str] = ()
+
+    def without_empty_columns(self) -> "Table":
+        kept = [n for n in range(len(self.headings)) if any(row[n] for row in self.rows)]
+        rows = [[row[n] for n in kept] for row in self.rows]
+        return Table([self.headings[n] for n in kept], rows, self.numeric)
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Detail that a page shows on request, and that a size limit drops first."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Paragraph | Bullets | Code | Links | Table | Folded

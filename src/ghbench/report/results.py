@@ -1,0 +1,106 @@
+"""The report on one run: what went wrong, then what was measured."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ghbench.errors import abridge, counted
+from ghbench.model.result import DEFAULT_TESTBED, Result, Series
+from ghbench.model.run import CaseRecord, Run, RunHeader
+from ghbench.model.units import format_value
+from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
+
+MOST_LOGS = 10
+
+
+def run_report(run: Run) -> list[Block]:
+    blocks: list[Block] = [Heading(run_headline(run), 2)]
+    if where := provenance(run, run.results):
+        blocks.append(Paragraph(where))
+    blocks += problems(run.failed_cases, run.shortfalls)
+    if run.results:
+        blocks.append(results_table(run))
+    return [*blocks, *warnings_section(run_warnings(run))]
+
+
+def run_headline(run: Run) -> str:
+    measured = f"{counted(sum(bool(result.values) for result in run.results), 'series')} measured"
+    return ", ".join([*trouble(run.failed_cases, run.shortfalls), measured])
+
+
+def trouble(failed: Sequence[CaseRecord], shortfalls: Sequence[str]) -> Iterator[str]:
+    """Phrases for a headline."""
+    not_run = sum(case.status == "not-run" for case in failed)
+    if len(failed) > not_run:
+        yield f"{counted(len(failed) - not_run, 'case')} failed"
+    if not_run:
+        yield f"{counted(not_run, 'case')} not run"
+    if shortfalls:
+        yield f"{counted(len(shortfalls), 'shard')} missing or rejected"
+
+
+def provenance(run: RunHeader, series: Sequence[Series]) -> str:
+    testbeds = sorted({each.testbed for each in series} - {DEFAULT_TESTBED})
+    parts = [
+        run.short_sha and f"commit {run.short_sha}{' with local changes' if run.dirty else ''}",
+        run.branch and f"branch {run.branch}",
+        abridge(testbeds),
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def problems(failed: Sequence[CaseRecord], shortfalls: Sequence[str]) -> list[Block]:
+    sentences = [*shortfalls, *(f"{case.name}: {case.message or case.status}" for case in failed)]
+    if not sentences:
+        return []
+    logs = [
+        Folded(f"The end of the log of {case.name}", [Code(case.log_tail)])
+        for case in failed
+        if case.log_tail
+    ]
+    return [Heading("Failed or missing"), Bullets(sentences), *logs[:MOST_LOGS]]
+
+
+def identity_columns(series: Sequence[Series]) -> tuple[list[str], list[list[str]]]:
+    """Headings and cells that tell these series apart. Suite and testbed show where they vary."""
+    varying = [
+        name for name in ("suite", "testbed") if len({getattr(each, name) for each in series}) > 1
+    ]
+    rows = [[each.name, each.metric, *(getattr(each, name) for name in varying)] for each in series]
+    return ["benchmark", "metric", *varying], rows
+
+
+def results_table(run: Run) -> Table:
+    headings, identities = identity_columns(run.results)
+    rows = [
+        [*identity, value_text(result), str(len(result.values)), result.better or "unknown"]
+        for identity, result in zip(identities, run.results, strict=True)
+    ]
+    return Table([*headings, "value", "launches", "better"], rows, ["value", "launches"])
+
+
+def value_text(result: Result) -> str:
+    if result.value is None:
+        return "absent"
+    return format_value(result.value, result.unit, result.deviation)
+
+
+def run_warnings(run: Run) -> list[str]:
+    skipped = [case for case in run.cases if case.status == "skipped"]
+    return grouped(
+        [
+            *((case.name, f"skipped: {case.message or 'no reason given'}") for case in skipped),
+            *((case.name, warning) for case in run.cases for warning in case.warnings),
+            *((result.label, warning) for result in run.results for warning in result.warnings),
+        ]
+    )
+
+
+def grouped(warnings: Iterable[tuple[str, str]]) -> list[str]:
+    """Each warning once, with the names that it is about."""
+    names: dict[str, list[str]] = {}
+    for name, warning in warnings:
+        names.setdefault(warning, []).append(name)
+    return [f"{abridge(about, 3)}: {warning}" for warning, about in names.items()]
+
+
+def warnings_section(warnings: Sequence[str]) -> list[Block]:
+    return [Heading("Warnings"), Bullets(warnings)] if warnings else []
