@@ -28,7 +28,7 @@ jobs:
       - run: >-
           python3 generate.py "$MODEL" --partition "$PARTITION"
           --output "metrics-cpu-partition-$PARTITION.json"
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: metrics-cpu-partition-${{ matrix.partition }}
           path: metrics-cpu-partition-${{ matrix.partition }}.json
@@ -46,7 +46,7 @@ jobs:
           output: consolidated-metrics-${{ github.run_id }}.json
           upload: false
       # Under the name that the dashboard looks for.
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: ${{ !cancelled() }}
         with:
           name: consolidated-metrics-${{ github.run_id }}

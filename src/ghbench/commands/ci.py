@@ -9,10 +9,7 @@ from ghbench.commands.reporting import report
 from ghbench.commands.run import measure
 from ghbench.commands.store import TrunkOptions
 from ghbench.compare.comparison import compare
-from ghbench.errors import MachineError
 from ghbench.github import workflow
-from ghbench.history.history import History
-from ghbench.model.run import Run
 from ghbench.publish.site import build_site
 from ghbench.report.blocks import Paragraph
 from ghbench.report.figures.options import FigureOptions
@@ -31,18 +28,8 @@ def main(options: Options) -> None:
         comparison = compare(run, stored_baseline(history, run, options.measured_checkout, options))
         deliver(comparison, options)
         # Also when the gate fails, or one regression would freeze the baseline for good.
-        _record(history, run, options)
+        report([Paragraph(record(history, [run], options))])
         build_site(history, site, FigureOptions(), run, comparison)
     workflow.set_outputs(site_dir=site)
     report([Paragraph(f"The site is in {site / 'index.html'}")])
     gate(comparison, options)
-
-
-def _record(history: History, run: Run, options: Options) -> None:
-    try:
-        report([Paragraph(record(history, [run], options))])
-    except MachineError as error:
-        if not run.pr:
-            raise
-        # A fork's token cannot write, and no baseline depends on a pull request's run.
-        workflow.warn(f"this pull request's run was not recorded: {error}")

@@ -18,7 +18,9 @@ class Options(ReadingOptions, VerdictOptions):
         metavar="[RUN]",
         positional=True,
     )
-    baseline: Path | None = option("Another run to compare with, instead of history.", metavar="RUN")
+    baseline: Path | None = option(
+        "Another run to compare with, instead of history.", metavar="RUN"
+    )
 
 
 def main(options: Options) -> None:

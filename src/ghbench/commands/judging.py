@@ -43,7 +43,9 @@ def deliver(comparison: Comparison, options: VerdictOptions) -> None:
         write_atomically(options.json, comparison.model_dump_json(indent=2) + "\n")
     if options.markdown:
         write_atomically(options.markdown, markdown.render(blocks))
-    workflow.set_outputs(headline=headline(comparison), passed=not comparison.fails(options.fail_on))
+    workflow.set_outputs(
+        headline=headline(comparison), passed=not comparison.fails(options.fail_on)
+    )
     report(blocks)
 
 

@@ -94,7 +94,8 @@ def _exit_status() -> int:
         workflow.error(str(error))
         return error.exit_status
     except OSError as error:
-        workflow.error(": ".join(filter(None, [error.filename and str(error.filename), error.strerror or str(error)])))
+        reason = error.strerror or str(error)
+        workflow.error(f"{error.filename}: {reason}" if error.filename else reason)
         return MachineError.exit_status
     except Exception as error:
         if os.environ.get("GHBENCH_DEBUG"):

@@ -9,7 +9,7 @@ from ghbench.commands.headers import with_workflow_header
 from ghbench.commands.reading import DEFAULT_RUN_FILE, ReadingOptions, expanded
 from ghbench.commands.reporting import report
 from ghbench.commands.store import LOCAL_HISTORY, TrunkOptions
-from ghbench.errors import counted
+from ghbench.errors import MachineError, counted
 from ghbench.files import write_atomically
 from ghbench.github import workflow
 from ghbench.history.history import History
@@ -43,11 +43,18 @@ def main(options: Options) -> None:
 def record(history: History, runs: Sequence[Run], options: TrunkOptions) -> str:
     """Returns a sentence on what was stored, and where."""
     reasons = [options.why_not_trunk(run) for run in runs]
-    added = history.record([(run, not why) for run, why in zip(runs, reasons, strict=True)])
+    try:
+        added = history.record([(run, not why) for run, why in zip(runs, reasons, strict=True)])
+    except MachineError as error:
+        if not all(run.pr for run in runs):
+            raise
+        # A fork's token cannot write, and no baseline depends on a pull request's run.
+        workflow.warn(f"this pull request's run was not recorded: {error}")
+        return "The run was not recorded."
     workflow.set_outputs(recorded=added)
     if options.is_local_default:
         write_atomically(LOCAL_HISTORY.with_name(".gitignore"), "*\n")
-    if not added:
+    if not added and any(run.shards for run in runs):
         return f"Nothing new to record: {options.store_name} has it already."
     outcome = f"Recorded {counted(added, 'shard')} in {options.store_name}."
     apart = [reason for reason in reasons if reason]

@@ -32,8 +32,12 @@ class StoreOptions:
     history_remote: str | None = option(
         "The repository of that branch. By default, the checkout's origin.", metavar="URL"
     )
+    history_token: str | None = option(
+        "The token for that repository, where `token` cannot reach it.",
+        envvar="GHBENCH_HISTORY_TOKEN",
+    )
     token: str | None = option(
-        "The token for git and GitHub's API. Benchmarks never get it.",
+        "The token for git and GitHub's API. It goes to no other host, and to no benchmark.",
         envvar="GITHUB_TOKEN",
         action_default="${{ github.token }}",
     )
@@ -67,7 +71,9 @@ class StoreOptions:
         if self.history or self.is_local_default:
             yield open_history(self.history or LOCAL_HISTORY)
             return
-        with RemoteBranch(self._history_remote(), self.history_branch or DEFAULT_BRANCH) as branch:
+        with RemoteBranch(
+            self.remote_of_history(), self.history_branch or DEFAULT_BRANCH
+        ) as branch:
             yield open_history(branch)
 
     def workspace_remote(self) -> Remote | None:
@@ -76,9 +82,10 @@ class StoreOptions:
         url = (self.checkout and self.checkout.origin) or (github and github.repository_url)
         return self._remote(url) if url else None
 
-    def _history_remote(self) -> Remote:
+    def remote_of_history(self) -> Remote:
         if url := self.history_remote:
-            return self._remote(str(Path(url).absolute()) if Path(url).exists() else url)
+            url = str(Path(url).absolute()) if Path(url).exists() else url
+            return Remote(url, self.history_token) if self.history_token else self._remote(url)
         if remote := self.workspace_remote():
             return remote
         raise BadInput(
@@ -87,7 +94,8 @@ class StoreOptions:
         )
 
     def _remote(self, url: str) -> Remote:
-        return Remote(url, self.token or None)
+        is_github = url.startswith(f"{context.server_url()}/")
+        return Remote(url, self.token if is_github else None)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -64,7 +64,9 @@ def run_as_baseline(other: Run, run: Run) -> Baseline:
     }
     return Baseline(
         trends={key: t for key, t in trends.items() if units.get(key) == t.series.unit},
-        removed=[t for key, t in trends.items() if key not in units and t.series.case not in left_out],
+        removed=[
+            t for key, t in trends.items() if key not in units and t.series.case not in left_out
+        ],
         notes=[],
     )
 

@@ -74,6 +74,10 @@ class Context:
         return self.ref.removeprefix("refs/heads/") or None if commit == self.sha else None
 
 
+def server_url() -> str:
+    return os.environ.get("GITHUB_SERVER_URL") or "https://github.com"
+
+
 def current() -> Context | None:
     if os.environ.get("GITHUB_ACTIONS") != "true":
         return None
@@ -86,7 +90,7 @@ def current() -> Context | None:
         attempt=int(variable("RUN_ATTEMPT") or 1),
         job=variable("JOB"),
         repository=variable("REPOSITORY"),
-        server_url=variable("SERVER_URL") or "https://github.com",
+        server_url=server_url(),
         workspace=Path(variable("WORKSPACE")),
         temp=os.environ.get("RUNNER_TEMP"),
         sha=variable("SHA") or None,

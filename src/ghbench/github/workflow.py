@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ghbench import console
 from ghbench.github import context
+from ghbench.model.base import slug
 
 # GitHub drops a summary of more than 1 MiB whole.
 SUMMARY_BYTES = 1_000_000
@@ -58,6 +59,13 @@ def set_outputs(**outputs: object) -> None:
     """`run_file` is the output `run-file`. Anything but text is written as JSON."""
     for name, value in outputs.items():
         _assign("OUTPUT", name.replace("_", "-"), str(value) if isinstance(value, Path) else value)
+
+
+def artifact_name(kind: str, path: Path) -> str:
+    """Differs by job, attempt and path, since a name can be uploaded only once."""
+    github = context.current()
+    job, attempt = (github.job, github.attempt) if github else ("", 1)
+    return f"ghbench-{kind}-{slug(f'{job} {path}')}-{attempt}"
 
 
 def export(name: str, value: str) -> None:

@@ -14,7 +14,8 @@ T = TypeVar("T")
 
 LONGEST_TEXT = 1000
 _MARKUP = re.compile(
-    r"[\\`*\[\]<>&|~${}^#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=!](?![\d.])|(?<=^\d)[.)](?= )",
+    r"[\\`*\[\]<>&|~${}^#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
+    r"|^[-+=!](?![\d.])|(?<=^\d)[.)](?= )",
     re.IGNORECASE,
 )
 # GitHub finds mentions, references and emoji after it has decoded the entities.

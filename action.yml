@@ -1,0 +1,153 @@
+name: ghbench
+description: Benchmark on self-hosted GPU runners, judge the result, record it and report, in one step.
+branding: {icon: activity, color: green}
+
+inputs:
+  upload:
+    description: Uploads the run, its logs and the site as an artifact.
+    default: "true"
+  retention-days:
+    description: How long the artifact is kept. By default, as long as the repository's settings say.
+  # generated inputs: ci
+  select:
+    description: Name globs and key=value filters, as in `llama-* tp=4,8`. By default, every
+      case. One per line.
+  skip:
+    description: A selection to leave out. One per line.
+  suite:
+    description: The suite file. By default, ghbench.yml.
+  run:
+    description: One command to measure, instead of a suite.
+  results:
+    description: 'Where that command leaves its results: a file, a glob or `stdout`. Without
+      it, its wall time is measured.'
+  name:
+    description: The name of that command's benchmark.
+  set:
+    description: Overrides one of the suite's `vars`. One per line.
+  repeat:
+    description: Launches to measure, for every case.
+  warmup:
+    description: Launches to discard first, for every case.
+  timeout:
+    description: The limit of one launch, for every case.
+  max-time:
+    description: Stops measuring after this long, in time to upload what there is.
+  shard:
+    description: Measures the I-th of N parts of the plan.
+  shard-name:
+    description: By default it is made of the job, its matrix values, the suite and the selection.
+  testbed:
+    description: The hardware class. By default, what the results say, else the GPU's model.
+  tree:
+    description: The checkout that is measured. By default, the one in the working folder.
+  branch:
+    description: The measured branch, where git cannot tell.
+  run-id:
+    description: By default, the workflow run's id.
+  output:
+    description: The folder for run.json and the logs.
+    default: ghbench-out
+  job-matrix:
+    description: The job's matrix values as JSON, which set its shard apart.
+    default: ${{ toJSON(matrix) }}
+  history:
+    description: A directory that holds the history. Off GitHub, the default is .ghbench/history.
+  history-branch:
+    description: A git branch that holds the history. On GitHub, the default is ghbench-data.
+  history-remote:
+    description: The repository of that branch. By default, the checkout's origin.
+  history-token:
+    description: The token for that repository, where `token` cannot reach it.
+  token:
+    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
+    default: ${{ github.token }}
+  default-branch:
+    description: The branch whose runs are the baseline. By default, the repository's default
+      branch.
+  trunk:
+    description: Whether the run counts towards the baseline. By default it does if it measured
+      the default branch, without `set`.
+  fail-on:
+    description: What fails the job. Each level includes those before it. One of `never`, `error`,
+      `regression`, `suspect`.
+    default: error
+  json:
+    description: Writes the comparison there as JSON.
+  markdown:
+    description: Writes the report there as Markdown.
+  # end generated
+
+outputs:
+  run-file:
+    description: The path of the run file.
+    value: ${{ steps.ci.outputs.run-file }}
+  output:
+    description: The folder that holds the run file and the logs.
+    value: ${{ steps.ci.outputs.output }}
+  artifact-name:
+    description: The name of the uploaded artifact.
+    value: ${{ steps.ci.outputs.artifact-name }}
+  failed-cases:
+    description: How many cases failed or were not run.
+    value: ${{ steps.ci.outputs.failed-cases }}
+  headline:
+    description: The report's first line.
+    value: ${{ steps.ci.outputs.headline }}
+  passed:
+    description: Whether the gate passed, as true or false.
+    value: ${{ steps.ci.outputs.passed }}
+  recorded:
+    description: How many shards were added to the history.
+    value: ${{ steps.ci.outputs.recorded }}
+  site-dir:
+    description: The folder of the built site.
+    value: ${{ steps.ci.outputs.site-dir }}
+
+runs:
+  using: composite
+  steps:
+    - id: ci
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/bin/ghbench" ci --from-action-inputs 2>&1
+      env:
+        # generated env: ci
+        GHBENCH_INPUT_SELECT: ${{ inputs.select }}
+        GHBENCH_INPUT_SKIP: ${{ inputs.skip }}
+        GHBENCH_INPUT_SUITE: ${{ inputs.suite }}
+        GHBENCH_INPUT_RUN: ${{ inputs.run }}
+        GHBENCH_INPUT_RESULTS: ${{ inputs.results }}
+        GHBENCH_INPUT_NAME: ${{ inputs.name }}
+        GHBENCH_INPUT_SET: ${{ inputs.set }}
+        GHBENCH_INPUT_REPEAT: ${{ inputs.repeat }}
+        GHBENCH_INPUT_WARMUP: ${{ inputs.warmup }}
+        GHBENCH_INPUT_TIMEOUT: ${{ inputs.timeout }}
+        GHBENCH_INPUT_MAX_TIME: ${{ inputs.max-time }}
+        GHBENCH_INPUT_SHARD: ${{ inputs.shard }}
+        GHBENCH_INPUT_SHARD_NAME: ${{ inputs.shard-name }}
+        GHBENCH_INPUT_TESTBED: ${{ inputs.testbed }}
+        GHBENCH_INPUT_TREE: ${{ inputs.tree }}
+        GHBENCH_INPUT_BRANCH: ${{ inputs.branch }}
+        GHBENCH_INPUT_RUN_ID: ${{ inputs.run-id }}
+        GHBENCH_INPUT_OUTPUT: ${{ inputs.output }}
+        GHBENCH_INPUT_JOB_MATRIX: ${{ inputs.job-matrix }}
+        GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
+        GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
+        GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}
+        GHBENCH_INPUT_HISTORY_TOKEN: ${{ inputs.history-token }}
+        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
+        GHBENCH_INPUT_DEFAULT_BRANCH: ${{ inputs.default-branch }}
+        GHBENCH_INPUT_TRUNK: ${{ inputs.trunk }}
+        GHBENCH_INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        GHBENCH_INPUT_JSON: ${{ inputs.json }}
+        GHBENCH_INPUT_MARKDOWN: ${{ inputs.markdown }}
+        # end generated
+    - if: always() && inputs.upload != 'false' && steps.ci.outputs.artifact-name
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: ${{ steps.ci.outputs.artifact-name }}
+        path: |
+          ${{ steps.ci.outputs.output }}/run.json
+          ${{ steps.ci.outputs.output }}/logs
+          ${{ steps.ci.outputs.output }}/site
+        retention-days: ${{ inputs.retention-days }}

@@ -1,0 +1,70 @@
+name: ghbench compare
+description: Compare a run with its baseline, report the verdict and gate the job.
+
+inputs:
+  # generated inputs: compare
+  history:
+    description: A directory that holds the history. Off GitHub, the default is .ghbench/history.
+  history-branch:
+    description: A git branch that holds the history. On GitHub, the default is ghbench-data.
+  history-remote:
+    description: The repository of that branch. By default, the checkout's origin.
+  history-token:
+    description: The token for that repository, where `token` cannot reach it.
+  token:
+    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
+    default: ${{ github.token }}
+  fail-on:
+    description: What fails the job. Each level includes those before it. One of `never`, `error`,
+      `regression`, `suspect`.
+    default: error
+  json:
+    description: Writes the comparison there as JSON.
+  markdown:
+    description: Writes the report there as Markdown.
+  format:
+    description: Forces a format instead of recognising it.
+  benchmark:
+    description: The benchmark's name, for a file that gives none.
+  param:
+    description: A param to add to every result. One per line.
+  testbed:
+    description: The hardware class, instead of what the file says.
+  run-file:
+    description: A run file, or a results file in any supported format.
+    default: ghbench-out/run.json
+  baseline:
+    description: Another run to compare with, instead of history.
+  # end generated
+
+outputs:
+  headline:
+    description: The report's first line.
+    value: ${{ steps.compare.outputs.headline }}
+  passed:
+    description: Whether the gate passed, as true or false.
+    value: ${{ steps.compare.outputs.passed }}
+
+runs:
+  using: composite
+  steps:
+    - id: compare
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/../../bin/ghbench" compare --from-action-inputs 2>&1
+      env:
+        # generated env: compare
+        GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
+        GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
+        GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}
+        GHBENCH_INPUT_HISTORY_TOKEN: ${{ inputs.history-token }}
+        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
+        GHBENCH_INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        GHBENCH_INPUT_JSON: ${{ inputs.json }}
+        GHBENCH_INPUT_MARKDOWN: ${{ inputs.markdown }}
+        GHBENCH_INPUT_FORMAT: ${{ inputs.format }}
+        GHBENCH_INPUT_BENCHMARK: ${{ inputs.benchmark }}
+        GHBENCH_INPUT_PARAM: ${{ inputs.param }}
+        GHBENCH_INPUT_TESTBED: ${{ inputs.testbed }}
+        GHBENCH_INPUT_RUN_FILE: ${{ inputs.run-file }}
+        GHBENCH_INPUT_BASELINE: ${{ inputs.baseline }}
+        # end generated

@@ -1,0 +1,116 @@
+name: ghbench run-bench
+description: Measure a suite or one command, and upload the shard and its logs.
+
+inputs:
+  upload:
+    description: Uploads the shard and its logs, also after a failure, as an artifact.
+    default: "true"
+  retention-days:
+    description: How long the artifact is kept. By default, as long as the repository's settings say.
+  # generated inputs: run
+  select:
+    description: Name globs and key=value filters, as in `llama-* tp=4,8`. By default, every
+      case. One per line.
+  skip:
+    description: A selection to leave out. One per line.
+  suite:
+    description: The suite file. By default, ghbench.yml.
+  run:
+    description: One command to measure, instead of a suite.
+  results:
+    description: 'Where that command leaves its results: a file, a glob or `stdout`. Without
+      it, its wall time is measured.'
+  name:
+    description: The name of that command's benchmark.
+  set:
+    description: Overrides one of the suite's `vars`. One per line.
+  repeat:
+    description: Launches to measure, for every case.
+  warmup:
+    description: Launches to discard first, for every case.
+  timeout:
+    description: The limit of one launch, for every case.
+  max-time:
+    description: Stops measuring after this long, in time to upload what there is.
+  shard:
+    description: Measures the I-th of N parts of the plan.
+  shard-name:
+    description: By default it is made of the job, its matrix values, the suite and the selection.
+  testbed:
+    description: The hardware class. By default, what the results say, else the GPU's model.
+  tree:
+    description: The checkout that is measured. By default, the one in the working folder.
+  branch:
+    description: The measured branch, where git cannot tell.
+  run-id:
+    description: By default, the workflow run's id.
+  output:
+    description: The folder for run.json and the logs.
+    default: ghbench-out
+  job-matrix:
+    description: The job's matrix values as JSON, which set its shard apart.
+    default: ${{ toJSON(matrix) }}
+  list:
+    description: Prints the plan and measures nothing.
+    default: 'false'
+  list-format:
+    description: How the plan is printed. matrix is JSON for a workflow's `strategy.matrix`.
+      One of `table`, `matrix`.
+    default: table
+  # end generated
+
+outputs:
+  run-file:
+    description: The path of the run file.
+    value: ${{ steps.run.outputs.run-file }}
+  output:
+    description: The folder that holds the run file and the logs.
+    value: ${{ steps.run.outputs.output }}
+  artifact-name:
+    description: The name of the uploaded artifact.
+    value: ${{ steps.run.outputs.artifact-name }}
+  failed-cases:
+    description: How many cases failed or were not run.
+    value: ${{ steps.run.outputs.failed-cases }}
+  matrix:
+    description: With `list`, the plan as JSON for a workflow's `strategy.matrix`.
+    value: ${{ steps.run.outputs.matrix }}
+
+runs:
+  using: composite
+  steps:
+    - id: run
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/../../bin/ghbench" run --from-action-inputs 2>&1
+      env:
+        # generated env: run
+        GHBENCH_INPUT_SELECT: ${{ inputs.select }}
+        GHBENCH_INPUT_SKIP: ${{ inputs.skip }}
+        GHBENCH_INPUT_SUITE: ${{ inputs.suite }}
+        GHBENCH_INPUT_RUN: ${{ inputs.run }}
+        GHBENCH_INPUT_RESULTS: ${{ inputs.results }}
+        GHBENCH_INPUT_NAME: ${{ inputs.name }}
+        GHBENCH_INPUT_SET: ${{ inputs.set }}
+        GHBENCH_INPUT_REPEAT: ${{ inputs.repeat }}
+        GHBENCH_INPUT_WARMUP: ${{ inputs.warmup }}
+        GHBENCH_INPUT_TIMEOUT: ${{ inputs.timeout }}
+        GHBENCH_INPUT_MAX_TIME: ${{ inputs.max-time }}
+        GHBENCH_INPUT_SHARD: ${{ inputs.shard }}
+        GHBENCH_INPUT_SHARD_NAME: ${{ inputs.shard-name }}
+        GHBENCH_INPUT_TESTBED: ${{ inputs.testbed }}
+        GHBENCH_INPUT_TREE: ${{ inputs.tree }}
+        GHBENCH_INPUT_BRANCH: ${{ inputs.branch }}
+        GHBENCH_INPUT_RUN_ID: ${{ inputs.run-id }}
+        GHBENCH_INPUT_OUTPUT: ${{ inputs.output }}
+        GHBENCH_INPUT_JOB_MATRIX: ${{ inputs.job-matrix }}
+        GHBENCH_INPUT_LIST: ${{ inputs.list }}
+        GHBENCH_INPUT_LIST_FORMAT: ${{ inputs.list-format }}
+        # end generated
+    - if: always() && inputs.upload != 'false' && steps.run.outputs.artifact-name
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: ${{ steps.run.outputs.artifact-name }}
+        path: |
+          ${{ steps.run.outputs.output }}/run.json
+          ${{ steps.run.outputs.output }}/logs
+        retention-days: ${{ inputs.retention-days }}

@@ -1,0 +1,54 @@
+name: ghbench setup-gpu-env
+description: Find and check the GPUs, and build the benchmarks' Python environment.
+
+inputs:
+  # generated inputs: env
+  require-gpus:
+    description: Fails unless the job has this many GPUs.
+    default: '0'
+  python-version:
+    description: Builds an environment with this Python, as in `3.12`.
+  install:
+    description: Arguments of `uv pip install`, such as `-r requirements.txt`. They run in order.
+      One per line.
+  refresh:
+    description: Asks the package index again, as nightlies need.
+    default: 'false'
+  # end generated
+
+outputs:
+  gpu-count:
+    description: How many GPUs the job can use.
+    value: ${{ steps.env.outputs.gpu-count }}
+  gpu-model:
+    description: Their model.
+    value: ${{ steps.env.outputs.gpu-model }}
+  gpu-memory:
+    description: The memory of the smallest, in MiB.
+    value: ${{ steps.env.outputs.gpu-memory }}
+  driver-version:
+    description: The driver's version.
+    value: ${{ steps.env.outputs.driver-version }}
+  cuda-version:
+    description: The newest CUDA version that the driver supports.
+    value: ${{ steps.env.outputs.cuda-version }}
+  testbed:
+    description: The hardware class, such as nvidia-h200.
+    value: ${{ steps.env.outputs.testbed }}
+  python-path:
+    description: The Python of the environment that was built.
+    value: ${{ steps.env.outputs.python-path }}
+
+runs:
+  using: composite
+  steps:
+    - id: env
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/../../bin/ghbench" env --from-action-inputs 2>&1
+      env:
+        # generated env: env
+        GHBENCH_INPUT_REQUIRE_GPUS: ${{ inputs.require-gpus }}
+        GHBENCH_INPUT_PYTHON_VERSION: ${{ inputs.python-version }}
+        GHBENCH_INPUT_INSTALL: ${{ inputs.install }}
+        GHBENCH_INPUT_REFRESH: ${{ inputs.refresh }}
+        # end generated
