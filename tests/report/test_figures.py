@@ -161,6 +161,16 @@ def test_the_scale_suits_the_values(values, log, scale):
     assert len(axes.get_yticks()) >= 2
 
 
+def test_a_log_axis_over_three_decades_marks_the_powers_of_ten():
+    (axes,) = drawn(panels_of([result("a", 0.5, unit=""), result("b", 140, unit="")]))
+    assert texts(axes.get_yticklabels()) == ["1", "10", "100"]
+
+
+def test_a_linear_axis_has_three_ticks_or_more():
+    (axes,) = drawn(panels_of([result("a", v, n=n) for n, v in enumerate([7.6, 40, 141])]))
+    assert len(axes.get_yticks()) >= 3
+
+
 def test_ratios_come_first_and_have_a_line_at_one():
     both = [result("a", 0.002), result("a", 3, metric="time_ratio", unit="x")]
 

@@ -29,7 +29,10 @@ def _expectation(text: str) -> int | list[str]:
 @dataclass(frozen=True, kw_only=True)
 class Options(ReadingOptions):
     files: tuple[Path, ...] = option(
-        "Shards, or results files in any supported format.", (), metavar="[FILE]...", positional=True
+        "Shards, or results files in any supported format.",
+        (),
+        metavar="[FILE]...",
+        positional=True,
     )
     input_dir: tuple[Path, ...] = option("A folder to search for shards.", (), metavar="DIR")
     output: Path = option("The merged run.", DEFAULT_RUN_FILE, metavar="FILE")
@@ -63,13 +66,18 @@ class _Merged:
 def main(options: Options) -> None:
     if not (options.files or options.input_dir):
         raise BadInput("there is nothing to merge. Give files, or --input-dir DIR")
-    found = (find_shard_files(folder, options.output) for folder in options.input_dir)
+    found = (
+        find_shard_files(folder, options.output, raw=options.raw) for folder in options.input_dir
+    )
     files = [*expanded(options.files), *(file for files in found for file in files)]
+    absent = [file for file in files if options.allow_missing and not file.exists()]
+    files = [file for file in files if file not in absent]
     github = context.current()
     run_id = options.run_id or (github.run_id if github else None)
     wanted = RunHeader(run_id=run_id, commit_sha=options.commit_sha, branch=options.branch or None)
 
     merged = (_consolidate if options.raw else _merge)(files, wanted, options)
+    merged.missing += map(str, absent)
     write_atomically(options.output, merged.content)
     job = f"{github.job} {options.output}" if github else ""
     workflow.set_outputs(
@@ -99,7 +107,9 @@ def _merge(files: list[Path], wanted: RunHeader, options: Options) -> _Merged:
     run.rejected = [*unreadable, *run.rejected]
     run.run_date = run.run_date or now()
     run.expected = _still_expected(options, [Path(file) for file, _ in runs]) or run.expected
-    return _Merged(run.to_json(), run_report(run), len(run.shards), run.missing_shards, run.rejected)
+    return _Merged(
+        run.to_json(), run_report(run), len(run.shards), run.missing_shards, run.rejected
+    )
 
 
 def _consolidate(files: list[Path], wanted: RunHeader, options: Options) -> _Merged:
@@ -112,12 +122,18 @@ def _consolidate(files: list[Path], wanted: RunHeader, options: Options) -> _Mer
             arrived.append(file)
         except BadInput as error:
             rejected.append(str(error))
-    header = with_workflow_header(Run(**wanted.header_fields() | {"run_id": whole.run_id}, results=[]))
+    header = with_workflow_header(
+        Run(**wanted.header_fields() | {"run_id": whole.run_id}, results=[])
+    )
     header.expected = _still_expected(options, arrived)
     missing = header.missing_shards
+    empty = [f"the results of {name} (its list is empty)" for name in whole.empty]
     if isinstance(options.expect, int):
-        absent = options.expect - whole.partitions
+        absent = options.expect - whole.partitions - len(empty)
         missing = [f"{absent} of the {options.expect} expected shards"] if absent > 0 else []
+    missing += empty
+    if empty and not whole.partitions:
+        rejected.append("no partition holds results. Look at the jobs that measure")
     blocks = [
         Heading(f"{counted(whole.partitions, 'partition')} consolidated", 2),
         *problems([], [*rejected, *(f"{shard} did not arrive" for shard in missing)]),
@@ -135,5 +151,5 @@ def _still_expected(options: Options, arrived: list[Path]) -> int | list[str] | 
 
 
 def _nothing_arrived(options: Options) -> str:
-    folders = ", ".join(map(str, options.input_dir))
+    folders = ", ".join(map(str, (*options.files, *options.input_dir)))
     return f"no shard arrived in {folders}. Look at the jobs that measure, and at `needs:`"

@@ -65,8 +65,12 @@ class PlanOptions:
     set: tuple[tuple[str, str], ...] = option(
         "Overrides one of the suite's `vars`.", (), metavar="NAME=VALUE", parse=assignment
     )
-    repeat: int | None = option("Launches to measure, for every case.", parse=at_least(1), metavar="N")
-    warmup: int | None = option("Launches to discard first, for every case.", parse=at_least(0), metavar="N")
+    repeat: int | None = option(
+        "Launches to measure, for every case.", parse=at_least(1), metavar="N"
+    )
+    warmup: int | None = option(
+        "Launches to discard first, for every case.", parse=at_least(0), metavar="N"
+    )
     timeout: float | None = option(
         "The limit of one launch, for every case.", metavar="DURATION", parse=parse_duration
     )

@@ -62,7 +62,11 @@ def main(options: Options) -> None:
     files = {output: panels} if sheet else {output / f"{p.name}.{format}": [p] for p in panels}
     for path, own in files.items():
         write_atomically(path, render(own, title, format))
-    workflow.set_outputs(files=[str(path) for path in files], output=output)
+    workflow.set_outputs(
+        files=[str(path) for path in files],
+        output=output,
+        artifact_name=workflow.artifact_name("figures", output),
+    )
     drawn = [f"{panel.title}: {path}" for path, own in files.items() for panel in own]
     report([Heading(f"{counted(len(panels), 'figure')} drawn", 2), Bullets(drawn)])
 

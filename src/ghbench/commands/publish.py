@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ghbench.commands.headers import with_workflow_header
 from ghbench.commands.publish_options import PublishOptions
+from ghbench.commands.reading import DEFAULT_RUN_FILE, ReadingOptions
 from ghbench.commands.reporting import report
+from ghbench.errors import BadInput
 from ghbench.github import context, workflow
 from ghbench.history.history import History
-from ghbench.model.run import Run
+from ghbench.model.run import PullRequest, Run
 from ghbench.publish.docs import docs_edition, latest_run
 from ghbench.publish.ownership import Edition, write_into
 from ghbench.publish.pushing import Pushed, Target, commit_docs, deploy_site
@@ -23,34 +26,53 @@ class Options(PublishOptions):
 
 def main(options: Options) -> None:
     options.check_places()
+    github = context.current()
+    pr = github.pr if github else None
+    run = _measured_here() if pr else None
+    if pr and options.publish_pr and not run:
+        raise BadInput(
+            f"--publish-pr shows this workflow run's {DEFAULT_RUN_FILE}, and there is none. "
+            "Run or merge the benchmarks into that file first"
+        )
     with options.open() as history:
-        run = _run_to_show(history, options)
+        # The pull request that adds the workflow finds an empty history.
+        if pr and not (run or history.latest(trunk_only=False)):
+            report([Paragraph(_held_back(pr))])
+            return
+        run = run or _stored_run(history, options)
         docs = docs_edition(history, run, options.figures)
         for sentence in history.damaged:
             workflow.warn(sentence)
     about = " · ".join(filter(None, [run_headline(run), provenance(run, run.results)]))
     done: list[str] = []
     try:
-        for sentence in _publish(docs, options):
+        for sentence in _publish(docs, options, None if options.publish_pr else pr or run.pr):
             done.append(sentence)
     finally:  # what was committed stays so, even if the deploy fails
         if done:
             report([Heading("Benchmarks page", 2), Paragraph(about), Bullets(done)])
 
 
-def _run_to_show(history: History, options: Options) -> Run:
+def _measured_here() -> Run | None:
+    """A pull request's run comes from its file, since a fork's is in no history."""
+    github = context.current()
+    if not (github and DEFAULT_RUN_FILE.is_file()):
+        return None
+    run = with_workflow_header(ReadingOptions().load(DEFAULT_RUN_FILE))
+    return run if run.run_id == github.run_id else None
+
+
+def _stored_run(history: History, options: Options) -> Run:
     """Trunk's latest, unless a laptop or this very workflow run has measured another branch."""
     trunk, github = latest_run(history), context.current()
     newest = history.latest(trunk_only=False) or trunk
     is_own = github and newest.run_id == github.run_id
-    is_elsewhere = newest.pr or newest.branch != trunk.branch
+    is_elsewhere = newest.branch != trunk.branch
     return newest if options.is_local_default or (is_own and is_elsewhere) else trunk
 
 
-def _publish(docs: Edition, options: Options) -> Iterator[str]:
-    """Does each step, and says what came of it."""
-    github = context.current()
-    pr = None if options.publish_pr else docs.run.pr or (github.pr if github else None)
+def _publish(docs: Edition, options: Options, pr: PullRequest | None) -> Iterator[str]:
+    """Does each step, and says what came of it. With a `pr`, nothing is pushed."""
     docs_target = options.docs_target(docs.run) if options.commit and not pr else None
     site_target = options.site_target() if options.deploy and not pr else None
 
@@ -73,10 +95,14 @@ def _publish(docs: Edition, options: Options) -> Iterator[str]:
         workflow.set_outputs(deploy_commit=pushed.commit or "")
         yield _outcome("Deployed the site", pushed, site_target)
     if pr and (options.commit or options.deploy):
-        yield (
-            f"Nothing was committed or deployed, since this is pull request {pr.number}. "
-            "The option publish-pr allows it."
-        )
+        yield _held_back(pr)
+
+
+def _held_back(pr: PullRequest) -> str:
+    return (
+        f"Nothing was committed or deployed, since this is pull request {pr.number}. "
+        "The option publish-pr allows it."
+    )
 
 
 def _site(docs: Edition, options: Options) -> Edition:

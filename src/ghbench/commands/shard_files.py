@@ -9,7 +9,7 @@ _SGLANG_PARTITIONS = ("metrics-*.json", "diffusion-metrics-*.json", "comparison-
 _BESIDE_A_RUN_FILE = ("logs", "site")
 
 
-def find_shard_files(folder: Path, output: Path) -> list[Path]:
+def find_shard_files(folder: Path, output: Path, *, raw: bool) -> list[Path]:
     """At any depth, since the layout of a download depends on how many artifacts there are."""
     files = [
         path
@@ -17,8 +17,9 @@ def find_shard_files(folder: Path, output: Path) -> list[Path]:
         if path.suffix in _SUFFIXES and path.is_file() and path.resolve() != output.resolve()
         if not any(part.startswith(".") for part in path.relative_to(folder).parts)
     ]
-    # sglang's artifacts also hold traces, and the consolidated file of an earlier attempt.
-    if partitions := [path for path in files if any(map(path.match, _SGLANG_PARTITIONS))]:
+    # sglang's artifacts also hold traces. Elsewhere, metrics-*.json is a name like any other.
+    partitions = [path for path in files if any(map(path.match, _SGLANG_PARTITIONS))]
+    if any(raw or "-partition-" in path.name for path in partitions):
         files = [path for path in files if path in partitions or path.name == RUN_FILE]
     ours = {
         path.parent / name for path in files if path.name == RUN_FILE for name in _BESIDE_A_RUN_FILE

@@ -49,6 +49,7 @@ class Folder:
     name: str
     paths: Collection[str]
     read: Callable[[Collection[str]], Mapping[str, bytes]]
+    how_to_move: str = "Choose another folder"
 
     def manifest(self) -> Manifest:
         if MANIFEST not in self.paths:
@@ -73,14 +74,14 @@ class Folder:
         if clashes:
             raise BadInput(
                 f"{self.name} holds {abridge(sorted(clashes), 3)}, which ghbench did not write "
-                "and will not overwrite. Choose another folder, or move what is in the way"
+                f"and will not overwrite. {self.how_to_move}, or move what is in the way"
             )
         files = {path: content for path, content in edition.files.items() if path not in shared}
         manifest = f"{edition.manifest(files).model_dump_json(indent=2)}\n".encode()
         return {**dict.fromkeys(sorted(ours - files.keys())), MANIFEST: manifest, **files}
 
     def _holds_a_build_of(self, edition: Edition) -> bool:
-        """MkDocs always writes a sitemap, and its themes title the 404 page with the site's name."""
+        """MkDocs always writes a sitemap, and its themes put the site's name on the 404 page."""
         if not (edition.of_project and {"sitemap.xml", "404.html"} <= set(self.paths)):
             return False
         there, here = self.read(["404.html"])["404.html"], edition.files.get("404.html", b"")

@@ -45,6 +45,7 @@ def _subject(edition: Edition) -> str:
 def _push(edition: Edition, target: Target, message: str, *, is_site: bool) -> Pushed:
     pushed = Pushed()
     prefix = f"{target.folder}/" if target.folder.parts else ""
+    how_to_move = f"Give another {'--deploy-dir' if is_site else '--docs-dir'}"
 
     def read(names: Collection[str]) -> dict[str, bytes]:
         found = branch.read(prefix + name for name in names)
@@ -52,7 +53,7 @@ def _push(edition: Edition, target: Target, message: str, *, is_site: bool) -> P
 
     def change() -> Changes:
         inside = {path.removeprefix(prefix) for path in branch.paths() if path.startswith(prefix)}
-        folder = Folder(str(target), inside, read)
+        folder = Folder(str(target), inside, read, how_to_move)
         pushed.overtaken = folder.manifest().is_newer_than(edition.manifest())
         if pushed.overtaken:
             return {}

@@ -10,13 +10,16 @@ from ghbench.readers.cells import Quantity, is_absent, quantity
 from ghbench.readers.grid import Grid, heading
 
 _NAMING = ("benchmark", "name", "test", "test_name", "case")
-_DESCRIBING = {"metric", "unit", "better", "testbed", "params", "status", "suite"}
+_DESCRIBING = {"metric", "unit", "better", "testbed", "params", "status"}
 # These change from run to run or count the repeats: neither identity nor measurement.
 _IGNORED = re.compile(
     r"(run_)?date(time)?|timestamp|host(name)?|commit(_sha)?|sha|branch|(run|build|job)_id|run"
-    r"|trial|rep|repeats?|repetition|launches|(n_|num_)?(samples|runs)|notes?|comment|message"
+    r"|trial|rep|repeats?|repetition|launches|(n_|num_)?runs|message|description"
+    r"|(note|comment|remark)s?"
     r"|e_?mail|(gpu|device)_(id|index)|.*(api_key|password|secret)|warnings|pr|excluded"
 )
+_SAMPLE_COUNT = re.compile(r"(n_|num_)?samples")
+_STATISTIC = re.compile(r"min|max|mean|avg|median|p\d+|count|range")
 _SETTINGS = re.compile(
     r"(max_|num_|n_)?(batch(_size)?|bs|concurrency|gpus?|threads|workers|nodes|layers|heads"
     r"|prompts|(seq|input|output|context|prompt)_len(gth)?|world_size|hidden_size|iterations"
@@ -45,6 +48,10 @@ class Column:
         return 2 * numbers >= sum(not is_absent(cell) for cell in self.cells)
 
     @property
+    def is_blank(self) -> bool:
+        return not any(self.cells)
+
+    @property
     def is_surely_measured(self) -> bool:
         return bool(self.unit or infer_direction(self.name, "")) or self.name == "value"
 
@@ -70,13 +77,20 @@ class Roles:
 
 
 def assign_roles(grid: Grid, param_columns: list[str] | None, *, has_name: bool) -> Roles:
-    roles, columns = Roles(), []
+    roles, columns, counts = Roles(), [], []
+    named = [heading(title)[0] for title in param_columns or ()]
     for column in _columns(grid):
         if column.name in _DESCRIBING and (column.name != "params" or not column.is_numeric):
             roles.described[column.name] = column
-        elif _is_wanted(column, param_columns):
+        elif column.name in named:
+            columns.append(column)
+        elif _SAMPLE_COUNT.fullmatch(column.name):
+            counts.append(column)
+        elif not (_IGNORED.fullmatch(column.name) or all(map(_DATE.fullmatch, column.cells))):
             columns.append(column)
     columns = _attach_spreads(columns)
+    if any(column.name == "value" for column in columns):  # its min and max are no params
+        columns = [c for c in columns if c.name in named or not _STATISTIC.fullmatch(c.name)]
 
     roles.benchmark = next((c for name in _NAMING for c in columns if c.name == name), None)
     columns = [column for column in columns if column is not roles.benchmark]
@@ -87,7 +101,14 @@ def assign_roles(grid: Grid, param_columns: list[str] | None, *, has_name: bool)
     if not roles.benchmark and not has_name:
         roles.benchmark = next((column for column in roles.params if not column.is_numeric), None)
         roles.params = [column for column in roles.params if column is not roles.benchmark]
+    # A count of samples is a param only where rows would collide without it.
+    identity = [c for c in (roles.benchmark, roles.described.get("metric"), *roles.params) if c]
+    roles.params += [c for c in counts if _distinct_rows([*identity, c]) > _distinct_rows(identity)]
     return roles
+
+
+def _distinct_rows(columns: list[Column]) -> int:
+    return len(set(zip(*(column.cells for column in columns), strict=True))) or 1
 
 
 def _columns(grid: Grid) -> list[Column]:
@@ -98,12 +119,6 @@ def _columns(grid: Grid) -> list[Column]:
             raise BadInput(f"the columns '{columns[name].title}' and '{title}' have one name")
         columns[name] = Column(title, name or title, unit, [row[index] for _, row in grid.rows])
     return list(columns.values())
-
-
-def _is_wanted(column: Column, param_columns: list[str] | None) -> bool:
-    if column.name in (heading(title)[0] for title in param_columns or ()):
-        return True
-    return not _IGNORED.fullmatch(column.name) and not all(map(_DATE.fullmatch, column.cells))
 
 
 def _attach_spreads(columns: list[Column]) -> list[Column]:
@@ -126,9 +141,10 @@ def _attach_spreads(columns: list[Column]) -> list[Column]:
 def _measured_columns(
     columns: list[Column], benchmark: Column | None, param_columns: list[str] | None
 ) -> list[Column]:
-    if long_form := [column for column in columns if column.name == "value"]:
-        return long_form
     numeric = [column for column in columns if column.is_numeric]
+    if values := [column for column in columns if column.name == "value"]:
+        after = columns[columns.index(values[0]) + 1 :] if param_columns is None else []
+        return values + [c for c in after if c in numeric and c.is_surely_measured]
     if param_columns is not None:
         names, known = [heading(title)[0] for title in param_columns], [c.name for c in columns]
         if unknown := [name for name in names if name not in known]:
@@ -136,11 +152,12 @@ def _measured_columns(
         return [column for column in numeric if column.name not in names]
 
     measured = [column for column in numeric if not _SETTINGS.fullmatch(column.name)]
+    while len(measured) > 1 and measured[0].is_blank and not measured[0].is_surely_measured:
+        measured.pop(0)  # an optional param that no row uses
     # Other leading whole numbers are params for as long as rows would collide without them.
     while len(measured) > 1 and measured[0].holds_whole_numbers:
         identity = [c for c in (benchmark, *columns) if c and c not in measured]
-        rows = set(zip(*(column.cells for column in identity), strict=True))
-        if measured[0].is_surely_measured or len(rows) == len(measured[0].cells):
+        if measured[0].is_surely_measured or _distinct_rows(identity) == len(measured[0].cells):
             break
         measured.pop(0)
     return measured

@@ -3,7 +3,7 @@
 import re
 
 from ghbench.errors import BadInput
-from ghbench.model.run import Run
+from ghbench.model.run import CaseStatus, Run
 from ghbench.model.units import Better, canonical_unit
 from ghbench.readers.cells import DecimalMark, decimal_mark, is_absent, quantity, to_float
 from ghbench.readers.columns import Column, Roles, assign_roles
@@ -31,7 +31,7 @@ def read(source: Source) -> Run:
         options.decimal,
     )
     findings = Findings(options)
-    for index, line in enumerate(lines):
+    for index, line in enumerate(lines[:-1] if _ends_in_a_footer(roles) else lines):
         try:
             _read_row(findings, source, roles, index, mark)
         except BadInput as error:
@@ -40,6 +40,17 @@ def read(source: Source) -> Run:
     if run.shards and roles.benchmark:
         run.shards[0].benchmark_column = roles.benchmark.name
     return run
+
+
+def _ends_in_a_footer(roles: Roles) -> bool:
+    """A spreadsheet's total leaves the params blank or adds them up. A measured total does not."""
+    if not roles.benchmark or roles.benchmark.cells[-1:] not in (["Total"], ["TOTAL"], ["total"]):
+        return False
+    return any(
+        (all(above) and not last)
+        or (len(above) > 1 and all(map(str.isdecimal, above)) and str(sum(map(int, above))) == last)
+        for *above, last in (column.cells for column in roles.params)
+    )
 
 
 def _read_row(
@@ -53,7 +64,7 @@ def _read_row(
     params |= {column.name: _param(column, row, mark) for column in roles.params}
 
     if (status := said.get("status", "").lower()) not in _GOOD_STATUSES:
-        kind = "skipped" if status.startswith("skip") else "failed"
+        kind: CaseStatus = "skipped" if status.startswith("skip") else "failed"
         findings.status(benchmark, params, kind, f"its status is '{said['status']}'")
         return
     if (better := said.get("better", "").lower()) not in _DIRECTIONS:
@@ -61,7 +72,7 @@ def _read_row(
 
     for column in roles.metrics:
         metric, unit = column.name, column.unit
-        if len(roles.metrics) == 1 and (said.get("metric") or metric == "value"):
+        if metric == "value" or (len(roles.metrics) == 1 and said.get("metric")):
             metric, named_unit = heading(said.get("metric") or source.options.metric or metric)
             unit = unit or named_unit
         value, unit = _measurement(column, row, mark, unit or said.get("unit", ""))

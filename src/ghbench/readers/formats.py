@@ -5,7 +5,8 @@ from importlib import import_module
 from pydantic import ValidationError
 
 from ghbench.errors import BadInput, suggest
-from ghbench.model.run import Run
+from ghbench.model.result import Result
+from ghbench.model.run import CaseRecord, Run
 from ghbench.model.validation import first_complaint
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import ReadOptions, Source
@@ -40,6 +41,8 @@ def read(name: str, text: str, options: ReadOptions) -> Run:
         run = reader_named(kind).read(source)
         if not (run.results or run.cases or run.shards or run.rejected):
             raise BadInput(f"it holds no results (read as {kind})")
+        if garbled := next((r for r in run.results if "\ufffd" in r.label + r.unit), None):
+            raise BadInput(f"'{garbled.label}' or its unit is not UTF-8. Save the file as UTF-8")
         return _with_params(run, options)
     except BadInput as error:
         raise BadInput(f"{name}: {error}") from None
@@ -58,13 +61,18 @@ def _recognise(source: Source) -> str:
         reader = reader_named(name)
         if reader.syntax == syntax and reader.recognises(source):
             return name
-    raise BadInput(f"its format is not recognised. ghbench reads: {', '.join(FORMATS)}")
+    first, _, rest = source.text.strip().partition("\n")
+    raise BadInput(
+        f"its format is not recognised: it {'starts with' if rest else 'holds only'} "
+        f"{first.strip()[:60]!r}. ghbench reads: {', '.join(FORMATS)}"
+    )
 
 
 def _with_params(run: Run, options: ReadOptions) -> Run:
     if not options.params:
         return run
     unnamed = run.shards and run.shards[0].name == run.content_name()
-    for member in (*run.results, *run.cases):
+    members: list[Result | CaseRecord] = [*run.results, *run.cases]
+    for member in members:
         member.params = options.params | member.params | options.params
     return run.renamed(run.content_name()) if unnamed else run

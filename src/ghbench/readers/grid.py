@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from ghbench.readers.findings import snake_case, split_unit
 Row = tuple[int, list[str]]
 
 _SNIFFED_CHARACTERS = 64_000
+_FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
 
 
 @dataclass
@@ -23,6 +25,7 @@ class Grid:
 
 def heading(text: str) -> tuple[str, str]:
     """A column's name and unit, from `Latency (ms)`, `latency [ms]` or `latency_ms`."""
+    text = unicodedata.normalize("NFKC", text)
     if match := re.fullmatch(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]", text):
         return snake_case(match[1]), match[2].strip()
     if re.fullmatch(r"(?i)[^\W\d]+/s(ec)?|[kmgtp]flops", text):
@@ -31,11 +34,11 @@ def heading(text: str) -> tuple[str, str]:
 
 
 def _rows(text: str, delimiter: str, *, strict: bool) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     rows = []
     try:
         for cells in reader:
-            cells = [cell.strip() for cell in cells]
+            cells = [_FORMULA_GUARD.sub("", cell.strip()) for cell in cells]
             if any(cells) and not cells[0].startswith("# "):
                 rows.append((reader.line_num, cells))
     except csv.Error as error:

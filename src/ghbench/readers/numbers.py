@@ -21,6 +21,7 @@ _REDUCERS: dict[str, Callable[[list[float]], float]] = {
     "sum": sum,
     "last": lambda samples: samples[-1],
 }
+_CUT_IN_ITS_EXPONENT = re.compile(r"[\d.]+[eE][-+]?")
 
 
 def _lines(text: str) -> list[tuple[int, str]]:
@@ -52,6 +53,8 @@ def read(source: Source) -> Run:
     for number, line in lines:
         if found := quantity(line):
             numbers.append((number, found))
+        elif (number, line) == lines[-1] and _CUT_IN_ITS_EXPONENT.fullmatch(line):
+            continue  # a time budget stopped the writer here
         elif not is_absent(line):
             raise BadInput(f"line {number}: expected one number, found '{line[:60]}'")
     mark = decimal_mark(((number, found.digits) for number, found in numbers), options.decimal)

@@ -1,7 +1,7 @@
 """sglang's nightly partition files and their consolidated file."""
 
 from ghbench.model.run import Run
-from ghbench.readers.findings import Findings, snake_case, split_unit
+from ghbench.readers.findings import Findings, number, snake_case, split_unit
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Record, Source
 
@@ -51,7 +51,10 @@ def _read_text_model(findings: Findings, entry: Record, testbed: str | None) -> 
         for key, (metric, unit) in _TEXT_METRICS.items():
             if key in row:
                 findings.add(entry["model"], params, metric, row[key], unit, testbed=testbed)
-        if (accepted := row.get("acc_length")) not in (None, -1):  # -1: no speculative decoding
+        if (accepted := number(row.get("acc_length"))) not in (
+            None,
+            -1,
+        ):  # -1: no speculative decoding
             findings.add(
                 entry["model"], params, "accept_length", accepted, better="higher", testbed=testbed
             )

@@ -47,7 +47,7 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return PurePath(self.name.removesuffix(".gz")).stem
+        return PurePath(self.name).stem
 
     @cached_property
     def looks_like_json(self) -> bool:

@@ -48,7 +48,7 @@ def _column(table: Table, name: str | None) -> str | None:
 
 def _families(table: Table, results: Sequence[Result]) -> list[Table]:
     """Benchmarks share a chart only if they have the same params."""
-    families = defaultdict(list)
+    families: dict[frozenset[str], list[int]] = defaultdict(list)
     for rows in table.groups([BENCHMARK]).values():
         families[frozenset(name for row in rows for name in results[row].params)] += rows
     return [table.only(rows) for rows in families.values()]

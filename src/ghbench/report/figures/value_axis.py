@@ -120,11 +120,13 @@ class Ruler:
         if self._spec.log:
             for multiples in ((1,), (1, 2, 5)):
                 ticks = self._round_numbers(multiples)
-                if len(ticks) >= 4:
+                # Three decades, since thinning out 1, 2, 5 gives an odd row such as 2, 10, 50.
+                if len(ticks) >= (3 if multiples == (1,) else 4):
                     stride = math.ceil(len(ticks) / (most + 2))
                     anchor = ticks.index(0) if 0 in ticks else 0
                     return ticks[anchor % stride :: stride]
-        even = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
+        locator = MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=3)
+        even = locator.tick_values(self.low, self.high)
         noise = (self.high - self.low) * 1e-9
         return [0 if abs(tick) < noise else tick for tick in even if self.low <= tick <= self.high]
 
@@ -138,5 +140,5 @@ class Ruler:
 
 def plot_area(axes: Axes) -> tuple[float, float]:
     """The width and height of the Axes in points."""
-    width, height = axes.bbox.size * POINTS_PER_INCH / axes.figure.dpi
-    return float(width), float(height)
+    scale = POINTS_PER_INCH / axes.figure.dpi
+    return float(axes.bbox.width * scale), float(axes.bbox.height * scale)

@@ -1,0 +1,142 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import result, run
+
+from ghbench.errors import BadInput
+from ghbench.readers import formats
+from ghbench.readers.source import ReadOptions
+from ghbench.report.csv import run_csv
+
+WIDE = "model,batch_size,latency_ms,std\nbert,8,12.5,0.25\ngpt é,32,1041.25,1.5\n"
+
+
+def test_a_wide_table_gives_params_units_directions_and_spreads(read):
+    assert [(r.label, r.values, r.unit, r.better, r.spread) for r in read(WIDE).results] == [
+        ("bert batch_size=8 latency", [0.0125], "s", "lower", 0.00025),
+        ("gpt é batch_size=32 latency", [1.04125], "s", "lower", 0.0015),
+    ]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + WIDE.replace("\n", "\r\n"),
+        WIDE.replace("\n", "\r"),
+        WIDE.replace(",", "\t"),
+        WIDE.replace(",", ", "),
+        WIDE.replace(",", ";").replace(".", ","),
+        WIDE.replace(",", ";").replace(".", ",").replace("1041", "1.041"),
+        WIDE.replace("1041.25", '"1,041.25"'),
+        WIDE.replace("\n", ",,\n"),
+        WIDE.replace("latency_ms", "Latency (ms)"),
+        WIDE.replace("latency_ms", "Latency \uff08ms\uff09"),
+        WIDE.replace("1041.25", "1041.25 ms"),
+        WIDE.replace("\ngpt", "\n\nmodel,batch_size,latency_ms,std\ngpt"),
+        "Nightly results,,,\n,,,\n" + WIDE,
+        WIDE + "Total,40,1053.75,1.75\n",
+        WIDE + "Total,,1053.75,\n",
+        ",model,batch_size,latency_ms,std\n0,bert,8.0,12.5,0.25\n1,gpt é,32.0,1041.25,1.5\n",
+        "model,variant,batch_size,latency_ms,std\nbert,,8,12.5,0.25\ngpt é,,32,1041.25,1.5\n",
+        "model,batch_size,latency_ms,std,Remarks,date\n"
+        "bert,8,12.5,0.25,looks slow,2026-01-05\ngpt é,32,1041.25,1.5,,2026-01-06\n",
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(read, saved):
+    assert read(saved).results == read(WIDE).results
+
+
+def test_an_overhead_table_is_a_ratio_where_lower_is_better(read):
+    [found] = read("task,method,overhead,std\nmy_net,monkey-patch,14.5,1.25\n").results
+    assert (found.label, found.values) == ("my_net method=monkey-patch overhead", [14.5])
+    assert (found.unit, found.better, found.spread) == ("", "lower", 1.25)
+
+
+def test_a_long_table_says_metric_unit_direction_and_testbed_in_each_row(read):
+    table = (
+        "benchmark,tp,metric,value,unit,better,testbed\n"
+        "llama,4,ttft_ms,120,,,h200\nllama,4,memory,2,GiB,lower,b200\nllama,4,score,0.5,,,\n"
+    )
+    assert [(r.label, r.values, r.unit, r.better, r.testbed) for r in read(table).results] == [
+        ("llama tp=4 ttft", [0.12], "s", "lower", "h200"),
+        ("llama tp=4 memory", [2**31], "B", "lower", "b200"),
+        ("llama tp=4 score", [0.5], "", None, "default"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("name,trial,time\na,1,1.5\na,2,2.5\n", {"a time": [1.5, 2.5]}),
+        ("name,samples,time\na,10,1.5\nb,99,2.5\n", {"a time": [1.5], "b time": [2.5]}),
+        (
+            "name,samples,time\na,10,1.5\na,99,2.5\n",
+            {"a samples=10 time": [1.5], "a samples=99 time": [2.5]},
+        ),
+        ("suite,name,time\nx,a,1\ny,a,2\n", {"a suite=x time": [1], "a suite=y time": [2]}),
+        ("name,value,min,max\na,2.5,1.5,3.5\n", {"a value": [2.5]}),
+        ("name,value,peak_mb\na,2.5,3\n", {"a value": [2.5], "a peak": [3e6]}),
+        ("name,width,time\na,1,1.5\na,2,2.5\n", {"a width=1 time": [1.5], "a width=2 time": [2.5]}),
+        ("name,weights,time\na,7B,1.5\n", {"a weights=7B time": [1.5]}),
+        ("M,cuBLAS\n512.000000,31.25\n", {"bench m=512 cublas": [31.25]}),
+        ("stage,bs,time\nfwd,8,1\ntotal,8,3\n", {"fwd bs=8 time": [1], "total bs=8 time": [3]}),
+    ],
+)
+def test_each_column_finds_its_role(values, table, expected):
+    assert values(table) == expected
+
+
+def test_options_settle_what_the_table_leaves_open(values):
+    assert values("name,rate,p99\na,0.5,3\n", param_columns=["rate"]) == {"a rate=0.5 p99": [3]}
+    assert values('name,time\na,"1,234"\n', decimal="point") == {"a time": [1234]}
+    assert values('name,time\na,"1,234"\n', decimal="comma") == {"a time": [1.234]}
+
+
+@pytest.mark.parametrize("spread", ["time_std\na,2000,100", "std (s)\na,2000,0.1", "sd\na,2000,5%"])
+def test_a_spread_is_converted_to_its_metrics_unit(read, spread):
+    assert read(f"name,time_ms,{spread}\n").results[0].spread == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("cell", ["", "NaN", "n/a", "inf"])
+def test_an_absent_value_is_shown_and_is_never_zero(read, cell):
+    absent = read(f"name,time\na,1\nb,{cell}\n").results[1]
+    assert absent.values == []
+    assert "absent" in absent.warnings[0]
+
+
+def test_a_failed_row_is_a_failed_case(read):
+    found = read("name,time,status\na,1,ok\nb,0,OOM\n")
+    assert [r.benchmark for r in found.results] == ["a"]
+    assert [case.name for case in found.failed_cases] == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("name,time\na,1\nb,2\nc,#DIV/0!\n", "line 4: '#DIV/0!' in the column 'time'"),
+        ('name,time\na,"1,234"\n', "line 2: in '1,234' the comma may mark decimals or thousands"),
+        ("name;time\na;1.5\nb;2,5\n", "line 3: .* one decimal mark"),
+        ("name,tp,time\na,1,1\nb,1,2\nc,1", "line 4 has 2 of the header's 3 cells"),
+        ("name,time\na,1\nb,2\nc,3,5\n", "line 4 has more cells"),
+        ("name,time\na,1\n,2\n", "line 3: the benchmark's name is empty"),
+        ("name,time_ms,time_s\na,1,2\n", "'time_ms' and 'time_s' have one name"),
+        ("name,value,better\na,1,up\n", "`better` must be lower, higher or empty"),
+        ("name,value,unit\na,1,s\na,1,B\n", "occurs in 's' and in 'B'"),
+        ("name,time\n", "holds only 'name,time'"),
+        ("name,time (µs)\na,1\n".encode("cp1252"), "Save the file as UTF-8"),
+        (WIDE.encode("utf-16"), "Save it as UTF-8"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_file_and_the_cause(read, table, cause):
+    with pytest.raises(BadInput, match=f"bench.out: .*{cause}"):
+        read(table)
+
+
+@given(
+    name=st.sampled_from(["a b", 'say "x"', "a|b::c", "$(id)", "größe", "=1+1", "-O2", "a,b;c"]),
+    value=st.floats(allow_nan=False, allow_infinity=False),
+    param=st.sampled_from([8, 0.5, "3.10", "fp16", True, "-O3"]),
+)
+def test_an_export_reads_back(name, value, param):
+    written = run(result(name, [value], params={"opt": param}, testbed="h200"))
+    assert formats.read("x.csv", run_csv(written), ReadOptions()).results == written.results
