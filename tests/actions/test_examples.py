@@ -62,7 +62,7 @@ def test_traincheck_commits_and_deploys_its_docs_after_main_has_moved(act, repos
     assert repository.git("log", "-1", "--format=%an", "main") == "github-actions[bot]"
     committed = repository.git("diff", "--name-only", moved, "main").splitlines()
     assert all(name.startswith("docs/benchmarks/") for name in committed)
-    assert {"md", "png", "csv"} <= {name.rpartition(".")[2] for name in committed}
+    assert {"md", "svg", "csv"} <= {name.rpartition(".")[2] for name in committed}
     assert measured_commit[:7] in repository.read("main", "docs/benchmarks/index.md").decode()
     assert {"CNAME", "index.html", "benchmarks/index.html"} <= repository.files("gh-pages")
     assert "ghbench-data" in repository.branches

@@ -29,8 +29,8 @@ def bash(template, value):
         ": <<'END-OF-TEXT'\nit's\nEND-OF-TEXT\nprintf '<%s>' {{ v }}",
         ": <<A <<B\nit's\nA\n\"\nB\nprintf '<%s>' {{ v }}",
         "case a in a) printf '<%s>' {{ v }};; esac",
-        "x=\"\\\\{{ v }}\"; printf '<%s>' \"${x:1}\"",
-        "x=\"\\{{ v }}\"; printf '<%s>' \"${x:1}\"",
+        'x="\\\\{{ v }}"; printf \'<%s>\' "${x:1}"',
+        'x="\\{{ v }}"; printf \'<%s>\' "${x:1}"',
         "x='\\{{ v }}'; printf '<%s>' \"${x:1}\"",
     ],
 )

@@ -1,0 +1,28 @@
+site_name: ghbench
+site_description: Benchmarks on self-hosted GPU runners
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.sections]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      toggle: {icon: material/weather-night, name: Switch to dark mode}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      toggle: {icon: material/weather-sunny, name: Switch to light mode}
+markdown_extensions: [pymdownx.highlight, pymdownx.superfences, tables, {toc: {permalink: true}}]
+validation: {omitted_files: warn, anchors: warn}
+nav:
+  - index.md
+  - Guides:
+      - suite.md
+      - merging.md
+      - history.md
+      - publishing.md
+      - runners.md
+  - Reference:
+      - reference/actions.md
+      - reference/commands.md
+      - reference/suite.md
+      - figures.md
