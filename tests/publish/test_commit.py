@@ -77,10 +77,11 @@ def test_the_token_decides_whether_the_commit_lands(team):
     team.record(1)
     with served(team.remote) as server:
         git(team.checkout, "remote", "set-url", "origin", server.url)
-        refusal = team.publish("--commit", env={"GITHUB_TOKEN": "read-token"}, expect=3)
+        github = {"GITHUB_SERVER_URL": server.url.rpartition("/")[0]}
+        refusal = team.publish("--commit", env=github | {"GITHUB_TOKEN": "read-token"}, expect=3)
         assert "contents: write" in refusal
         assert "read-token" not in refusal
-        team.publish("--commit", env={"GITHUB_TOKEN": "write-token"})
+        team.publish("--commit", env=github | {"GITHUB_TOKEN": "write-token"})
     assert PAGE in team.paths("main")
 
 

@@ -30,7 +30,6 @@ def bash(template, value):
         ": <<A <<B\nit's\nA\n\"\nB\nprintf '<%s>' {{ v }}",
         "case a in a) printf '<%s>' {{ v }};; esac",
         'x="\\\\{{ v }}"; printf \'<%s>\' "${x:1}"',
-        'x="\\{{ v }}"; printf \'<%s>\' "${x:1}"',
         "x='\\{{ v }}'; printf '<%s>' \"${x:1}\"",
     ],
 )
@@ -54,3 +53,8 @@ def test_where_bash_has_no_quoting_only_a_plain_value_is_placed(template):
 
 def test_other_tools_braces_are_left_alone():
     assert bash("echo '{{.Id}}' '{{ '{{' }} v }}'", "x") == "{{.Id}} {{ v }}\n"
+
+
+def test_a_backslash_cannot_undo_the_quoting():
+    with pytest.raises(ValueError, match="Double it"):
+        fill_command('echo "\\{{ v }}"', {"v": "$(id)"})

@@ -56,13 +56,10 @@ class ResultFiles:
         content, before = read_bytes(path), self._before.get(path)
         if not before or not 0 < before.size < len(content):
             return decode(content, str(path))
-        if _digest(content[: before.size]) != before.digest or content[before.size - 1] != ord(
-            "\n"
-        ):
+        start, rest = content[: before.size], content[before.size :]
+        if _digest(start) != before.digest or not start.endswith(b"\n"):
             return decode(content, str(path))
-        old, new = (
-            decode(part, str(path)) for part in (content[: before.size], content[before.size :])
-        )
+        old, new = decode(start, str(path)), decode(rest, str(path))
         is_table = not old.lstrip().startswith(("{", "[")) and find_delimiter(old + new)
         return f"{old.partition(chr(10))[0]}\n{new}" if is_table else new
 

@@ -37,7 +37,10 @@ def _is_heading(line: str) -> bool:
 def recognises(source: Source) -> bool:
     lines = [line for _, line in _lines(source.text[:4096])[:4]]
     lines = lines[1:] if lines and _is_heading(lines[0]) else lines
-    return bool(lines) and all(quantity(line) or is_absent(line) for line in lines[:3])
+    return bool(lines) and all(
+        quantity(line) or is_absent(line) or _CUT_IN_ITS_EXPONENT.fullmatch(line)
+        for line in lines[:3]
+    )
 
 
 def read(source: Source) -> Run:

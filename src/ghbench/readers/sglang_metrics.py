@@ -51,10 +51,8 @@ def _read_text_model(findings: Findings, entry: Record, testbed: str | None) -> 
         for key, (metric, unit) in _TEXT_METRICS.items():
             if key in row:
                 findings.add(entry["model"], params, metric, row[key], unit, testbed=testbed)
-        if (accepted := number(row.get("acc_length"))) not in (
-            None,
-            -1,
-        ):  # -1: no speculative decoding
+        accepted = number(row.get("acc_length"))
+        if accepted not in (None, -1):  # -1: no speculative decoding
             findings.add(
                 entry["model"], params, "accept_length", accepted, better="higher", testbed=testbed
             )

@@ -23,6 +23,8 @@ def run_report(run: Run) -> list[Block]:
 
 def run_headline(run: Run) -> str:
     measured = f"{counted(sum(bool(result.values) for result in run.results), 'series')} measured"
+    if len(run.shards) > 1:
+        measured += f" in {len(run.shards)} shards"
     return ", ".join([*trouble(run.failed_cases, run.shortfalls), measured])
 
 

@@ -80,8 +80,10 @@ def _expand_benchmark(
     cases: dict[object, Case] = {}
     for combination in expand(matrix, lambda at, message: blame(("matrix", *at), message)):
         values = suite.vars | combination
-        if taken := [word for word in LAUNCH_PLACEHOLDERS if word in values]:
-            raise blame(("matrix",), f"'{taken[0]}' is ghbench's own placeholder. Rename yours")
+        for word in values.keys() & LAUNCH_PLACEHOLDERS:
+            message = f"'{word}' is ghbench's own placeholder. Rename yours"
+            is_var = word in suite.vars
+            raise document.error(("vars", word), message) if is_var else blame(("matrix",), message)
         resolved = _resolve(keys, (), values, blame)
         case = Case(
             benchmark=name,
@@ -110,7 +112,7 @@ def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, An
 
 
 def _resolve(value: Any, location: Location, values: Combination, blame: Blame) -> Any:
-    if _LITERAL_KEYS.intersection(location):
+    if location and location[0] in _LITERAL_KEYS:
         return value
     if isinstance(value, dict):
         return {key: _resolve(item, (*location, key), values, blame) for key, item in value.items()}
@@ -128,7 +130,10 @@ def _resolve(value: Any, location: Location, values: Combination, blame: Blame) 
             workflow = "A suite is not a workflow: pass ${{ }} values with `set`. "
             hint = workflow if "${{" in value else ""
             raise blame(location, f"unknown placeholder '{name}'. {hint}{suggest(name, known)}")
-    if location[-1] in _COMMAND_KEYS:
+    formula = re.search(r"\{\{\s*(\w+)\s*[-+*/|%] [^{}]*\}\}", value)
+    if formula and formula[1] in known:
+        raise blame(location, f"a placeholder holds one name, and {formula[0]} holds more")
+    if location[-1] in _COMMAND_KEYS and "env" not in location:
         if habit := re.search(r"\$(\{\{\s*\w[^{}]*\}\})", value):
             raise blame(location, f"bash would read {habit[0]} as a variable. Write {habit[1]}")
         try:

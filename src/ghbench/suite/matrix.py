@@ -1,5 +1,6 @@
 """A matrix to its combinations, by the rules of a workflow's matrix."""
 
+import difflib
 import itertools
 import math
 from typing import Any
@@ -22,6 +23,10 @@ def expand(matrix: Any, blame: Blame) -> list[Combination]:
     """Values stay as typed. An axis of mappings varies several params together."""
     if not isinstance(matrix, dict):
         raise blame((), "expected a mapping of params to lists of values")
+    for name, values in matrix.items():
+        near = difflib.get_close_matches(name, ["include", "exclude"], cutoff=0.85)
+        if near and name not in near and any(isinstance(each, dict) for each in _list(values)):
+            raise blame((name,), f"unknown key. Did you mean '{near[0]}'?")
     axes = [
         [_entry({name: value}, (name, n), blame) for n, value in enumerate(_list(values))]
         for name, values in matrix.items()

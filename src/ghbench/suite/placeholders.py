@@ -10,7 +10,7 @@ LAUNCH_PLACEHOLDERS = ("out", "tree", "shard")
 _PLACEHOLDER = r"\{\{\s*(?P<name>[^\W\d][\w.-]*|'\{\{')\s*\}\}"
 _SHELL_TOKEN = re.compile(
     rf"{_PLACEHOLDER}|\\[^{{]|\$?\(\(|\$[(']|\$\{{(?!\{{)|(?<![^\s;])#|[\"'`()}}\n]"
-    r"|(?<!<)<<-?[ \t]*['\"\\]?(?P<document>[A-Za-z_]\w*)['\"]?",
+    r"|(?<!<)<<-?[ \t]*['\"\\]?(?P<document>[A-Za-z_][\w-]*)['\"]?",
     re.DOTALL,
 )
 _LITERAL_BRACES = {"'{{'": "{{"}
@@ -86,6 +86,9 @@ class _ShellContext:
             if re.search(r"[$`\\\n]", value):
                 raise _unquotable(match, "a here-document")
             return value
+        before = self._command[: match.start()]
+        if inside != "'" and (len(before) - len(before.rstrip("\\"))) % 2:
+            raise ValueError(f"the backslash before {match[0]} would undo its quoting. Double it")
         if quoted == value:
             return value
         for opener in _UNQUOTABLE.keys() & self._open:
