@@ -25,7 +25,7 @@ def test_what_the_real_pytest_benchmark_writes(tmp_path):
         code = "def test_sum(benchmark):\n    benchmark.pedantic(sum, [range(999)], rounds=5)\n"
         (tmp_path / f"test_{module}.py").write_text(code)
     pytest_command = [sys.executable, "-m", "pytest", "--benchmark-json", "out.json"]
-    subprocess.run(pytest_command, cwd=tmp_path, check=True, capture_output=True)
+    subprocess.run(pytest_command, cwd=tmp_path, env={}, check=True, capture_output=True)
     stats = [row["stats"] for row in json.loads((tmp_path / "out.json").read_text())["benchmarks"]]
     results = ghbench.load(tmp_path / "out.json").results
     assert [r.label for r in results] == ["test_a.py::test_sum time", "test_b.py::test_sum time"]

@@ -22,7 +22,6 @@ from rig.worker_service import WorkerService
 
 _NEW_JOB, _CANCEL_JOB = 1, 2
 _CONCLUSIONS = {100: "success", 102: "failure", 103: "cancelled"}  # by the worker's exit status
-_LEVELS = {"failure": "error"}
 _TIMEOUT = 600  # the first job on a machine builds ghbench's environment
 _SAVE_STEPS = {
     "if": "always()",
@@ -39,7 +38,7 @@ class Worker:
 
     def __init__(self, folder: Path, repository: Repository, actions: Mapping[str, Path]):
         self.workspace = folder / "work" / NAME.split("/")[1] / NAME.split("/")[1]
-        self.artifacts = folder / "artifacts"
+        self.artifacts, self._run_id = folder / "artifacts", Trigger.run_id
         self._folder, self._repository, self._actions = folder, repository, actions
 
     def run(
@@ -51,6 +50,9 @@ class Worker:
     ) -> Job:
         """Steps are as in a workflow, where a value is a literal or one whole expression."""
         trigger = trigger or Trigger()
+        if trigger.run_id != self._run_id:  # artifacts belong to one workflow run
+            shutil.rmtree(self.artifacts, ignore_errors=True)
+        self._run_id = trigger.run_id
         self._repository.check_out(self.workspace, trigger.ref)
         sha = self._repository.head(trigger.ref)
         service = WorkerService(self._actions)
@@ -72,11 +74,7 @@ class Worker:
             conclusion=_CONCLUSIONS[status],
             steps={name: Step(step["outcome"], step["outputs"]) for name, step in reached.items()},
             summary=service.uploaded("StepSummary"),
-            annotations=[
-                (_LEVELS.get(note["level"], note["level"]), note["message"])
-                for step in service.result["stepResults"]
-                for note in step.get("annotations", [])
-            ],
+            annotations=re.findall(r"^##\[(error|warning|notice)\](.*)", log, re.MULTILINE),
             log=log,
         )
 

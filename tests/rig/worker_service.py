@@ -15,7 +15,6 @@ from rig.trigger import TOKEN
 class WorkerService:
     def __init__(self, actions: Mapping[str, Path]):
         self.url = ""
-        self.result: dict[str, Any] = {}
         self._actions = actions
         self._blobs: dict[str, bytes] = {}
 
@@ -45,8 +44,6 @@ class WorkerService:
                 "soft_size_limit": 1 << 20,
                 "blob_storage_type": "BLOB_STORAGE_TYPE_UNSPECIFIED",
             }
-        if path.endswith("completejob"):
-            self.result = json.loads(body)
         return 200, {"ok": True}
 
     def _resolve(self, action: str, version: str, **_: Any) -> tuple[str, dict[str, Any]]:

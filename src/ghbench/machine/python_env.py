@@ -57,7 +57,7 @@ def build_python_env(
     version = recipe.version or shutil.which("python3") or "3"
     call(f"provide Python {version}", "venv", "--no-project", "--python", version, str(venv))
     for line in recipe.install:
-        if not (words := shlex.split(re.sub(r"(^|\s)#.*", "", line))):
+        if not (words := shlex.split(line)):
             continue
         console.say(f"Installing {line}")
         install = ["pip", "install", "--python", f"{venv}/bin/python", *words]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ghbench import console
+from ghbench.errors import GhbenchError
 from ghbench.github.environment import environment_for_benchmarks
 from ghbench.machine.gpus.nvidia import find_gpus
 from ghbench.machine.host import describe_environment, detect_testbed
@@ -38,6 +39,10 @@ def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
         except Stopped as reason:
             console.say(f"Stopping: {reason}")
             ledger.stop(str(reason))
+        except GhbenchError as error:
+            ledger.stop(str(error))
+            ledger.save()
+            raise
     return ledger.save()
 
 

@@ -65,7 +65,7 @@ def _launch(
     settings, stdout = case.settings, bytearray()
     files = None
     if settings.results and settings.results.path != STDOUT:
-        files = _result_files(settings.results, workspace.side.folder, values)
+        files = _result_files(settings.results, workspace.side.folder, values, log)
     on_stdout = stdout.extend if settings.results and not files else None
 
     with workspace.start(settings.run, settings.env, values, log, on_stdout) as process:
@@ -100,9 +100,11 @@ def _launch(
     return readings
 
 
-def _result_files(results: Results, folder: Path, values: Mapping[str, str]) -> ResultFiles:
+def _result_files(
+    results: Results, folder: Path, values: Mapping[str, str], log: Path
+) -> ResultFiles:
     pattern = fill_text(results.path, {name: glob.escape(text) for name, text in values.items()})
-    return ResultFiles(folder, pattern, fill_text(results.path, values))
+    return ResultFiles(folder, pattern, fill_text(results.path, values), log.parent)
 
 
 def _wall_time(case: Case, seconds: float) -> Run:

@@ -25,9 +25,10 @@ def _state(path: Path) -> tuple[int, ...]:
 class ResultFiles:
     """Made before the launch, to note what is already there."""
 
-    def __init__(self, folder: Path, pattern: str, literal: str):
+    def __init__(self, folder: Path, pattern: str, literal: str, own_logs: Path):
         """`literal` is the pattern as a plain path, for a file with `[` in its name."""
         self._folder, self._pattern, self._literal = folder, pattern, literal
+        self._own_logs = own_logs.resolve()
         self._before = {}
         for path in self._matches():
             content = read_bytes(path)
@@ -35,7 +36,8 @@ class ResultFiles:
 
     def _matches(self) -> list[Path]:
         names = {self._literal, *glob.glob(self._pattern, root_dir=self._folder, recursive=True)}  # noqa: PTH207
-        return sorted(path for name in names if (path := self._folder / name).is_file())
+        files = (path for name in names if (path := self._folder / name).is_file())
+        return sorted(path for path in files if path.resolve().parent != self._own_logs)
 
     def new_texts(self) -> dict[str, str]:
         written = [

@@ -151,7 +151,10 @@ def _measured_columns(
             raise BadInput(f"it has no column '{unknown[0]}'. {suggest(unknown[0], known)}")
         return [column for column in numeric if column.name not in names]
 
-    measured = [column for column in numeric if not _SETTINGS.fullmatch(column.name)]
+    measured: list[Column] = []
+    for column in numeric:  # `size (B)` is a setting before the measurements, and one among them
+        if not _SETTINGS.fullmatch(column.name) or (measured and column.unit):
+            measured.append(column)
     while len(measured) > 1 and measured[0].is_blank and not measured[0].is_surely_measured:
         measured.pop(0)  # an optional param that no row uses
     # Other leading whole numbers are params for as long as rows would collide without them.

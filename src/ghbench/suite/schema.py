@@ -27,6 +27,7 @@ def _variable_name(name: str) -> str:
 
 
 def _install_line(line: str) -> str:
+    line = re.sub(r"(^|\s)#.*", "", line)
     try:
         shlex.split(line)
     except ValueError:
