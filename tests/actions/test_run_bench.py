@@ -96,10 +96,10 @@ def test_a_benchmarks_output_issues_no_workflow_command(worker, repository):
         suite({"chatty": {"run": "cat output.txt; cat output.txt >&2"}}) | {"output.txt": commands}
     )
 
-    job = worker.run(action("run-bench"), {"run": "echo ::notice::commands are visible again"})
+    job = worker.run(action("run-bench"), {"run": "echo ::warning::commands are visible again"})
 
     assert job.conclusion == "success"
-    assert job.annotations == [("notice", "commands are visible again")]
+    assert job.annotations == [("warning", "commands are visible again")]
     assert job.log.count("::error::loss is NaN") == 2
 
 

@@ -30,7 +30,7 @@ def _lines(text: str) -> list[tuple[int, str]]:
 
 
 def _is_heading(line: str) -> bool:
-    is_name = re.fullmatch(r"[^\W\d]\w*(\s*[(\[].{1,20}[)\]])?", line)
+    is_name = re.fullmatch(r"[^\W\d]\w*(\s*[(\[][^,;\t]{1,20}[)\]])?", line)
     return bool(is_name) and not is_absent(line)
 
 
