@@ -9,6 +9,18 @@ inputs:
   retention-days:
     description: How long the artifact is kept. By default, as long as the repository's settings say.
   # generated inputs: ci
+  gpus:
+    description: How many idle GPUs to lease, or `all`, for every case.
+  gpu-memory:
+    description: What each must have free, as in `10GiB`.
+  gpu-wait:
+    description: How long to wait for a lease.
+    default: 30m
+  ignore-process:
+    description: A glob for the name of a process that may share a GPU, such as Xorg. One per
+      line.
+  lease-dir:
+    description: The folder that the host's jobs share leases in. By default, /tmp/ghbench-leases.
   select:
     description: Name globs and key=value filters, as in `llama-* tp=4,8`. By default, every
       case. One per line.
@@ -31,6 +43,12 @@ inputs:
     description: Launches to discard first, for every case.
   timeout:
     description: The limit of one launch, for every case.
+  slurm:
+    description: Whether to measure in a Slurm allocation. By default, if the suite has the
+      key `slurm`.
+  container:
+    description: Whether the suite's containers are used.
+    default: 'true'
   max-time:
     description: Stops measuring after this long, in time to upload what there is.
   shard:
@@ -112,6 +130,11 @@ runs:
       run: exec "$GITHUB_ACTION_PATH/bin/ghbench" ci --from-action-inputs 2>&1
       env:
         # generated env: ci
+        GHBENCH_INPUT_GPUS: ${{ inputs.gpus }}
+        GHBENCH_INPUT_GPU_MEMORY: ${{ inputs.gpu-memory }}
+        GHBENCH_INPUT_GPU_WAIT: ${{ inputs.gpu-wait }}
+        GHBENCH_INPUT_IGNORE_PROCESS: ${{ inputs.ignore-process }}
+        GHBENCH_INPUT_LEASE_DIR: ${{ inputs.lease-dir }}
         GHBENCH_INPUT_SELECT: ${{ inputs.select }}
         GHBENCH_INPUT_SKIP: ${{ inputs.skip }}
         GHBENCH_INPUT_SUITE: ${{ inputs.suite }}
@@ -122,6 +145,8 @@ runs:
         GHBENCH_INPUT_REPEAT: ${{ inputs.repeat }}
         GHBENCH_INPUT_WARMUP: ${{ inputs.warmup }}
         GHBENCH_INPUT_TIMEOUT: ${{ inputs.timeout }}
+        GHBENCH_INPUT_SLURM: ${{ inputs.slurm }}
+        GHBENCH_INPUT_CONTAINER: ${{ inputs.container }}
         GHBENCH_INPUT_MAX_TIME: ${{ inputs.max-time }}
         GHBENCH_INPUT_SHARD: ${{ inputs.shard }}
         GHBENCH_INPUT_SHARD_NAME: ${{ inputs.shard-name }}

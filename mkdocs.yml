@@ -17,6 +17,8 @@ nav:
   - index.md
   - Guides:
       - suite.md
+      - gpus.md
+      - serving.md
       - merging.md
       - history.md
       - publishing.md

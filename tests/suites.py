@@ -36,7 +36,7 @@ def measure(folder, text, *arguments, **settings):
 
 
 def values(shard):
-    return {result.label: result.values for result in shard.results}
+    return {result.label: result.values for result in shard.results if result.gate}
 
 
 def statuses(shard):

@@ -34,3 +34,19 @@ jobs:
             --override-channels --channel conda-forge micromamba
           sudo ln -s "$RUNNER_TEMP/micromamba/bin/micromamba" /usr/local/bin/
       - run: .ci/run
+
+  docker:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - name: Test containers with the real engine
+        run: |
+          docker info
+          "$(bin/environment test)/bin/pytest" -m docker
+        env:
+          GHBENCH_TEST_IMAGE: alpine:3.22

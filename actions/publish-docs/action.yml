@@ -49,7 +49,8 @@ inputs:
     description: A metric to draw, or a glob. By default, all of them. One per line.
   kind:
     description: auto draws lines over a numeric param with three or more values, and otherwise
-      bars. One of `auto`, `bars`, `lines`.
+      bars. frontier is a serving run's throughput per user against its total. One of `auto`,
+      `bars`, `lines`, `frontier`.
     default: auto
   log:
     description: Whether the value axis is logarithmic. By default it is where values lie far

@@ -6,6 +6,9 @@ inputs:
   require-gpus:
     description: Fails unless the job has this many GPUs.
     default: '0'
+  ignore-process:
+    description: A glob for the name of a process that may share a GPU, such as Xorg. One per
+      line.
   python-version:
     description: Builds an environment with this Python, as in `3.12`.
   install:
@@ -17,6 +20,9 @@ inputs:
   # end generated
 
 outputs:
+  gpu-vendor:
+    description: nvidia, amd or iluvatar.
+    value: ${{ steps.env.outputs.gpu-vendor }}
   gpu-count:
     description: How many GPUs the job can use.
     value: ${{ steps.env.outputs.gpu-count }}
@@ -48,6 +54,7 @@ runs:
       env:
         # generated env: env
         GHBENCH_INPUT_REQUIRE_GPUS: ${{ inputs.require-gpus }}
+        GHBENCH_INPUT_IGNORE_PROCESS: ${{ inputs.ignore-process }}
         GHBENCH_INPUT_PYTHON_VERSION: ${{ inputs.python-version }}
         GHBENCH_INPUT_INSTALL: ${{ inputs.install }}
         GHBENCH_INPUT_REFRESH: ${{ inputs.refresh }}

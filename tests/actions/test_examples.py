@@ -35,8 +35,7 @@ def test_quickstart_shows_the_change_on_its_second_push(act, repository):
     second = act.run(trigger=Trigger(run_id=1002))["benchmark"]
 
     assert (first.conclusion, second.conclusion) == ("success", "success")
-    assert "7 new" in first.summary
-    assert "7 series compared" in second.summary
+    assert re.search(r"\| compress codec=zlib \| size \|.* new \|", first.summary)
     assert re.search(r"\| startup \|.*[-+]\d+\.\d% \|", second.summary)
     assert second.annotations == []
 

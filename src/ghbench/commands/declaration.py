@@ -64,7 +64,7 @@ class Option:
 
     def parameter(self) -> click.Parameter:
         kind: Any = self.parse or self.kind
-        if self.choices:
+        if self.choices and not self.parse:
             kind = click.Choice(self.choices)
         elif kind is Path:
             kind = click.Path(path_type=Path, readable=False)

@@ -1,4 +1,4 @@
-"""Find and check the GPUs, and build the benchmarks' Python environment."""
+"""Find the GPUs, say what will make numbers noisy, and build the benchmarks' Python environment."""
 
 import os
 import sys
@@ -9,18 +9,18 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ghbench.commands.declaration import at_least, option
+from ghbench.commands.doctor import diagnosis
 from ghbench.commands.reporting import report
 from ghbench.errors import BadInput, Cancelled, MachineError, counted
 from ghbench.github import context, workflow
 from ghbench.github.environment import environment_for_benchmarks
-from ghbench.machine.gpus.inventory import Inventory
-from ghbench.machine.gpus.nvidia import find_gpus
+from ghbench.machine.gpus.detect import find_gpus
+from ghbench.machine.gpus.occupancy import Tolerance
 from ghbench.machine.host import detect_testbed
 from ghbench.machine.python_env import build_python_env
 from ghbench.machine.stopping import Stop, Stopped
-from ghbench.model.units import format_value
 from ghbench.model.validation import first_complaint
-from ghbench.report.blocks import Block, Heading, Paragraph, Table
+from ghbench.report.blocks import Paragraph
 from ghbench.suite.schema import PythonRecipe
 
 
@@ -28,6 +28,9 @@ from ghbench.suite.schema import PythonRecipe
 class Options:
     require_gpus: int = option(
         "Fails unless the job has this many GPUs.", 0, metavar="N", parse=at_least(0)
+    )
+    ignore_process: tuple[str, ...] = option(
+        "A glob for the name of a process that may share a GPU, such as Xorg.", (), metavar="NAME"
     )
     python_version: str | None = option(
         "Builds an environment with this Python, as in `3.12`.", metavar="VERSION"
@@ -42,16 +45,20 @@ class Options:
 
 def main(options: Options) -> None:
     inventory = find_gpus()
+    vendor = inventory.vendor
     memory = min((gpu.memory for gpu in inventory.gpus if gpu.memory), default=None)
     workflow.set_outputs(
         gpu_count=len(inventory.gpus),
-        gpu_model=", ".join(sorted({gpu.name for gpu in inventory.gpus})),
+        gpu_model=", ".join(inventory.models),
+        gpu_vendor=vendor and vendor.name,
         gpu_memory=memory and memory // 2**20,
-        driver_version=inventory.driver,
-        cuda_version=inventory.toolkit,
+        driver_version=vendor and vendor.driver,
+        cuda_version=vendor and vendor.toolkit,
         testbed=detect_testbed(inventory),
     )
-    report(_describe(inventory))
+    report(diagnosis(inventory, Tolerance(options.ignore_process)))
+    if inventory.is_broken and not options.require_gpus:
+        workflow.warn(inventory.absence)
     if len(inventory.gpus) < options.require_gpus:
         reason = inventory.absence or f"it has {len(inventory.gpus)}"
         raise MachineError(
@@ -60,22 +67,6 @@ def main(options: Options) -> None:
         )
     if options.python_version or options.install:
         _provide_python(options)
-
-
-def _describe(inventory: Inventory) -> list[Block]:
-    testbed = f"Testbed {detect_testbed(inventory)}"
-    if not inventory.gpus:
-        return [Heading("No GPU", 2), Paragraph(f"{testbed} · {inventory.absence}")]
-    rows = [
-        [str(gpu.index), gpu.name, format_value(gpu.memory, "B") if gpu.memory else "unknown"]
-        for gpu in inventory.gpus
-    ]
-    versions = f"driver {inventory.driver or 'unknown'} · CUDA {inventory.toolkit or 'unknown'}"
-    return [
-        Heading(counted(len(inventory.gpus), "GPU"), 2),
-        Paragraph(f"{testbed} · {versions}"),
-        Table(["index", "model", "memory"], rows, ["memory"]),
-    ]
 
 
 def _provide_python(options: Options) -> None:

@@ -25,8 +25,9 @@ class DrawingOptions:
     metric: tuple[str, ...] = option(
         "A metric to draw, or a glob. By default, all of them.", (), metavar="NAME"
     )
-    kind: Literal["auto", "bars", "lines"] = option(
-        "auto draws lines over a numeric param with three or more values, and otherwise bars.",
+    kind: Literal["auto", "bars", "lines", "frontier"] = option(
+        "auto draws lines over a numeric param with three or more values, and otherwise bars. "
+        "frontier is a serving run's throughput per user against its total.",
         "auto",
     )
     log: bool | None = option(

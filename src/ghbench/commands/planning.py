@@ -9,12 +9,13 @@ from pathlib import Path
 
 from ghbench.commands.declaration import assignment, at_least, option
 from ghbench.commands.headers import measured_header
+from ghbench.commands.leasing import LeaseOptions
 from ghbench.commands.reading import DEFAULT_OUTPUT
 from ghbench.errors import BadInput
 from ghbench.git.checkout import Checkout, find_checkout
 from ghbench.github import context
 from ghbench.loading import decode, read_bytes
-from ghbench.machine.gpus.nvidia import find_gpus
+from ghbench.machine.gpus.detect import find_gpus
 from ghbench.machine.host import detect_testbed
 from ghbench.model.run import Shard, Split
 from ghbench.model.units import parse_duration
@@ -46,7 +47,7 @@ def _matrix_values(text: str) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlanOptions:
+class PlanOptions(LeaseOptions):
     select: tuple[str, ...] = option(
         "Name globs and key=value filters, as in `llama-* tp=4,8`. By default, every case.",
         (),
@@ -74,6 +75,10 @@ class PlanOptions:
     timeout: float | None = option(
         "The limit of one launch, for every case.", metavar="DURATION", parse=parse_duration
     )
+    slurm: bool | None = option(
+        "Whether to measure in a Slurm allocation. By default, if the suite has the key `slurm`."
+    )
+    container: bool = option("Whether the suite's containers are used.", True)
     max_time: float | None = option(
         "Stops measuring after this long, in time to upload what there is.",
         metavar="DURATION",
@@ -126,8 +131,10 @@ class PlanOptions:
 
     @cached_property
     def expanded(self) -> ExpandedSuite:
-        forced = {key: getattr(self, key) for key in ("repeat", "warmup", "timeout")}
-        forced = {key: str(value) for key, value in forced.items() if value is not None}
+        keys = ("repeat", "warmup", "timeout", "gpus", "gpu-memory")
+        forced = {key: getattr(self, key.replace("-", "_")) for key in keys}
+        forced = {key: value for key, value in forced.items() if value is not None}
+        forced |= {} if self.container else {"container": None}
         return expand_suite(self._document(), dict(self.set), forced)
 
     def _document(self) -> Document:
@@ -159,6 +166,8 @@ class PlanOptions:
             suite=self.expanded.suite.name,
             cases=cases,
             sides=[Side(name="head", tree=tree, folder=self._suite_folder)],
+            leasing=self.leasing(self.expanded.suite.ignore_process),
+            record_env=self.expanded.suite.record_env,
             python=self.expanded.suite.python,
             testbed=self.testbed,
             deadline=deadline,

@@ -9,15 +9,19 @@ import click
 from ghbench.commands.declaration import option
 from ghbench.commands.planning import PlanOptions
 from ghbench.commands.reporting import fail_on_failed_cases, report
-from ghbench.errors import Cancelled
+from ghbench.errors import Cancelled, MachineError
 from ghbench.github import workflow
+from ghbench.loading import load
 from ghbench.machine.stopping import Stop
 from ghbench.measure.executor import execute
 from ghbench.measure.ledger import RUN_FILE
+from ghbench.measure.slurm import execute_in_slurm, in_allocation
 from ghbench.model.base import slug
 from ghbench.model.run import Run
 from ghbench.report.plan import plan_report, workflow_matrix
 from ghbench.report.results import run_report
+from ghbench.suite.plan import Plan
+from ghbench.suite.schema import SlurmSettings
 
 SHARD_ARTIFACT = "ghbench-shard"
 
@@ -48,12 +52,24 @@ def measure(options: PlanOptions) -> Run:
         artifact_name=f"{SHARD_ARTIFACT}-{slug(plan.shard.name)}-{plan.shard.attempt}",
     )
     with Stop(plan.deadline).listening() as stop:
-        run = execute(plan, options.output.absolute(), stop)
+        run = _execute(plan, options, stop)
     workflow.set_outputs(failed_cases=len(run.failed_cases))
     if stop.signal:
         report(run_report(run))
         raise Cancelled(f"cancelled. {run_file} holds what was measured", stop.signal)
     return run
+
+
+def _execute(plan: Plan, options: PlanOptions, stop: Stop) -> Run:
+    folder, slurm = options.output.absolute(), options.expanded.suite.slurm
+    wants_slurm = slurm is not None if options.slurm is None else options.slurm
+    try:
+        if wants_slurm and not in_allocation():
+            return execute_in_slurm(plan, slurm or SlurmSettings(), folder, stop)
+        return execute(plan, folder, stop)
+    except MachineError:
+        report(run_report(load(folder / RUN_FILE)))
+        raise
 
 
 def _list(options: Options) -> None:

@@ -34,7 +34,11 @@ class Process:
         env: Mapping[str, str],
         log: Path,
         on_stdout: Sink | None = None,
+        on_output: Sink | None = None,
+        end_elsewhere: Callable[[Sequence[signal.Signals]], object] | None = None,
     ):
+        """`end_elsewhere` ends, with the polite signals given, what is no descendant of ours."""
+        self._on_output, self._end_elsewhere = on_output, end_elsewhere
         self.exit_status: int | None = None
         self.seconds = 0.0
         self.log = log
@@ -87,6 +91,9 @@ class Process:
         if self._closing.is_set():
             return
         polite = [signal.SIGINT, signal.SIGTERM] if interrupt_first else [signal.SIGTERM]
+        if self._end_elsewhere:
+            self._end_elsewhere(polite)
+            self._exited.wait(0.5)  # for the rest of its output
         self.family.end([(number, GRACE_SECONDS) for number in polite])
         self._exited.wait(0.5)
         self._closing.set()
@@ -131,7 +138,7 @@ class Process:
     def _deliver(self, chunk: bytes, sink: Sink | None) -> None:
         self._tail = (self._tail + chunk)[-_TAIL_BYTES:]
         console.echo(chunk)
-        if sink:
-            sink(chunk)
+        for listener in filter(None, [sink, self._on_output]):
+            listener(chunk)
         with contextlib.suppress(OSError):  # keep draining, or a full disk would hang the command
             self._log.write(chunk)

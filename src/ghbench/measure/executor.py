@@ -2,40 +2,52 @@
 
 import contextlib
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 from ghbench import console
-from ghbench.errors import GhbenchError
+from ghbench.errors import GhbenchError, MachineError
 from ghbench.github.environment import environment_for_benchmarks
-from ghbench.machine.gpus.nvidia import find_gpus
+from ghbench.machine.gpus.detect import find_gpus
+from ghbench.machine.gpus.occupancy import Tolerance
 from ghbench.machine.host import describe_environment, detect_testbed
+from ghbench.machine.leases import Lease, Lessor, NoGpus
 from ghbench.machine.python_env import activated, build_python_env
 from ghbench.machine.stopping import Stop, Stopped
-from ghbench.measure.launch import CaseFailed, launch, run_setup
+from ghbench.measure.container import remove_leftovers
+from ghbench.measure.failure import CaseFailed
 from ghbench.measure.ledger import Ledger
+from ghbench.measure.repeats import measure_repeats
+from ghbench.measure.station import Station
 from ghbench.measure.workspace import Workspace
-from ghbench.model.base import slug
 from ghbench.model.run import Run
 from ghbench.suite.cases import Case
 from ghbench.suite.plan import Plan, Side
+from ghbench.suite.sharing import GpuNeed, by_gpus, by_station
+
+_LOG_NAMES = ("setup", "container", "server", "reset", "warm-up-[0-9]", "launch-[0-9]")
 
 
 def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
     """Rewrites `folder`/run.json after every launch, and keeps a log for each in `folder`/logs."""
     inventory = find_gpus()
     ledger = Ledger(plan, folder, detect_testbed(inventory))
-    ledger.shard.environment = describe_environment(inventory)
+    ledger.shard.environment = describe_environment(inventory, plan.record_env)
     ledger.save()
     logs = folder / "logs"
     _remove_earlier_logs(logs)
     logs.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="ghbench-", ignore_cleanup_errors=True) as scratch:
+    leasing = plan.leasing
+    tolerance = Tolerance(leasing.ignore_process)
+    lessor = Lessor(inventory, leasing.folder, leasing.holder, leasing.wait, stop, tolerance)
+    # Beside the results, since a container engine may not see our temporary folder.
+    place = folder if any(case.settings.container for case in plan.cases) else None
+    with tempfile.TemporaryDirectory("", "ghbench-", place, ignore_cleanup_errors=True) as scratch:
         try:
+            _check_driver(plan, lessor, ledger)
+            remove_leftovers(leasing.folder)
             workspace = _prepare(plan, plan.sides[0], Path(scratch), logs, stop)
-            for number, case in enumerate(plan.cases, 1):
-                heading = f"[{number}/{len(plan.cases)}] {case.name}"
-                _measure(case, workspace, ledger, logs / slug(case.name), heading, stop)
+            for need, cases in by_gpus(plan.cases).items():
+                _measure_on_gpus(need, cases, workspace, lessor, ledger, logs)
         except Stopped as reason:
             console.say(f"Stopping: {reason}")
             ledger.stop(str(reason))
@@ -44,6 +56,15 @@ def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
             ledger.save()
             raise
     return ledger.save()
+
+
+def _check_driver(plan: Plan, lessor: Lessor, ledger: Ledger) -> None:
+    if not lessor.inventory.is_broken:
+        return
+    if any(need and need.count for need in by_gpus(plan.cases)):
+        raise MachineError(lessor.inventory.absence)
+    for case in plan.cases:
+        ledger.warn(case, f"it ran without a GPU: {lessor.inventory.absence}")
 
 
 def _prepare(plan: Plan, side: Side, scratch: Path, logs: Path, stop: Stop) -> Workspace:
@@ -55,43 +76,37 @@ def _prepare(plan: Plan, side: Side, scratch: Path, logs: Path, stop: Stop) -> W
     return Workspace(side, scratch, env, plan.shard.split.index if plan.shard.split else 1)
 
 
-def _measure(
-    case: Case, workspace: Workspace, ledger: Ledger, logs: Path, heading: str, stop: Stop
+def _measure_on_gpus(
+    need: GpuNeed | None,
+    cases: list[Case],
+    workspace: Workspace,
+    lessor: Lessor,
+    ledger: Ledger,
+    logs: Path,
 ) -> None:
-    def announced(kind: str, count: int) -> Iterator[Path]:
-        for number in range(1, count + 1):
-            stop.check()
-            console.say(f"{heading}: {kind} {number} of {count}")
-            yield logs / f"{kind}-{number}.log"
-
     try:
-        stop.check()
-        run_setup(case, workspace, logs / "setup.log", stop.check)
-        for log in announced("warm-up", case.settings.warmup):
-            launch(case, workspace, log, stop.check)
-        for log in announced("launch", case.settings.repeat):
-            _record_launch(case, workspace, ledger, log, stop)
-    except CaseFailed as failure:
-        console.say(f"{heading} failed: {failure}")
-        ledger.fail(case, failure)
-        ledger.save()
+        lease = _lease(need, lessor)
+    except NoGpus as error:
+        for case in cases:
+            ledger.fail(case, CaseFailed(str(error), status="not-run"))
+        return
+    with lease or contextlib.nullcontext():
+        if lease and need and need.count == "all":
+            ledger.add_params(cases, {"gpus": len(lease.gpus)})
+        for group in by_station(cases):
+            with Station(workspace, lessor, lease, ledger.shard.environment, logs) as station:
+                measure_repeats(group, station, ledger)
 
 
-def _record_launch(case: Case, workspace: Workspace, ledger: Ledger, log: Path, stop: Stop) -> None:
-    try:
-        readings = launch(case, workspace, log, stop.check)
-    except CaseFailed as failure:
-        if failure.readings:
-            with contextlib.suppress(CaseFailed):
-                ledger.add_launch(case, failure.readings)
-        raise
-    ledger.add_launch(case, readings)
-    ledger.save()
+def _lease(need: GpuNeed | None, lessor: Lessor) -> Lease | None:
+    if need and not need.count:
+        return Lease(vendor, {}) if (vendor := lessor.inventory.vendor) else None
+    return lessor.acquire(need.count, need.memory) if need else None
 
 
 def _remove_earlier_logs(logs: Path) -> None:
     """Only ours: with `--output .`, the folder may hold a user's logs too."""
-    for pattern in ("python.log", "*/setup.log", "*/warm-up-[0-9]*", "*/launch-[0-9]*"):
+    for pattern in ("python*.log", *(f"*/{name}*" for name in _LOG_NAMES)):
         for path in list(logs.glob(pattern)):
             with contextlib.suppress(OSError):
                 path.unlink()

@@ -1,103 +1,99 @@
-"""One launch of a case: its command is run and its results are read."""
+"""One launch of a case: its command is run and watched, and its results are read."""
 
 import glob
+import resource
 import shutil
+import sys
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ghbench.errors import BadInput
 from ghbench.loading import decode
 from ghbench.machine.process import Process
+from ghbench.machine.telemetry import Watch
+from ghbench.measure.failure import CaseFailed, Crashed
 from ghbench.measure.result_files import ResultFiles
 from ghbench.measure.workspace import Workspace
 from ghbench.model.base import slug
+from ghbench.model.evidence import GpuEvidence
 from ghbench.model.result import Result
-from ghbench.model.run import CaseStatus, Run
+from ghbench.model.run import Run
 from ghbench.model.units import format_value
 from ghbench.readers.formats import read
 from ghbench.suite.cases import Case
-from ghbench.suite.placeholders import LAUNCH_PLACEHOLDERS, fill_text
+from ghbench.suite.placeholders import fill_text
 from ghbench.suite.schema import STDOUT, Results
 
 Check = Callable[[], object]
 
 
-class CaseFailed(Exception):
-    """Costs one case. The others go on."""
+@dataclass
+class Launch:
+    readings: list[Run]  # one for each results file
+    seconds: float = 0.0
+    usage: list[Result] = field(default_factory=list)  # memory and energy
+    evidence: GpuEvidence | None = None
 
-    def __init__(self, message: str, process: Process | None = None, status: CaseStatus = "failed"):
-        super().__init__(message)
-        self.status = status
-        self.exit_status = process.exit_status if process else None
-        self.log_tail = process.tail if process else ""
-        self.log = process.log if process else None
-        self.readings: list[Run] = []  # what the launch delivered all the same
-
-
-def run_setup(case: Case, workspace: Workspace, log: Path, check: Check) -> None:
-    """Once for the cases whose setup reads the same. If it failed, it has failed for them all."""
-    if not (command := case.settings.setup):
-        return
-    env, alike = case.settings.env, dict.fromkeys(LAUNCH_PLACEHOLDERS, "") | case.values
-    variables = frozenset((name, fill_text(text, alike)) for name, text in env.items())
-    key = (fill_text(command, alike), variables)
-    if key not in workspace.setups:
-        with (
-            workspace.placeholders(case) as values,
-            workspace.start(command, env, values, log) as setup,
-        ):
-            setup.wait(None, check)
-        failure = CaseFailed(f"its setup {setup.how_it_ended}", setup)
-        workspace.setups[key] = failure if setup.exit_status else None
-    if earlier_failure := workspace.setups[key]:
-        raise earlier_failure
+    @property
+    def disturbance(self) -> str:
+        return self.evidence.disturbance if self.evidence else ""
 
 
-def launch(case: Case, workspace: Workspace, log: Path, check: Check) -> list[Run]:
-    """What the launch reported, a run for each file."""
-    with workspace.placeholders(case) as values:
-        return _launch(case, workspace, values, log, check)
+def run_step(
+    role: str, command: str, case: Case, workspace: Workspace, log: Path, check: Check, **given: str
+) -> None:
+    """A command that is not measured, such as a setup."""
+    with (
+        workspace.placeholders(case, **given) as values,
+        workspace.start(command, case.settings.env, values, log) as step,
+    ):
+        step.wait(None, check)
+    if step.exit_status:
+        check()
+        raise CaseFailed(f"its {role} {step.how_it_ended}", step)
 
 
-def _launch(
-    case: Case, workspace: Workspace, values: Mapping[str, str], log: Path, check: Check
-) -> list[Run]:
+def launch(
+    case: Case, workspace: Workspace, log: Path, check: Check, watch: Watch, **given: str
+) -> Launch:
     settings, stdout = case.settings, bytearray()
-    files = None
-    if settings.results and settings.results.path != STDOUT:
-        files = _result_files(settings.results, workspace.side.folder, values, log)
-    on_stdout = stdout.extend if settings.results and not files else None
-
-    with workspace.start(settings.run, settings.env, values, log, on_stdout) as process:
-        exited = process.wait(settings.run_for or settings.timeout, check)
-        process.end(interrupt_first=not exited and bool(settings.run_for))
-
-    failure = None
-    if not exited and not settings.run_for:
-        limit = format_value(settings.timeout or 0, "s")
-        raise CaseFailed(f"it did not end within its timeout of {limit}", process, "timeout")
-    if exited and process.exit_status:
-        failure = CaseFailed(f"it {process.how_it_ended}", process)
+    with workspace.placeholders(case, **given) as values:
+        files = None
+        if settings.results and settings.results.path != STDOUT:
+            files = _result_files(settings.results, workspace.side.folder, values, log)
+        on_stdout = stdout.extend if settings.results and not files else None
+        with watch, workspace.start(settings.run, settings.env, values, log, on_stdout) as process:
+            exited = process.wait(settings.run_for or settings.timeout, check)
+            process.end(interrupt_first=not exited and bool(settings.run_for))
+        if not exited and not settings.run_for:
+            limit = format_value(settings.timeout or 0, "s")
+            raise CaseFailed(f"it did not end within its timeout of {limit}", process, "timeout")
+        crash = None
+        if exited and process.exit_status:
+            crash = Crashed(f"it {process.how_it_ended}", process)
+        try:
+            readings = _read(case, files, stdout, was_stopped=not exited)
+        except BadInput as error:
+            _keep_unread_files(Path(values["out"]), log)
+            raise crash or CaseFailed(f"no results: {error}", process) from None
+    if crash:  # one failed test must not cost pytest's other benchmarks
+        crash.readings = readings
+        raise crash
     if not settings.results:
-        if failure:
-            raise failure
-        return [_wall_time(case, process.seconds)]
+        readings = [Run(results=[_result(case, "wall_time", process.seconds, "s")])]
+    usage = _usage(case, watch, None if workspace.container else process)
+    return Launch(readings, process.seconds, usage, watch.evidence())
 
-    options = settings.results.model_copy(
-        update={"benchmark": settings.results.benchmark or case.benchmark}
-    )
-    try:
-        texts = files.new_texts() if files else {STDOUT: decode(bytes(stdout), STDOUT)}
-        if not exited:  # it was stopped, perhaps in the middle of a line
-            texts = {name: _whole_lines(text) for name, text in texts.items()}
-        readings = [read(name, text, options) for name, text in texts.items()]
-    except BadInput as error:
-        _keep_unread_files(Path(values["out"]), log)
-        raise failure or CaseFailed(f"no results: {error}", process) from None
-    if failure:  # one failed test must not cost pytest's other benchmarks
-        failure.readings = readings
-        raise failure
-    return readings
+
+def _read(case: Case, files: ResultFiles | None, stdout: bytearray, was_stopped: bool) -> list[Run]:
+    if not (results := case.settings.results):
+        return []
+    options = results.model_copy(update={"benchmark": results.benchmark or case.benchmark})
+    texts = files.new_texts() if files else {STDOUT: decode(bytes(stdout), STDOUT)}
+    if was_stopped:  # perhaps in the middle of a line
+        texts = {name: _whole_lines(text) for name, text in texts.items()}
+    return [read(name, text, options) for name, text in texts.items()]
 
 
 def _result_files(
@@ -107,11 +103,32 @@ def _result_files(
     return ResultFiles(folder, pattern, fill_text(results.path, values), log.parent)
 
 
-def _wall_time(case: Case, seconds: float) -> Run:
-    result = Result(
-        benchmark=case.benchmark, metric="wall_time", unit="s", better="lower", values=[seconds]
+def _result(case: Case, metric: str, value: float, unit: str, gate: bool = True) -> Result:
+    return Result(
+        benchmark=case.benchmark,
+        metric=metric,
+        unit=unit,
+        better="lower",
+        values=[value],
+        gate=gate,
     )
-    return Run(results=[result])
+
+
+def _usage(case: Case, watch: Watch, process: Process | None) -> list[Result]:
+    """With no `process`, it ran in a container, whose memory we cannot see."""
+    measured = {
+        ("peak_gpu_memory", "B"): watch.peak_gpu_memory,
+        ("energy", "J"): watch.energy,
+        ("peak_host_memory", "B"): process and max(watch.peak_host_memory, _own_peak(process)),
+    }
+    return [_result(case, name, v, unit, gate=False) for (name, unit), v in measured.items() if v]
+
+
+def _own_peak(process: Process) -> int:
+    """The kernel's exact figure. A child starts with ours, so only a higher one is its own."""
+    peak = process.usage.ru_maxrss if process.exit_status is not None else 0
+    is_own = peak > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak * (1 if sys.platform == "darwin" else 1024) if is_own else 0
 
 
 def _whole_lines(text: str) -> str:

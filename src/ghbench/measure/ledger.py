@@ -4,8 +4,11 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
+from ghbench import console
 from ghbench.files import write_atomically
-from ghbench.measure.launch import CaseFailed
+from ghbench.measure.failure import CaseFailed
+from ghbench.measure.launch import Launch
+from ghbench.model.params import ParamValue
 from ghbench.model.ratios import ratios
 from ghbench.model.result import DEFAULT_TESTBED, Result, SeriesKey
 from ghbench.model.run import CaseRecord, Run
@@ -36,8 +39,28 @@ class Ledger:
         self._launches: dict[SeriesKey, list[Result]] = defaultdict(list)
         self._launch_counts: dict[str, int] = defaultdict(int)
 
-    def add_launch(self, case: Case, readings: list[Run]) -> None:
-        results = self._one_value_per_series(case, readings)
+        self._warnings: dict[str, list[str]] = defaultdict(list)
+        self._params = {case.name: case.params for case in plan.cases}
+        self._started: dict[str, int] = {}
+
+    def heading(self, case: Case) -> str:
+        number = self._started.setdefault(case.name, len(self._started) + 1)
+        return f"[{number}/{len(self._plan.cases)}] {case.name}"
+
+    def add_params(self, cases: list[Case], params: dict[str, ParamValue]) -> None:
+        """Params that only the machine can tell."""
+        self._params |= {case.name: case.params | params | case.params for case in cases}
+
+    def warn(self, case: Case, warning: str) -> None:
+        self._warnings[case.name].append(warning)
+        self._warn_if_unfinished(case, _KILLED)
+
+    def add_launch(self, case: Case, launch: Launch) -> None:
+        readings = launch.readings
+        results = self._one_value_per_series(case, [r for run in readings for r in run.results])
+        has_news = any(result.values for result in results) or any(r.cases for r in readings)
+        own = {result.key for result in results}
+        results += [r for r in self._one_value_per_series(case, launch.usage) if r.key not in own]
         for result in results:
             earlier = self._launches.get(result.key)
             if earlier and earlier[0].case != case.name:
@@ -48,10 +71,12 @@ class Ledger:
             if earlier and earlier[0].unit != result.unit:
                 raise CaseFailed(f"'{result.label}' changed its unit between launches")
         for result in results:
+            result.disturbed = {0: launch.disturbance} if launch.disturbance else {}
             self._launches[result.key].append(result)
         self._launch_counts[case.name] += 1
 
         record = self.records[case.name]
+        record.launches += [launch.evidence] if launch.evidence else []
         if record.status == "not-run":  # a good launch does not clear a failed one
             record.status, record.message = "ok", ""
         for reported in (reported for reading in readings for reported in reading.cases):
@@ -63,17 +88,17 @@ class Ledger:
             else:
                 self._reported[reported.name] = reported
         self._warn_if_unfinished(case, _KILLED)
-        has_news = any(result.values for result in results) or any(r.cases for r in readings)
         if not has_news:
             raise CaseFailed("no results: every value that it reported is absent")
 
-    def _one_value_per_series(self, case: Case, readings: list[Run]) -> list[Result]:
+    def _one_value_per_series(self, case: Case, results: list[Result]) -> list[Result]:
         """Repeats inside a launch understate the noise, so they count as its samples."""
         found: dict[SeriesKey, Result] = {}
-        for result in (result for reading in readings for result in reading.results):
+        params = self._params[case.name]
+        for result in results:
             result.suite, result.case = self._plan.suite, case.name
             # The case's params come first and win, so that two cases never share a series.
-            result.params = case.params | result.params | case.params
+            result.params = params | result.params | params
             if self._plan.testbed or result.testbed == DEFAULT_TESTBED:
                 result.testbed = self._plan.testbed or self._testbed
             if (first := found.setdefault(result.key, result)) is not result:
@@ -85,25 +110,27 @@ class Ledger:
         return list(found.values())
 
     def fail(self, case: Case, failure: CaseFailed) -> None:
+        console.say(f"{self.heading(case)} failed: {failure}")
         record = self.records[case.name]
         record.status, record.message = failure.status, str(failure)
         record.exit_status, record.log_tail = failure.exit_status, failure.log_tail
-        record.warnings = []
+        self._warn_if_unfinished(case, _KILLED)
         if failure.log:
             record.log = str(failure.log.relative_to(self._folder))
+        self.save()
 
     def stop(self, reason: str) -> None:
         for case in self._plan.cases:
-            if (record := self.records[case.name]).status == "not-run":
+            if (record := self.records[case.name]).message.startswith(_KILLED):
                 record.message = reason
             self._warn_if_unfinished(case, reason)
 
     def _warn_if_unfinished(self, case: Case, reason: str) -> None:
         record, done = self.records[case.name], self._launch_counts[case.name]
         unfinished = record.status == "ok" and done < case.settings.repeat
-        record.warnings = (
-            [f"{done} of {case.settings.repeat} launches: {reason}"] if unfinished else []
-        )
+        record.warnings = list(dict.fromkeys(self._warnings[case.name]))
+        if unfinished:
+            record.warnings.append(f"{done} of {case.settings.repeat} launches: {reason}")
 
     def save(self) -> Run:
         by_case: dict[str, list[Result]] = {case.name: [] for case in self._plan.cases}
@@ -114,9 +141,8 @@ class Ledger:
             results += by_case[case.name]
             if case.partner:
                 partner_params = self.records[case.partner].params
-                results += ratios(
-                    by_case[case.name], case.params, by_case[case.partner], partner_params
-                )
+                gated = [result for result in by_case[case.name] if result.gate]
+                results += ratios(gated, case.params, by_case[case.partner], partner_params)
         run = Run(
             **self._plan.header.header_fields(),
             shards=[self.shard],
@@ -129,12 +155,22 @@ class Ledger:
     def _joined(self, launches: list[Result]) -> Result:
         spreads = [launch.spread for launch in launches if launch.spread is not None]
         warnings = dict.fromkeys(warning for launch in launches for warning in launch.warnings)
-        if len(launches) < (total := self._launch_counts[launches[0].case]):
+        total = self._launch_counts[launches[0].case]
+        if len(launches) < total and launches[0].gate:
             warnings[f"only {len(launches)} of {total} launches reported it"] = None
+        valued = [launch for launch in launches if launch.values]
         return Result(
             **launches[0].series_fields(),
-            values=[value for launch in launches for value in launch.values],
+            values=[launch.values[0] for launch in valued],
+            disturbed={n: each.disturbance for n, each in enumerate(valued) if each.disturbed},
             spread=statistics.median(spreads) if spreads else None,
             samples=thin([sample for launch in launches for sample in launch.samples]),
             warnings=list(warnings),
         )
+
+
+def explain_unfinished(run: Run, reason: str) -> None:
+    """For a shard whose executor ended without knowing why."""
+    for case in run.cases:
+        if case.status == "not-run" and case.message.startswith("the job "):
+            case.message = reason

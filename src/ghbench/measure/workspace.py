@@ -2,13 +2,17 @@
 
 import contextlib
 import shutil
+import socket
+import subprocess
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ghbench.errors import BadInput, MachineError
+from ghbench.machine.host import PACKAGES_PROBE, packages_in
 from ghbench.machine.process import Process, Sink
+from ghbench.measure.container import Container
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import fill_command, fill_text
 from ghbench.suite.plan import Side
@@ -20,14 +24,16 @@ class Workspace:
     scratch: Path
     env: dict[str, str]
     shard_index: int
+    container: Container | None = None
+    # How each setup ended, by what it reads.
     setups: dict[object, Exception | None] = field(default_factory=dict)
 
     @contextlib.contextmanager
-    def placeholders(self, case: Case) -> Iterator[dict[str, str]]:
+    def placeholders(self, case: Case, **given: str) -> Iterator[dict[str, str]]:
         """The values for one launch, with a new, empty `out` that lasts as long."""
         with TemporaryDirectory(prefix="out-", dir=self.scratch, ignore_cleanup_errors=True) as out:
             own = {"out": out, "tree": str(self.side.tree), "shard": str(self.shard_index)}
-            yield case.values | own
+            yield {"port": str(_free_port()), "seed": "0"} | given | case.values | own
 
     def start(
         self,
@@ -36,13 +42,45 @@ class Workspace:
         values: Mapping[str, str],
         log: Path,
         on_stdout: Sink | None = None,
+        on_output: Sink | None = None,
     ) -> Process:
-        env = self.env | {name: fill_text(text, values) for name, text in variables.items()}
+        own, folder = (
+            {n: fill_text(text, values) for n, text in variables.items()},
+            self.side.folder,
+        )
+        try:
+            command = fill_command(command, values)
+        except ValueError as error:  # the suite's own values were checked; `out` and `tree` are new
+            raise BadInput(str(error)) from None
+        if self.container:
+            return self.container.start_command(command, folder, own, log, on_stdout, on_output)
         # Found before the clock starts, and whatever the suite does to PATH.
         if not (bash := shutil.which("bash")):
             raise MachineError("commands are run by bash, which is not on PATH. Install it")
-        try:
-            arguments = [bash, "-e", "-o", "pipefail", "-c", fill_command(command, values)]
-        except ValueError as error:  # the suite's own values were checked; `out` and `tree` are new
-            raise BadInput(str(error)) from None
-        return Process(arguments, self.side.folder, env, log, on_stdout)
+        arguments = [bash, "-e", "-o", "pipefail", "-c", command]
+        return Process(arguments, folder, self.env | own, log, on_stdout, on_output)
+
+    def python_output(self, code: str) -> str:
+        """What the benchmarks' Python prints. Empty where there is none."""
+        if self.container:
+            return self.container.output("python3", "-c", code)
+        with contextlib.suppress(OSError, subprocess.SubprocessError):
+            return subprocess.run(
+                ["python3", "-c", code],
+                cwd=self.side.folder,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=30,
+            ).stdout
+        return ""
+
+    def packages(self) -> dict[str, str]:
+        return packages_in(self.python_output(PACKAGES_PROBE))
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])

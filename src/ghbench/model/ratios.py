@@ -20,8 +20,13 @@ def ratios(
             yield Result(
                 **result.series_fields() | {"metric": f"{result.metric}_ratio", "unit": RATIO},
                 values=[value / reference.value for value in result.values],
+                disturbed=result.disturbed | _all_disturbed(result, reference.disturbance),
                 spread=_spread(result, reference, reference.value),
             )
+
+
+def _all_disturbed(result: Result, reason: str) -> dict[int, str]:
+    return dict.fromkeys(range(len(result.values)), reason) if reason else {}
 
 
 def _within_case(result: Result, case_params: CaseParams) -> object:

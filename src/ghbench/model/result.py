@@ -38,6 +38,7 @@ class Series(Model):
     testbed: str = Field(DEFAULT_TESTBED, description="The hardware class, such as nvidia-h200.")
     unit: str = Field("", description="Times are stored in s and sizes in B.")
     better: Better | None = Field(None, description="null is unknown: shown, never gated.")
+    gate: bool = Field(True, description="false: it is shown, and never fails a job.")
     case: str = Field("", description="The case that launched it. No part of its identity.")
 
     @property
@@ -59,6 +60,9 @@ class Series(Model):
 
 class Result(Series):
     values: list[float] = Field(description="One number per launch.")
+    disturbed: dict[int, str] = Field(
+        default_factory=dict, description="Why a launch was disturbed, by its index in `values`."
+    )
     spread: float | None = Field(None, description="The tool's own spread inside a launch.")
     samples: list[float] = Field(
         default_factory=list, description="The tool's own repeats inside a launch."
@@ -93,11 +97,23 @@ class Result(Series):
         return self
 
     @property
+    def clean_values(self) -> list[float]:
+        if not self.disturbed:
+            return self.values
+        return [value for index, value in enumerate(self.values) if index not in self.disturbed]
+
+    @property
+    def disturbance(self) -> str:
+        """The reason, if no launch was clean."""
+        return "" if self.clean_values else next(iter(self.disturbed.values()), "")
+
+    @property
     def value(self) -> float | None:
-        """The median over launches."""
-        return statistics.median(self.values) if self.values else None
+        """The median over the clean launches, or else over the disturbed ones."""
+        return statistics.median(self.clean_values or self.values) if self.values else None
 
     @property
     def deviation(self) -> float | None:
         """The noise between launches where there are several, else the tool's own spread."""
-        return statistics.stdev(self.values) if len(self.values) > 1 else self.spread
+        values = self.clean_values or self.values
+        return statistics.stdev(values) if len(values) > 1 else self.spread

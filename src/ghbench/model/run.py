@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ghbench.model.base import Model, digest
+from ghbench.model.evidence import Environment, GpuEvidence
 from ghbench.model.params import Params, case_name
 from ghbench.model.result import Result
 
@@ -30,15 +31,6 @@ class PullRequest(Model):
     number: int = Field(gt=0)
     head_sha: str = ""
     base_sha: str = ""
-
-
-class Environment(Model):
-    """The machine beyond its testbed. Recorded and compared, never part of identity."""
-
-    cpu: str | None = None
-    gpu: str | None = None
-    driver: str | None = None
-    toolkit: str | None = Field(None, description="The CUDA or ROCm version.")
 
 
 class Split(Model):
@@ -73,6 +65,9 @@ class CaseRecord(Model):
     log: str = Field("", description="The last launch's log, from the run file's folder.")
     log_tail: str = ""
     warnings: list[str] = Field(default_factory=list)
+    launches: list[GpuEvidence] = Field(
+        default_factory=list, description="The state of the leased GPUs in each launch."
+    )
     shard: str = ""
 
     @property

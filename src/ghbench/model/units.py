@@ -137,3 +137,14 @@ def parse_duration(text: str | float) -> float:
         if seconds > 0:
             return seconds
     raise ValueError(f"'{text}' is not a duration. Write it like 90s, 10m or 1h30m")
+
+
+def parse_size(text: str | float) -> float:
+    """Bytes, from `10GiB` or `500 MB`. A number is bytes, and text must name its unit."""
+    if not isinstance(text, str):
+        return float(text)
+    if match := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([a-zA-Z]+)\s*", text):
+        unit, factor = canonical_unit(match[2])
+        if unit == "B":
+            return convert(float(match[1]), factor)
+    raise ValueError(f"'{text}' is not a size. Write it like 10GiB or 500MB")

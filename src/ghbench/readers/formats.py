@@ -17,6 +17,7 @@ FORMATS = (
     "run",
     "pytest-benchmark",
     "custom-json",
+    "serving-text",
     "numbers",
     "csv",
 )

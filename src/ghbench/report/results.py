@@ -82,7 +82,8 @@ def results_table(run: Run) -> Table:
 def value_text(result: Result) -> str:
     if result.value is None:
         return "absent"
-    return format_value(result.value, result.unit, result.deviation)
+    text = format_value(result.value, result.unit, result.deviation)
+    return f"{text} (disturbed)" if result.disturbance else text
 
 
 def run_warnings(run: Run) -> list[str]:
@@ -91,16 +92,27 @@ def run_warnings(run: Run) -> list[str]:
         [
             *((case.name, f"skipped: {case.message or 'no reason given'}") for case in skipped),
             *((case.name, warning) for case in run.cases for warning in case.warnings),
+            *(
+                (result.case or result.name, _disturbance(result))
+                for result in run.results
+                if result.disturbed
+            ),
             *((result.label, warning) for result in run.results for warning in result.warnings),
         ]
     )
 
 
+def _disturbance(result: Result) -> str:
+    share = f"{len(result.disturbed)} of {counted(len(result.values), 'launch')}"
+    fate = "kept, and never gated" if result.disturbance else "left out of the value"
+    return f"{share} disturbed by {next(iter(result.disturbed.values()))}: {fate}"
+
+
 def grouped(warnings: Iterable[tuple[str, str]]) -> list[str]:
     """Each warning once, with the names that it is about."""
-    names: dict[str, list[str]] = {}
+    names: dict[str, dict[str, None]] = {}
     for name, warning in warnings:
-        names.setdefault(warning, []).append(name)
+        names.setdefault(warning, {})[name] = None
     return [f"{abridge(about, 3)}: {warning}" for warning, about in names.items()]
 
 

@@ -1,5 +1,6 @@
 """A suite file to its cases. Every mistake in the file is found here, before anything runs."""
 
+import functools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,13 +12,21 @@ from ghbench.model.params import Params, canonical_params, case_name, params_key
 from ghbench.suite.checking import Blame, checked
 from ghbench.suite.document import Document, Location
 from ghbench.suite.matrix import MAX_CASES, Combination, expand
-from ghbench.suite.placeholders import LAUNCH_PLACEHOLDERS, fill_command, fill_text, names_in
+from ghbench.suite.placeholders import (
+    LAUNCH_PLACEHOLDERS,
+    RESERVED_PLACEHOLDERS,
+    fill_command,
+    fill_known,
+    fill_text,
+    names_in,
+)
 from ghbench.suite.schema import Benchmark, Suite
 
-_COMMAND_KEYS = {"run", "setup"}
+_COMMAND_KEYS = {"run", "setup", "reset"}
 # Filled in when a launch starts. The placeholders of other keys are filled in here.
-_LAUNCH_KEYS = _COMMAND_KEYS | {"env", "path"}
+_LAUNCH_KEYS = _COMMAND_KEYS | {"env", "path", "ready"}
 _LITERAL_KEYS = {"relative-to"}
+_SHORTHANDS = {"results": "path", "server": "run", "container": "image"}
 
 
 class Case(Model):
@@ -45,6 +54,8 @@ def expand_suite(
     if not isinstance(document.data, dict):
         raise document.error((), "expected a mapping with the key `benchmarks`")
     data = {key: value for key, value in document.data.items() if value is not None}
+    # These may hold placeholders, so they are checked once `vars` are known.
+    templates = {key: data.pop(key) for key in ("python", "slurm") if key in data}
     suite = checked(Suite, data, document.error)
     for name in variables:
         if name not in suite.vars:
@@ -53,9 +64,8 @@ def expand_suite(
                 f"{suggest(name, suite.vars)}"
             )
     suite.vars |= variables
-    if suite.python:
-        recipe = _resolve(data["python"], ("python",), suite.vars, document.error)
-        suite.python = type(suite.python).model_validate(recipe)
+    filled = {key: _resolve(v, (key,), suite.vars, document.error) for key, v in templates.items()}
+    suite = checked(Suite, data | filled | {"vars": suite.vars}, document.error)
 
     cases: list[Case] = []
     for name in suite.benchmarks:
@@ -75,12 +85,14 @@ def _expand_benchmark(
 
     if not name.strip():
         raise blame((), "a benchmark needs a name")
-    keys = _overlay(_overlay(suite.defaults, suite.benchmarks[name]), forced)
+    keys = functools.reduce(
+        _overlay, [suite.defaults, suite.benchmarks[name], forced], dict[str, Any]()
+    )
     matrix = keys.pop("matrix", {})
     cases: dict[object, Case] = {}
     for combination in expand(matrix, lambda at, message: blame(("matrix", *at), message)):
         values = suite.vars | combination
-        for word in values.keys() & LAUNCH_PLACEHOLDERS:
+        for word in values.keys() & RESERVED_PLACEHOLDERS:
             message = f"'{word}' is ghbench's own placeholder. Rename yours"
             is_var = word in suite.vars
             raise document.error(("vars", word), message) if is_var else blame(("matrix",), message)
@@ -94,6 +106,7 @@ def _expand_benchmark(
         if cases.setdefault(params_key(case.params), case) is not case:
             raise blame(("matrix",), f"it makes the case '{case.name}' twice")
         _check_time_budget(case.settings, blame)
+        _check_server(case, blame)
     for case in cases.values():
         case.partner = _partner(case, cases, blame)
     return list(cases.values())
@@ -101,14 +114,14 @@ def _expand_benchmark(
 
 def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
     """Mappings such as `env` are joined; an empty key takes a default away."""
-    joined = dict(below)
+    joined, above = dict(below), dict(above)
+    for key, main in _SHORTHANDS.items():
+        if isinstance(above.get(key), str):
+            above[key] = {main: above[key]}
     for key, value in above.items():
         both_map = isinstance(value, dict) and isinstance(below.get(key), dict)
         joined[key] = below[key] | value if both_map and key != "matrix" else value
-    joined = {key: value for key, value in joined.items() if value is not None}
-    if isinstance(joined.get("results"), str):
-        joined["results"] = {"path": joined["results"]}
-    return joined
+    return {key: value for key, value in joined.items() if value is not None}
 
 
 def _resolve(value: Any, location: Location, values: Combination, blame: Blame) -> Any:
@@ -148,6 +161,16 @@ def _check_time_budget(settings: Benchmark, blame: Blame) -> None:
         raise blame(("run-for",), "it needs `results`, since `wall_time` would be the budget")
     if settings.run_for and settings.timeout and settings.timeout <= settings.run_for:
         raise blame(("timeout",), "it must be longer than `run-for`")
+
+
+def _check_server(case: Case, blame: Blame) -> None:
+    if not (server := case.settings.server):
+        return
+    told = [name for text in (server.run, *case.settings.env.values()) for name in names_in(text)]
+    if not server.ready and "port" not in told:
+        raise blame(("server",), "it needs `ready`, or {{ port }} in its command")
+    if server.ready and not re.match("https?://", fill_known(server.ready, case.values)):
+        raise blame(("server", "ready"), "write a URL, as in http://127.0.0.1:{{ port }}/health")
 
 
 def _partner(case: Case, cases: Mapping[object, Case], blame: Blame) -> str | None:

@@ -5,7 +5,9 @@ import shlex
 from collections.abc import Mapping
 
 # These get their values when a launch starts.
-LAUNCH_PLACEHOLDERS = ("out", "tree", "shard")
+RESERVED_PLACEHOLDERS = ("out", "tree", "shard")
+# So do these, unless a param or a var has the name.
+LAUNCH_PLACEHOLDERS = (*RESERVED_PLACEHOLDERS, "port", "seed")
 
 _PLACEHOLDER = r"\{\{\s*(?P<name>[^\W\d][\w.-]*|'\{\{')\s*\}\}"
 _SHELL_TOKEN = re.compile(
@@ -29,6 +31,12 @@ def names_in(template: str) -> list[str]:
 def fill_text(template: str, values: Mapping[str, str]) -> str:
     known = {**values, **_LITERAL_BRACES}
     return re.sub(_PLACEHOLDER, lambda match: known[match["name"]], template)
+
+
+def fill_known(template: str, values: Mapping[str, str]) -> str:
+    """Leaves the placeholders that a launch fills."""
+    later = {name: f"{{{{ {name} }}}}" for name in LAUNCH_PLACEHOLDERS}
+    return fill_text(template, {**later, **values})
 
 
 def fill_command(template: str, values: Mapping[str, str]) -> str:

@@ -16,12 +16,21 @@ class Side(Model):
     folder: Path  # where its commands run
 
 
+class Leasing(Model):
+    folder: Path
+    holder: str
+    wait: float
+    ignore_process: list[str]
+
+
 class Plan(Model):
     header: RunHeader
     shard: Shard
     suite: str
     cases: list[Case]
     sides: list[Side]
+    leasing: Leasing
+    record_env: list[str]
     python: PythonRecipe | None = None
     testbed: str | None = None  # None: what the results say, else what is detected
     deadline: float | None = None  # seconds since the epoch

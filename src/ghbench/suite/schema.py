@@ -2,13 +2,13 @@
 
 import re
 import shlex
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, field_validator
 
 from ghbench.errors import suggest
 from ghbench.model.base import Settings
-from ghbench.model.units import parse_duration
+from ghbench.model.units import parse_duration, parse_size
 from ghbench.readers.formats import FORMATS
 from ghbench.readers.source import ReadOptions
 
@@ -35,6 +35,39 @@ def _install_line(line: str) -> str:
     return line
 
 
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"'{text}' is not a regular expression: {error}") from None
+    return text
+
+
+def _words(value: Any) -> Any:
+    """`--mem 64G` is two arguments, as one text or as one item of a list."""
+    items = [value] if isinstance(value, str) else value
+    if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
+        return value
+    is_line = re.compile(r"-[\w-]+(=\S*)?\s+\S|-[\w-]+=['\"]").match
+    return [word for item in items for word in (shlex.split(item) if is_line(item) else [item])]
+
+
+def gpu_count(value: Any) -> int | Literal["all"]:
+    if value != "all" and not str(value).isdecimal():
+        raise ValueError(f"'{value}' is neither a number of GPUs nor `all`")
+    return "all" if value == "all" else int(value)
+
+
+def _slurm_time(value: Any) -> Any:
+    """Slurm's own `D-HH:MM:SS` is accepted too."""
+    if clock := re.fullmatch(r"(?:(\d+)-)?(\d+):(\d\d):(\d\d)", str(value)):
+        return "{}d{}h{}m{}s".format(*(part or 0 for part in clock.groups()))
+    if isinstance(value, str) and value.isdecimal():
+        raise ValueError(f"Slurm reads {value} as minutes, and ghbench as seconds. Write {value}m")
+    return value
+
+
+Size = Annotated[float, BeforeValidator(parse_size), WithJsonSchema({"type": "string"})]
 Duration = Annotated[
     float, BeforeValidator(parse_duration), WithJsonSchema({"type": ["string", "number"]})
 ]
@@ -61,6 +94,50 @@ class PythonRecipe(Settings):
     refresh: bool = Field(False, description="Ask the index again, as nightlies need.")
 
 
+class ServerSettings(Settings):
+    run: str = Field(min_length=1, description="The server's command. It stays in the foreground.")
+    ready: str | None = Field(
+        None, description="A URL that answers once it is ready. By default, `{{ port }}` is tried."
+    )
+    ready_timeout: Duration = Field(600, description="How long it may take to be ready.")
+    fatal: Annotated[list[Annotated[str, AfterValidator(_pattern)]], OneOrMore] = Field(
+        default_factory=lambda: ["illegal memory access", "terminate called"],
+        description="Regular expressions: a line of its log that matches one means it has failed.",
+    )
+    reset: str | None = Field(None, description="Runs between launches, as to empty a cache.")
+    restart: bool = Field(False, description="Starts it anew for each launch.")
+
+
+class ContainerSettings(Settings):
+    image: str = Field(pattern=r"^[^\s-]\S*$", description="The image. It needs `sh`.")
+    mounts: Annotated[list[str], OneOrMore] = Field(
+        default_factory=list, description="Each as `SOURCE:TARGET[:ro]`."
+    )
+    pull: Literal["missing", "always", "never"] = Field("missing", description="When to pull.")
+    options: Annotated[list[str], BeforeValidator(_words)] = Field(
+        default_factory=list, description="More arguments of `docker run`."
+    )
+    pass_env: Annotated[list[str], OneOrMore] = Field(
+        default_factory=list, description="Names of the job's variables to pass in."
+    )
+    setup: str | None = Field(None, description="Runs in it once, after it has started.")
+    engine: Literal["docker", "podman"] | None = Field(
+        None, description="By default, the first of docker and podman on PATH."
+    )
+
+
+class SlurmSettings(Settings):
+    time: Annotated[Duration, BeforeValidator(_slurm_time)] | None = Field(
+        None, description="The allocation's time limit."
+    )
+    partition: str | None = Field(None, description="The partition.")
+    account: str | None = Field(None, description="The account to charge.")
+    gpus: int | None = Field(None, ge=1, description="By default, the most that a case needs.")
+    options: Annotated[list[str], BeforeValidator(_words)] = Field(
+        default_factory=list, description="More arguments of `sbatch`."
+    )
+
+
 class Benchmark(Settings):
     run: str = Field(min_length=1, description="The command to measure, run by bash.")
     results: Annotated[Results, shorthand_for("path")] | None = Field(
@@ -80,6 +157,20 @@ class Benchmark(Settings):
     relative_to: dict[str, str] = Field(
         default_factory=dict, description="Adds each metric's ratio to the case with these params."
     )
+    retries: int = Field(0, ge=0, le=100, description="How often a launch that crashes is retried.")
+    gpus: Annotated[int | Literal["all"], BeforeValidator(gpu_count)] | None = Field(
+        None, description="How many idle GPUs to lease and watch, or `all`."
+    )
+    gpu_memory: Size | None = Field(None, description="What each must have free, as in `10GiB`.")
+    disturbed_retries: int = Field(
+        2, ge=0, le=100, description="How often a disturbed launch is repeated."
+    )
+    server: Annotated[ServerSettings, shorthand_for("run")] | None = Field(
+        None, description="A server to measure against, shared by the cases that can."
+    )
+    container: Annotated[ContainerSettings, shorthand_for("image")] | None = Field(
+        None, description="The container that its commands and its server run in."
+    )
 
 
 class Suite(Settings):
@@ -90,6 +181,13 @@ class Suite(Settings):
         default_factory=dict, description="Placeholders that `--set` overrides."
     )
     python: PythonRecipe | None = Field(None, description="The benchmarks' Python environment.")
+    slurm: SlurmSettings | None = Field(None, description="Runs the shard in one Slurm allocation.")
+    ignore_process: Annotated[list[str], OneOrMore] = Field(
+        default_factory=list, description="Globs for processes that may share a leased GPU."
+    )
+    record_env: Annotated[list[str], OneOrMore] = Field(
+        default_factory=list, description="More environment variables to record with the run."
+    )
     defaults: dict[str, Any] = Field(default_factory=dict, description="Keys for every benchmark.")
     benchmarks: dict[str, dict[str, Any]] = Field(
         min_length=1, description="The benchmarks, by name."

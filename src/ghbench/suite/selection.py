@@ -7,6 +7,7 @@ from ghbench.errors import BadInput, suggest
 from ghbench.model.params import param_text
 from ghbench.suite.cases import Case
 from ghbench.suite.matrix import same_value
+from ghbench.suite.sharing import by_server, grouped
 
 
 def select(cases: list[Case], words: Sequence[str], skips: Sequence[str] = ()) -> list[Case]:
@@ -61,10 +62,16 @@ def _filter(cases: list[Case], key: str, alternatives: str) -> set[str]:
 
 def bundles(cases: list[Case]) -> list[list[Case]]:
     """The cases in groups that must run in one job."""
-    groups: dict[str, list[Case]] = {}
+    leaders = {case.name: served[0].name for served in by_server(cases) for case in served}
+
+    def leader(name: str) -> str:
+        while leaders[name] != name:
+            name = leaders[name]
+        return name
+
     for case in cases:
-        groups.setdefault(case.partner or case.name, []).append(case)
-    return list(groups.values())
+        leaders[leader(case.name)] = leader(case.partner or case.name)
+    return list(grouped(cases, lambda case: leader(case.name)).values())
 
 
 def split(cases: list[Case], count: int) -> list[list[Case]]:

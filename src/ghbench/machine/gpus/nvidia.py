@@ -1,36 +1,163 @@
-"""NVIDIA GPUs, through NVML."""
+"""NVIDIA GPUs and their MIG instances, through NVML."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
+import psutil
 import pynvml
 
-from ghbench.machine.gpus.inventory import Gpu, Inventory
+from ghbench.machine.gpus.vendor import (
+    POWER_BRAKE,
+    SLOWDOWN,
+    THERMAL,
+    BrokenDriver,
+    Gpu,
+    Reading,
+    Vendor,
+    listed,
+    pins,
+)
+
+# By number, since the header and the binding name the bits differently.
+_THROTTLES = {
+    0x4: "the power cap",
+    0x8: SLOWDOWN,
+    0x10: "sync boost",
+    0x20: THERMAL,
+    0x40: THERMAL,
+    0x80: POWER_BRAKE,
+    0x200: "the board limit",
+    0x400: "the reliability limit",
+}
+_FIXES = {
+    pynvml.NVML_ERROR_LIBRARY_NOT_FOUND: "Install the driver's libraries; a container gets them "
+    "with NVIDIA_DRIVER_CAPABILITIES=compute,utility",
+    pynvml.NVML_ERROR_DRIVER_NOT_LOADED: "Load it with `sudo modprobe nvidia`, or reinstall it",
+    pynvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH: "It was upgraded while it was loaded: reboot",
+}
 
 
 def _optional(query: Callable[..., Any], *arguments: object) -> Any:
     try:
         return query(*arguments)
-    except pynvml.NVMLError:
+    except (pynvml.NVMLError, pynvml.NVMLLibraryMismatchError):
         return None
 
 
-def find_gpus() -> Inventory:
-    try:
-        pynvml.nvmlInit()
-        handles = [pynvml.nvmlDeviceGetHandleByIndex(i) for i in range(pynvml.nvmlDeviceGetCount())]
-    except pynvml.NVMLError as error:
-        return Inventory(absence=f"NVML: {error}")
-    gpus = []
-    for index, handle in enumerate(handles):
-        memory = _optional(pynvml.nvmlDeviceGetMemoryInfo, handle)
-        name = _optional(pynvml.nvmlDeviceGetName, handle) or "NVIDIA GPU"
-        uuid = _optional(pynvml.nvmlDeviceGetUUID, handle)
-        gpus.append(Gpu(index, name, uuid, memory.total if memory else None))
-    cuda = _optional(pynvml.nvmlSystemGetCudaDriverVersion)
-    return Inventory(
-        gpus,
-        driver=_optional(pynvml.nvmlSystemGetDriverVersion),
-        toolkit=f"{cuda // 1000}.{cuda % 1000 // 10}" if cuda else None,
-        absence="" if gpus else "the NVIDIA driver reports no GPU",
+def _thousandths(number: int | None) -> float | None:
+    return None if number is None else number / 1000
+
+
+class Nvidia(Vendor):
+    name = "nvidia"
+    visibility_variables = ("CUDA_VISIBLE_DEVICES",)
+
+    def __init__(self) -> None:
+        # A MIG instance has its own memory and processes, and its board's clocks and heat.
+        self._handles: dict[Gpu, tuple[Any, Any]] = {}
+        self._instances: dict[Gpu, list[Gpu]] = {}
+
+    def find(self) -> list[Gpu]:
+        try:
+            pynvml.nvmlInit()
+            count = pynvml.nvmlDeviceGetCount()
+            boards = [pynvml.nvmlDeviceGetHandleByIndex(index) for index in range(count)]
+        except pynvml.NVMLError as error:
+            has_library = error.value != pynvml.NVML_ERROR_LIBRARY_NOT_FOUND
+            if not (has_library or Path("/dev/nvidiactl").exists()):
+                return []
+            fix = _FIXES.get(error.value, "See what `nvidia-smi` and `dmesg` say")
+            raise BrokenDriver(f"the NVIDIA driver does not work ({error}). {fix}") from None
+        self.driver = _optional(pynvml.nvmlSystemGetDriverVersion)
+        if cuda := _optional(pynvml.nvmlSystemGetCudaDriverVersion):
+            self.toolkit = f"{cuda // 1000}.{cuda % 1000 // 10}"
+        for index, board in enumerate(boards):
+            instances = [self._describe(index, mig, board) for mig in _mig_instances(board)]
+            self._instances[self._describe(index, board, board)] = instances
+        return list(self._instances)
+
+    def _describe(self, index: int, device: Any, board: Any) -> Gpu:
+        uuid = _optional(pynvml.nvmlDeviceGetUUID, device)
+        memory = _optional(pynvml.nvmlDeviceGetMemoryInfo, device)
+        name = _optional(pynvml.nvmlDeviceGetName, device) or "NVIDIA GPU"
+        gpu = Gpu(
+            index, name, uuid or f"nvidia-{index}", uuid or str(index), memory and memory.total
+        )
+        self._handles[gpu] = device, board
+        return gpu
+
+    def visible(self, gpus: list[Gpu]) -> list[Gpu]:
+        setting = os.environ.get("CUDA_VISIBLE_DEVICES", "")
+        if setting.startswith("MIG-"):
+            return listed([mig for board in gpus for mig in self._instances[board]], setting)
+        return [gpu for board in super().visible(gpus) for gpu in self._instances[board] or [board]]
+
+    def read(self, gpus: Sequence[Gpu]) -> list[Reading]:
+        return [_read(*self._handles[gpu], is_unified=gpu.memory is None) for gpu in gpus]
+
+    def container_options(self, engine: str, gpus: Sequence[Gpu]) -> list[str]:
+        if engine == "podman":
+            return [word for gpu in gpus for word in ("--device", f"nvidia.com/gpu={gpu.pin}")]
+        return ["--gpus", f'"device={pins(gpus)}"']  # Docker reads the value as a CSV row
+
+    def advice(self, gpu: Gpu) -> list[tuple[str, str]]:
+        device, board = self._handles[gpu]
+        smi, found = f"sudo nvidia-smi -i {gpu.index}", []
+        if _optional(pynvml.nvmlDeviceGetPersistenceMode, board) == 0:
+            found.append(("persistence mode is off, so each launch wakes it", f"{smi} -pm 1"))
+        limit = _optional(pynvml.nvmlDeviceGetEnforcedPowerLimit, board)
+        usual = _optional(pynvml.nvmlDeviceGetPowerManagementDefaultLimit, board)
+        if limit and usual and limit < usual:
+            problem = f"its power limit is {limit // 1000} W of the usual {usual // 1000} W"
+            found.append((problem, f"{smi} -pl {usual // 1000}"))
+        clock = _optional(pynvml.nvmlDeviceGetClockInfo, board, pynvml.NVML_CLOCK_SM)
+        top = _optional(pynvml.nvmlDeviceGetMaxClockInfo, board, pynvml.NVML_CLOCK_SM)
+        if clock and top and clock < top / 2:  # NVML has no query for a lock
+            problem = f"its clock seems unlocked ({clock} of {top} MHz), so it follows the heat"
+            found.append((problem, f"{smi} -lgc MHZ, with a clock that it can hold under load"))
+        if device is not board:
+            found.append(("a MIG instance shares its board's power", "Keep its neighbours idle"))
+        return found
+
+
+def _mig_instances(board: Any) -> Iterator[Any]:
+    if (_optional(pynvml.nvmlDeviceGetMigMode, board) or [0])[0]:
+        for slot in range(_optional(pynvml.nvmlDeviceGetMaxMigDeviceCount, board) or 0):
+            if instance := _optional(pynvml.nvmlDeviceGetMigDeviceHandleByIndex, board, slot):
+                yield instance
+
+
+def _read(device: Any, board: Any, *, is_unified: bool) -> Reading:
+    memory = _optional(pynvml.nvmlDeviceGetMemoryInfo, device)
+    free = psutil.virtual_memory().available if is_unified else memory and memory.free
+    use = _optional(pynvml.nvmlDeviceGetUtilizationRates, device)
+    bits = _optional(pynvml.nvmlDeviceGetCurrentClocksEventReasons, board)
+    if bits is None:  # drivers before 535
+        bits = _optional(pynvml.nvmlDeviceGetCurrentClocksThrottleReasons, board)
+    throttles = frozenset(name for bit, name in _THROTTLES.items() if bit & (bits or 0))
+    energy = _optional(pynvml.nvmlDeviceGetTotalEnergyConsumption, board)
+    return Reading(
+        memory_used=memory and memory.used,
+        memory_free=free,
+        utilization=use and use.gpu,
+        clock=_optional(pynvml.nvmlDeviceGetClockInfo, board, pynvml.NVML_CLOCK_SM),
+        temperature=_optional(pynvml.nvmlDeviceGetTemperature, board, pynvml.NVML_TEMPERATURE_GPU),
+        power=_thousandths(_optional(pynvml.nvmlDeviceGetPowerUsage, board)),
+        energy=_thousandths(energy) if device is board else None,
+        throttles=None if bits is None else throttles,
+        processes=_processes(device),
     )
+
+
+def _processes(device: Any) -> dict[int, float | None] | None:
+    def running(kind: str) -> Any:
+        versions = (getattr(pynvml, f"nvmlDeviceGet{kind}RunningProcesses_v{n}") for n in (3, 2))
+        answers = (_optional(query, device) for query in versions)
+        return next((answer for answer in answers if answer is not None), None)
+
+    if (computing := running("Compute")) is None:
+        return None
+    drawing = running("Graphics") or []
+    return {process.pid: process.usedGpuMemory for process in (*drawing, *computing)}

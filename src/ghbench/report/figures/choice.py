@@ -9,6 +9,7 @@ from ghbench.model.result import Result
 from ghbench.model.run import Run
 from ghbench.report.figures.arrangement import Arrangement, arrange
 from ghbench.report.figures.bars import BarPanel
+from ghbench.report.figures.frontier import frontier_panels
 from ghbench.report.figures.lines import LinePanel
 from ghbench.report.figures.options import FigureOptions
 from ghbench.report.figures.panels import Panel, Trace, panel_name
@@ -24,6 +25,12 @@ def run_panels(run: Run, options: FigureOptions) -> list[Panel]:
     table = Table.of(results, options, run.shards[0].benchmark_column)
     x, hue = _column(table, options.x), _column(table, options.hue)
     panels = []
+    if options.kind == "frontier" or (options.kind == "auto" and not options.metrics):
+        panels = frontier_panels(results, options)
+    if options.kind == "frontier":
+        if panels:
+            return panels
+        raise BadInput("A frontier needs a serving run's throughputs at two or more loads")
     for rows in rows_by_metric(results, options.metrics).values():
         families = _families(table.only(rows), results)
         panels += [

@@ -72,8 +72,8 @@ class LinePanel(Panel):
         axes.set_xlabel(wrapped(self.x_label, width))
 
 
-def draw_line(axes: Axes, trace: Trace, xs: Numbers) -> Line2D:
-    order = np.argsort(xs)
+def draw_line(axes: Axes, trace: Trace, xs: Numbers, in_given_order: bool = False) -> Line2D:
+    order = np.arange(len(xs)) if in_given_order else np.argsort(xs)
     sparse = len(xs) <= MOST_MARKERS
     (line,) = axes.plot(
         xs[order],

@@ -11,7 +11,7 @@ class FigureOptions:
     hue: str | None = None
     # Globs. With none, every metric is drawn.
     metrics: tuple[str, ...] = ()
-    kind: Literal["auto", "bars", "lines"] = "auto"
+    kind: Literal["auto", "bars", "lines", "frontier"] = "auto"
     # None: logarithmic where the values lie far apart.
     log: bool | None = None
     # In the stored unit. None: a line at 1 for ratios.

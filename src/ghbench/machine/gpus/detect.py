@@ -1,0 +1,34 @@
+"""Finds the job's GPUs, of whichever vendor."""
+
+import functools
+import os
+
+from ghbench.errors import counted
+from ghbench.machine.gpus.amd_smi import AmdSmi
+from ghbench.machine.gpus.iluvatar import Iluvatar
+from ghbench.machine.gpus.nvidia import Nvidia
+from ghbench.machine.gpus.rocm_smi import RocmSmi
+from ghbench.machine.gpus.vendor import BrokenDriver, Inventory, Vendor
+
+# The first that has GPUs is used.
+VENDORS: tuple[type[Vendor], ...] = (Nvidia, AmdSmi, RocmSmi, Iluvatar)
+
+
+@functools.cache
+def find_gpus() -> Inventory:
+    faults = []
+    for vendor in (kind() for kind in VENDORS):
+        try:
+            gpus = vendor.find()
+        except BrokenDriver as fault:
+            faults.append(str(fault))
+            continue
+        if visible := vendor.visible(gpus):
+            return Inventory(vendor, visible)
+        if gpus:
+            names = (name for name in vendor.visibility_variables if name in os.environ)
+            settings = " and ".join(f"{name}='{os.environ[name]}'" for name in names)
+            return Inventory(vendor, absence=f"{settings} hides its {counted(len(gpus), 'GPU')}")
+    if faults:
+        return Inventory(absence=faults[0], is_broken=True)
+    return Inventory(absence="no driver of NVIDIA, AMD or Iluvatar reports a GPU")

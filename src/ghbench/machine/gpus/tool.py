@@ -1,0 +1,66 @@
+"""A vendor's status program, for the vendors that are asked through one."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass, field
+from typing import Any
+
+from ghbench.machine.gpus.vendor import BrokenDriver
+
+_SECONDS = 30  # a wedged driver hangs its tools
+
+
+@dataclass
+class Tool:
+    name: str
+    home: str  # where it lies if it is not on PATH
+    env: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def path(self) -> str | None:
+        return shutil.which(self.name) or shutil.which(self.name, path=self.home)
+
+    def text(self, *arguments: str) -> str:
+        try:
+            done = subprocess.run(
+                [self.path or self.name, *arguments],
+                env=os.environ | self.env,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise self.fault(str(error)) from None
+        if done.returncode:
+            raise self.fault(f"{done.stderr}\n{done.stdout}")
+        return done.stdout
+
+    def json(self, *arguments: str) -> Any:
+        """Some builds print warnings before the document, or print it twice."""
+        text = self.text(*arguments, "--json")
+        start = re.search(r"^\s*(\{|\[\s*[{\]])", text, re.MULTILINE)
+        try:
+            return json.JSONDecoder().raw_decode(text, start.start(1) if start else 0)[0]
+        except ValueError:
+            raise self.fault(text) from None
+
+    def fault(self, said: str) -> BrokenDriver:
+        return BrokenDriver(
+            f"{self.name} does not work ({' '.join(said.split())[:200] or 'it printed nothing'}). "
+            "Check that the driver is loaded, and that the runner's user may open the devices"
+        )
+
+
+def number_in(text: object) -> float | None:
+    """From `36.0`, `(300Mhz)` or `120 MiB`. None for `N/A`."""
+    found = re.match(r"\W*?(\d+(?:\.\d+)?)", str(text))
+    return float(found[1]) if found else None
+
+
+def free_memory(total: float | None, used: float | None) -> float | None:
+    return None if total is None or used is None else total - used

@@ -1,0 +1,105 @@
+"""What ghbench needs from a GPU vendor. Every reading is optional, and None means unknown."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Gpu:
+    index: int
+    name: str
+    # The same in every container of the host, so that it can name a lease.
+    id: str
+    # What the vendor's visibility variable takes: a UUID where it may, else the index.
+    pin: str
+    memory: int | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    memory_used: float | None = None
+    memory_free: float | None = None
+    utilization: float | None = None  # %
+    clock: float | None = None  # MHz
+    temperature: float | None = None  # °C
+    power: float | None = None  # W
+    energy: float | None = None  # J, counted from some time in the past
+    throttles: frozenset[str] | None = None
+    processes: Mapping[int, float | None] | None = None  # the memory of each PID
+
+
+# Any other throttle reason, such as a power cap, is recorded and is no disturbance.
+THERMAL, POWER_BRAKE, SLOWDOWN = "thermal throttling", "the power brake", "a hardware slowdown"
+
+
+class BrokenDriver(Exception):
+    """The vendor's software is there, and does not work."""
+
+
+class Vendor(ABC):
+    name: str
+    # Each narrows down the list that the one before it leaves.
+    visibility_variables: tuple[str, ...]
+    driver: str | None = None
+    toolkit: str | None = None
+
+    @abstractmethod
+    def find(self) -> list[Gpu]:
+        """All its GPUs, and none if its software is absent. Raises BrokenDriver."""
+
+    @abstractmethod
+    def read(self, gpus: Sequence[Gpu]) -> list[Reading]:
+        """Never raises: what cannot be read is unknown."""
+
+    @abstractmethod
+    def container_options(self, engine: str, gpus: Sequence[Gpu]) -> list[str]:
+        """What gives a Docker or Podman container just these GPUs."""
+
+    def pinned(self, env: Mapping[str, str], gpus: Sequence[Gpu]) -> dict[str, str]:
+        """`env` with only these GPUs visible."""
+        rest = {name: text for name, text in env.items() if name not in self.visibility_variables}
+        return rest | {self.visibility_variables[0]: pins(gpus)}
+
+    def visible(self, gpus: list[Gpu]) -> list[Gpu]:
+        for name in self.visibility_variables:
+            if name in os.environ:
+                gpus = listed(gpus, os.environ[name])
+        return gpus
+
+    def advice(self, gpu: Gpu) -> list[tuple[str, str]]:
+        """Settings that will make its numbers noisy, each with its fix."""
+        return []
+
+
+@dataclass
+class Inventory:
+    """The GPUs that this job may use."""
+
+    vendor: Vendor | None = None
+    gpus: list[Gpu] = field(default_factory=list)
+    absence: str = ""  # why there is none
+    is_broken: bool = False
+
+    @property
+    def models(self) -> list[str]:
+        return sorted({gpu.name for gpu in self.gpus})
+
+
+def pins(gpus: Sequence[Gpu]) -> str:
+    return ",".join(gpu.pin for gpu in gpus)
+
+
+def listed(gpus: Sequence[Gpu], setting: str) -> list[Gpu]:
+    """As CUDA reads its variable: indices or UUID prefixes, in order, up to the first bad one."""
+    chosen: list[Gpu] = []
+    for word in map(str.strip, setting.split(",")):
+        if word.isdecimal():
+            found = list(gpus[int(word) : int(word) + 1])
+        else:
+            found = [gpu for gpu in gpus if word and gpu.id.lower().startswith(word.lower())]
+        if len(found) != 1 or found[0] in chosen:
+            break
+        chosen += found
+    return chosen

@@ -1,0 +1,200 @@
+"""One named container, through Docker or Podman. Its image needs only a POSIX shell and tools."""
+
+import contextlib
+import json
+import re
+import secrets
+import shlex
+import shutil
+import signal
+import subprocess
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ghbench import console
+from ghbench.errors import MachineError
+from ghbench.machine.descendants import MARKER
+from ghbench.machine.locks import note_on, try_lock
+from ghbench.machine.process import Process, Sink
+from ghbench.measure.failure import CaseFailed
+from ghbench.suite.schema import ContainerSettings
+
+_DEFAULTS = (
+    "--user 0:0 --ipc host --network host --ulimit memlock=-1 --ulimit stack=67108864".split()  # noqa: SIM905
+)
+# As PID 1, the shell also reaps what commands leave behind.
+_IDLE = "while :; do sleep 3600 & wait; done"
+_END_COMMAND = (Path(__file__).parent / "end_command.sh").read_text()
+_CLIENT_SECONDS = 60
+
+
+def find_engine(wanted: str | None) -> str:
+    for engine in [wanted] if wanted else ["docker", "podman"]:
+        if shutil.which(engine):
+            return engine
+    raise CaseFailed(f"its container needs {wanted or 'docker or podman'}, which is not on PATH")
+
+
+class Container:
+    """Its lock file outlives a killed job, and tells the next one what to remove."""
+
+    def __init__(self, settings: ContainerSettings, scratch: Path, env: Mapping[str, str]):
+        self.settings, self.engine = settings, find_engine(settings.engine)
+        self.name = f"ghbench-{secrets.token_hex(8)}"
+        self._scratch, self._env = scratch, env
+        self._stamp = scratch / self.name
+        self._shell = ["sh", "-e"]
+
+    @contextlib.contextmanager
+    def running(
+        self,
+        folders: Sequence[Path],
+        gpu_options: Sequence[str],
+        locks: Path,
+        log: Path,
+        check: Callable[[], object],
+    ) -> Iterator[None]:
+        """`folders` are mounted at their own paths. Relative mounts start from the first."""
+        own = list(dict.fromkeys([*folders, self._scratch]))
+        mounts = [_absolute(mount, folders[0]) for mount in self.settings.mounts]
+        taken = {mount.split(":")[1] for mount in mounts}
+        volumes = [*(f"{path}:{path}" for path in own if str(path) not in taken), *mounts]
+        writable = [m.split(":")[1] for m in mounts if not re.search(r"[:,]ro(,|$)", m)]
+        self._stamp.touch()
+        hand_back = "\n".join([self._hand_back(own), self._hand_back(writable, only_new=True)])
+        if not (lock := try_lock(locks / f"{self.engine}-{self.name}", mode=0o644)):
+            raise MachineError(f"another job is using the name {self.name}. Run this again")
+        lock.note(hand_back)
+        try:
+            self._start(volumes, gpu_options, folders[0], log, check)
+            yield
+        finally:
+            if _remove(self.engine, self.name, hand_back):
+                lock.path.unlink(missing_ok=True)
+            lock.release()
+
+    def _start(
+        self,
+        volumes: Sequence[str],
+        gpu_options: Sequence[str],
+        folder: Path,
+        log: Path,
+        check: Callable[[], object],
+    ) -> None:
+        arguments = [
+            *(self.engine, "run", "--detach", "--rm", "--name", self.name, "--label", "ghbench"),
+            *("--pull", self.settings.pull, *_defaults_under(self.settings.options), *gpu_options),
+            *(word for volume in volumes for word in ("--volume", volume)),
+            *(word for name in self.settings.pass_env for word in ("--env", name)),
+            *self.settings.options,
+            *("--entrypoint", "sh", self.settings.image, "-c", _IDLE),
+        ]
+        console.say(f"Starting the container {self.name} from {self.settings.image}")
+        with Process(arguments, folder, self._env, log) as client:
+            client.wait(None, check)
+        if client.exit_status:
+            raise CaseFailed(
+                f"its container did not start: {self.engine} {client.how_it_ended}", client
+            )
+        if self.output("sh", "-c", "command -v bash"):
+            self._shell = ["bash", "-e", "-o", "pipefail"]
+
+    def output(self, *command: str) -> str:
+        """Empty if it fails."""
+        return _ask(self.engine, "exec", self.name, *command) or ""
+
+    def digest(self) -> str | None:
+        """An image that was built here has no digest, so its id stands in."""
+        with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+            image = json.loads(_ask(self.engine, "image", "inspect", self.settings.image) or "")[0]
+            return str((image.get("RepoDigests") or [image["Id"]])[0]).rpartition("@")[2]
+        return None
+
+    def start_command(
+        self,
+        command: str,
+        folder: Path,
+        variables: Mapping[str, str],
+        log: Path,
+        on_stdout: Sink | None,
+        on_output: Sink | None,
+    ) -> Process:
+        """Ending the client would leave the command running, so it is ended from inside."""
+        marker = secrets.token_hex(8)
+        pid_file = self._scratch / f"{marker}.pid"
+
+        def end_inside(signals: Sequence[signal.Signals]) -> None:
+            script = f"{_END_COMMAND}\n{self._hand_back([self._scratch])}"
+            names = " ".join(each.name.removeprefix("SIG") for each in signals)
+            arguments = ("sh", f"{MARKER}={marker}", str(pid_file), names)
+            _ask(self.engine, "exec", "--user", "0", self.name, "sh", "-c", script, *arguments)
+
+        settings = (f"{name}={value}" for name, value in {**variables, MARKER: marker}.items())
+        arguments = [
+            *(self.engine, "exec", "--workdir", str(folder)),
+            *(word for setting in settings for word in ("--env", setting)),
+            *(self.name, "sh", "-c", '(echo $$ > "$0") 2>/dev/null; exec "$@"', str(pid_file)),
+            *(*self._shell, "-c", command),
+        ]
+        return Process(arguments, folder, self._env, log, on_stdout, on_output, end_inside)
+
+    def _hand_back(self, folders: Sequence[str | Path], *, only_new: bool = False) -> str:
+        """The stamp's owner is the runner's user as the container sees it, rootless or not."""
+        if not folders:
+            return ""
+        stamp, paths = shlex.quote(str(self._stamp)), shlex.join(map(str, folders))
+        theirs = f"-user 0 -newer {stamp}" if only_new else '! -user "${owner%:*}"'
+        return (
+            f"owner=$(stat -c %u:%g {stamp}) && "
+            f'find {paths} -xdev {theirs} -exec chown -h "$owner" {{}} +'
+        )
+
+
+def remove_leftovers(locks: Path) -> None:
+    """The containers whose jobs are dead. They may still hold a GPU."""
+    for path in locks.glob("*-ghbench-*"):
+        if not (found := re.fullmatch(r"(docker|podman)-(ghbench-[0-9a-f]{16})", path.name)):
+            continue
+        if shutil.which(found[1]) and (lock := try_lock(path)):
+            console.say(f"Removing the container {found[2]}, which a killed job left behind")
+            with contextlib.suppress(OSError):  # it may be another user's file
+                if _remove(found[1], found[2], note_on(path)):
+                    path.unlink()
+            lock.release()
+
+
+def _remove(engine: str, name: str, hand_back: str) -> bool:
+    _ask(engine, "exec", "--user", "0", name, "sh", "-c", hand_back)
+    at_once = ["--time", "0"] if engine == "podman" else []  # it would wait 10 s for PID 1
+    return _ask(engine, "rm", "--force", *at_once, name) is not None
+
+
+def _ask(*arguments: str) -> str | None:
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        return subprocess.run(
+            arguments,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_CLIENT_SECONDS,
+            check=True,
+        ).stdout
+    return None
+
+
+def _defaults_under(options: Sequence[str]) -> list[str]:
+    """Docker refuses a second network, and of other options it takes the last."""
+    has_network = any(option.startswith("--net") for option in options)
+    pairs = zip(_DEFAULTS[::2], _DEFAULTS[1::2], strict=True)
+    return [word for pair in pairs if not (has_network and pair[0] == "--network") for word in pair]
+
+
+def _absolute(mount: str, folder: Path) -> str:
+    """A source with no slash is a named volume."""
+    source, _, rest = mount.partition(":")
+    if "/" in source or source.startswith((".", "~")):
+        source = str((folder / Path(source).expanduser()).resolve())
+        if not Path(source).exists():  # the engine would make it, as root
+            raise CaseFailed(f"its container mounts {source}, which does not exist")
+    return f"{source}:{rest or source}"

@@ -1,0 +1,18 @@
+"""The end of one case, which the others outlive."""
+
+from ghbench.machine.process import Process
+from ghbench.model.run import CaseStatus, Run
+
+
+class CaseFailed(Exception):
+    def __init__(self, message: str, process: Process | None = None, status: CaseStatus = "failed"):
+        super().__init__(message)
+        self.status = status
+        self.exit_status = process.exit_status if process else None
+        self.log_tail = process.tail if process else ""
+        self.log = process.log if process else None
+        self.readings: list[Run] = []  # what the launch delivered all the same
+
+
+class Crashed(CaseFailed):
+    """A command or its server died, which `retries` covers."""

@@ -1,0 +1,92 @@
+"""A server that cases are measured against: started, polled until it is ready, and watched."""
+
+import contextlib
+import http.client
+import re
+import socket
+import time
+import urllib.request
+from collections.abc import Iterator
+from pathlib import Path
+
+from ghbench import console
+from ghbench.machine.stopping import Stop
+from ghbench.measure.failure import CaseFailed, Crashed
+from ghbench.measure.workspace import Workspace
+from ghbench.model.units import format_value
+from ghbench.suite.cases import Case
+from ghbench.suite.placeholders import fill_text
+from ghbench.suite.schema import ServerSettings
+
+_POLL_TIMEOUT = 2  # a cancellation waits for it
+_LONGEST_LINE = 10_000
+
+
+class Server:
+    def __init__(self, settings: ServerSettings):
+        self._settings = settings
+        self._fatal_patterns = [re.compile(pattern) for pattern in settings.fatal]
+        self._unfinished_line = b""
+        self._fatal_line: str | None = None
+
+    @contextlib.contextmanager
+    def running(self, case: Case, workspace: Workspace, log: Path, stop: Stop) -> Iterator[None]:
+        """Leaving the block ends all its ranks."""
+        with workspace.placeholders(case) as values:
+            self.port = values["port"]
+            self._url = self._settings.ready and fill_text(self._settings.ready, values)
+            if self._answers():
+                raise CaseFailed(
+                    f"something answers at {self._address} before its server has started. "
+                    "Stop that, or use {{ port }}"
+                )
+            console.say(f"Starting the server of {case.name}")
+            command, variables = self._settings.run, case.settings.env
+            with workspace.start(
+                command, variables, values, log, None, self._scan
+            ) as self._process:
+                self._wait_until_ready(stop)
+                yield
+
+    def check(self) -> None:
+        if self._fatal_line is None and self._process.exit_status is None:
+            return
+        ending = f"logged: {self._fatal_line}" if self._fatal_line else self._process.how_it_ended
+        self._process.end()  # so that its last words are in the log's tail
+        raise Crashed(f"its server {ending}", self._process)
+
+    def _wait_until_ready(self, stop: Stop) -> None:
+        start, limit = time.monotonic(), self._settings.ready_timeout
+        while not self._answers():
+            self.check()
+            if (waited := time.monotonic() - start) > limit:
+                raise CaseFailed(
+                    f"its server did not answer at {self._address} within its ready-timeout "
+                    f"of {format_value(limit, 's')}",
+                    self._process,
+                    "timeout",
+                )
+            stop.sleep(min(0.05 + waited / 20, 1))
+        self.check()
+        console.say(f"The server is ready after {time.monotonic() - start:.1f} s")
+
+    @property
+    def _address(self) -> str:
+        return self._url or f"port {self.port}"
+
+    def _answers(self) -> bool:
+        with contextlib.suppress(OSError, ValueError, http.client.HTTPException):
+            if self._url:
+                direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+                direct.open(self._url, timeout=_POLL_TIMEOUT).close()
+            else:
+                socket.create_connection(("127.0.0.1", int(self.port)), _POLL_TIMEOUT).close()
+            return True
+        return False
+
+    def _scan(self, chunk: bytes) -> None:
+        output = self._unfinished_line + chunk
+        self._unfinished_line = output.rpartition(b"\n")[2][-_LONGEST_LINE:]
+        for line in output.decode(errors="replace").splitlines():
+            if not self._fatal_line and any(each.search(line) for each in self._fatal_patterns):
+                self._fatal_line = line.strip()[:300]

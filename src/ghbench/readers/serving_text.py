@@ -1,0 +1,128 @@
+"""The "Serving Benchmark Result" blocks that vLLM's, sglang's and TensorRT-LLM's clients print."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from ghbench.errors import BadInput
+from ghbench.model.run import Run
+from ghbench.readers.findings import Findings, number, snake_case
+from ghbench.readers.logs import clean, line_number
+from ghbench.readers.reader import Reader
+from ghbench.readers.serving import add_serving, load_params
+from ghbench.readers.source import Source
+
+_BANNER = "Serving Benchmark Result"
+_RULE = "=" * 30
+_CONFIG = "Server-Config:"
+_LONGEST_BLOCK = 200_000
+# Two decimals leave a rate below this with an error of 5% or more.
+_ROUNDED_AWAY = 0.1
+
+
+@dataclass
+class _Block:
+    fields: dict[str, str]
+    params: dict[str, object]
+
+    def count(self, key: str) -> float | None:
+        return number(self.fields.get(key))
+
+    @property
+    def completed(self) -> float | None:
+        return self.count("successful_requests")
+
+    @property
+    def failed(self) -> float:
+        missing = (self.count("total_requests") or 0) - (self.completed or 0)
+        return max(self.count("failed_requests") or 0, missing)
+
+    def repeats(self, other: "_Block") -> bool:
+        names_its_load = bool(self.params.keys() & {"concurrency", "request_rate", "client"})
+        tokens = (each.count("total_generated_tokens") or 0 for each in (self, other))
+        return self.fields == other.fields or (
+            names_its_load and math.isclose(*tokens, rel_tol=0.2)
+        )
+
+    def requests(self) -> float | None:
+        return (self.completed or 0) + self.failed
+
+    def input_length(self) -> float | None:
+        tokens = self.count("total_input_tokens")
+        return round(tokens / self.completed) if tokens and self.completed else None
+
+
+def read(source: Source) -> Run:
+    blocks, findings = list(_blocks(source.text)), Findings(source.options)
+    _tell_apart(blocks, "num_prompts", _Block.requests)
+    _tell_apart(blocks, "input_len", _Block.input_length)
+    _number_unlike_repeats(blocks)
+    for block in blocks:
+        measured: dict[str, object] = dict(block.fields)
+        rate, seconds = block.count("request_throughput"), block.count("benchmark_duration")
+        if rate is not None and rate < _ROUNDED_AWAY and seconds and block.completed:
+            measured["request_throughput"] = block.completed / seconds
+        name = findings.name("serving")
+        add_serving(findings, name, block.params, measured, block.completed, block.failed)
+    return findings.run()
+
+
+def _blocks(text: str) -> Iterator[_Block]:
+    """Only the blocks are cleaned and parsed, since the log around them may be huge."""
+    end = 0
+    while (start := text.find(_BANNER, end)) >= 0:
+        config_at = text.rfind(_CONFIG, end, start)
+        body = text.find("\n", start) + 1
+        end = text.find(_RULE, body, body + _LONGEST_BLOCK) if body else -1
+        if end < 0 or _BANNER in text[body:end]:
+            raise BadInput(
+                f"the result block at line {line_number(text, start)} is cut off. "
+                "Check that the client ran to its end"
+            )
+        lines = (line.rpartition(":") for line in clean(text[body:end]).splitlines())
+        fields = {_key(label): value.strip() for label, colon, value in lines if colon}
+        params = load_params(
+            fields.get("maximum_request_concurrency") or fields.get("max_request_concurrency"),
+            fields.get("request_rate_configured") or fields.get("traffic_request_rate"),
+        )
+        if config_at >= 0:
+            params |= _config(text[config_at + len(_CONFIG) : text.find("\n", config_at)])
+        yield _Block(fields, params | {"backend": fields.get("backend")})
+
+
+def _key(label: str) -> str:
+    """Without its unit, and without a prefix that `clean` does not know."""
+    return snake_case(re.sub(r"\([^()]*\)\s*$", "", re.split(r"[\]|>] |: ", label)[-1]))
+
+
+def _config(line: str) -> dict[str, object]:
+    """TensorRT-LLM's `SERVER-CLIENT`."""
+    server, _, client = clean(line).strip().rpartition("-")
+    return {"server": server, "client": client} if server else {"server": client}
+
+
+def _alike(blocks: list[_Block]) -> list[list[_Block]]:
+    groups = defaultdict(list)
+    for block in blocks:
+        groups[repr(block.params)].append(block)
+    return list(groups.values())
+
+
+def _tell_apart(blocks: list[_Block], param: str, value: Callable[[_Block], object]) -> None:
+    """A block names few of its settings, so where those collide, its counts must do."""
+    if any(len(set(map(value, group))) > 1 for group in _alike(blocks)):
+        for block in blocks:
+            block.params[param] = value(block)
+
+
+def _number_unlike_repeats(blocks: list[_Block]) -> None:
+    """Blocks count as repeats only where the log shows that they had the same work to do."""
+    for first, *others in _alike(blocks):
+        for position, block in enumerate(others, 2):
+            if not block.repeats(first):
+                block.params["block"] = position
+
+
+READER = Reader("text", lambda source: _BANNER in source.text, read)

@@ -1,0 +1,69 @@
+"""Which cases share a lease, a container, a setup or a server."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from ghbench.suite.cases import Case
+from ghbench.suite.placeholders import fill_known
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class GpuNeed:
+    count: int | Literal["all"]
+    memory: float | None
+
+
+def gpu_need(case: Case) -> GpuNeed | None:
+    """None: it takes no lease, and sees what the job sees."""
+    count, memory = case.settings.gpus, case.settings.gpu_memory
+    if count is None and memory is None:
+        return None
+    return GpuNeed(1 if count is None else count, memory)
+
+
+def container_key(case: Case) -> Hashable:
+    if not (container := case.settings.container):
+        return None
+    setup = container.setup and _as_run(case, container.setup)
+    return container.model_dump_json(exclude={"setup"}), setup
+
+
+def setup_key(case: Case) -> Hashable:
+    return _as_run(case, case.settings.setup or "")
+
+
+def server_key(case: Case) -> Hashable:
+    if not (server := case.settings.server):
+        return None
+    command = fill_known(server.run, case.values)
+    return command, setup_key(case), gpu_need(case), container_key(case)
+
+
+def _as_run(case: Case, command: str) -> Hashable:
+    variables = ((n, fill_known(text, case.values)) for n, text in case.settings.env.items())
+    return fill_known(command, case.values), frozenset(variables)
+
+
+def grouped(cases: Iterable[Case], key: Callable[[Case], Key]) -> dict[Key, list[Case]]:
+    groups: dict[Key, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(key(case), []).append(case)
+    return groups
+
+
+def by_gpus(cases: Iterable[Case]) -> dict[GpuNeed | None, list[Case]]:
+    return grouped(cases, gpu_need)
+
+
+def by_server(cases: Iterable[Case]) -> list[list[Case]]:
+    """A case with no server stands alone."""
+    return list(grouped(cases, lambda case: server_key(case) or case.name).values())
+
+
+def by_station(cases: Iterable[Case]) -> list[list[Case]]:
+    """The cases of each container, with those of one server side by side."""
+    containers = grouped(cases, container_key).values()
+    return [[case for served in by_server(own) for case in served] for own in containers]

@@ -1,0 +1,76 @@
+"""Through the real binding, in a process of its own for each state of the driver."""
+
+import pytest
+from rig.nvml import FIRST_MIG, GIB, THERMAL
+from suites import measure
+
+pytestmark = pytest.mark.slow
+
+
+def pinned(tmp_path, keys, **settings):
+    suite = f"benchmarks: {{b: {{run: 'echo $CUDA_VISIBLE_DEVICES > seen', {keys}}}}}"
+    shard, _ = measure(tmp_path, suite, **settings)
+    return (tmp_path / "seen").read_text().strip(), shard
+
+
+def test_the_doctor_shows_what_it_found_what_is_noisy_and_the_fix(ghbench, gpus):
+    gpus.set(0, persistence=0, reasons=None, old_reasons=THERMAL, milliwatts=None)
+    gpus.set(1, used=70 * GIB)
+    shown = " ".join(ghbench("env").stdout.split())
+    assert "2 GPUs Testbed nvidia-h100 · driver 570.86 · CUDA 12.8" in shown
+    assert "0 NVIDIA H100 80 GiB 79.5 GiB 0 % 1,980 MHz 35 °C unknown" in shown
+    assert "GPU 0 it is slowed by thermal throttling Check its cooling" in shown
+    assert "sudo nvidia-smi -i 0 -pm 1" in shown
+    assert "GPU 1 it has 70 GiB in use by no visible process" in shown
+
+
+def test_a_broken_driver_is_not_the_same_as_no_gpu(ghbench, gpus, tmp_path):
+    gpus.set(0, init_error=18)
+    assert "The GPU driver is broken" in ghbench("env").stdout
+    assert "reboot" in ghbench("env", "--require-gpus", 1, expect=3).stderr
+    assert "reboot" in ghbench("run", "--run", "true", "--gpus", 1, expect=3).stderr
+    assert "it ran without a GPU" in ghbench("run", "--run", "true").stdout
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ("1,0", "GPU-11aa,GPU-00aa"),
+        ("GPU-11", "GPU-11aa"),
+        ("0,-1,1", "GPU-00aa"),
+        ("1,7", "GPU-11aa"),
+    ],
+)
+def test_the_jobs_own_variable_is_honoured_and_pins_are_uuids(gpus, tmp_path, setting, expected):
+    seen, shard = pinned(tmp_path, "gpus: all", env={"CUDA_VISIBLE_DEVICES": setting})
+    assert seen == expected
+    assert shard.results[0].params == {"gpus": expected.count("GPU")}
+
+
+def test_an_empty_variable_hides_every_gpu(ghbench, gpus):
+    done = ghbench("env", "--require-gpus", 1, env={"CUDA_VISIBLE_DEVICES": ""}, expect=3)
+    assert "CUDA_VISIBLE_DEVICES='' hides its 2 GPUs" in done.stderr
+
+
+def test_a_mig_instance_is_leased_as_a_gpu_of_its_own(gpus, tmp_path):
+    gpus.set(0, processes=None, utilization=None)
+    for slot, processes in enumerate(["1 5", ""]):
+        instance = {"name": "NVIDIA H100 MIG 1g.10gb", "total": 10 * GIB, "utilization": None}
+        gpus.add(FIRST_MIG + slot, uuid=f"MIG-{slot}", processes=processes, **instance)
+    seen, shard = pinned(tmp_path, "gpus: 1", env={"CUDA_VISIBLE_DEVICES": "0"})
+    assert (seen, shard.results[0].testbed) == ("MIG-1", "nvidia-h100-mig-1g.10gb")
+    assert pinned(tmp_path, "gpus: all", env={"CUDA_VISIBLE_DEVICES": "MIG-1"})[0] == "MIG-1"
+
+
+def test_unified_memory_is_as_free_as_the_hosts(gpus, tmp_path):
+    gpus.set(0, total=None)
+    assert pinned(tmp_path, "gpu-memory: 1MiB")[0] == "GPU-00aa"
+    suite = "benchmarks: {b: {run: 'true', gpu-memory: 900TiB}}"
+    shard, _ = measure(tmp_path, suite, "--gpu-wait", "10ms", expect=1)
+    assert "GPU 0 has" in shard.cases[0].message
+
+
+def test_no_gpus_hides_them_all_and_no_key_changes_nothing(gpus, tmp_path):
+    job = {"CUDA_VISIBLE_DEVICES": "1"}
+    assert pinned(tmp_path, "gpus: 0", env=job)[0] == ""
+    assert pinned(tmp_path, "repeat: 1", env=job)[0] == "1"
