@@ -16,6 +16,7 @@ from ghbench.measure.workspace import Workspace
 from ghbench.model.base import digest, slug
 from ghbench.model.evidence import Environment, Image
 from ghbench.suite.cases import Case
+from ghbench.suite.schema import Benchmark
 from ghbench.suite.sharing import server_key, setup_key
 
 if TYPE_CHECKING:
@@ -115,7 +116,8 @@ class Station:
         self.workspace = replace(workspace, container=container, setups={})
         if command := container.settings.setup:
             log = self.log(case, "container")
-            run_step("container's setup", command, case, self.workspace, log, self._check)
+            shared = case.model_copy(update={"settings": Benchmark(run=command)})  # no `env`
+            run_step("container's setup", command, shared, self.workspace, log, self._check)
 
     def _set_up(self, case: Case) -> None:
         if not (command := case.settings.setup):

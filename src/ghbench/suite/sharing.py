@@ -27,7 +27,7 @@ def gpu_need(case: Case) -> GpuNeed | None:
 def container_key(case: Case) -> Hashable:
     if not (container := case.settings.container):
         return None
-    setup = container.setup and _as_run(case, container.setup)
+    setup = container.setup and fill_known(container.setup, case.values)
     return container.model_dump_json(exclude={"setup"}), setup
 
 
