@@ -17,12 +17,14 @@ nav:
   - index.md
   - Guides:
       - suite.md
+      - formats.md
       - gpus.md
       - serving.md
       - merging.md
       - history.md
       - publishing.md
       - runners.md
+      - switching.md
   - Reference:
       - reference/actions.md
       - reference/commands.md

@@ -30,6 +30,8 @@ inputs:
     description: A param to add to every result. One per line.
   testbed:
     description: The hardware class, instead of what the file says.
+  suite-name:
+    description: The suite's name, for a file that gives none.
   run-file:
     description: A run file, or a results file in any supported format.
     default: ghbench-out/run.json
@@ -65,6 +67,7 @@ runs:
         GHBENCH_INPUT_BENCHMARK: ${{ inputs.benchmark }}
         GHBENCH_INPUT_PARAM: ${{ inputs.param }}
         GHBENCH_INPUT_TESTBED: ${{ inputs.testbed }}
+        GHBENCH_INPUT_SUITE_NAME: ${{ inputs.suite-name }}
         GHBENCH_INPUT_RUN_FILE: ${{ inputs.run-file }}
         GHBENCH_INPUT_BASELINE: ${{ inputs.baseline }}
         # end generated

@@ -19,6 +19,24 @@ inputs:
     description: A param to add to every result. One per line.
   testbed:
     description: The hardware class, instead of what the file says.
+  suite-name:
+    description: The suite's name, for a file that gives none.
+  metric:
+    description: The metric's name, for a file that gives none.
+  unit:
+    description: The unit, for a file that gives none.
+  better:
+    description: The direction, for a file that gives none. One of `lower`, `higher`.
+  param-column:
+    description: A table's numeric column that is a param, and no metric. One per line.
+  decimal:
+    description: The decimal mark, where a table leaves it open. One of `point`, `comma`.
+  pattern:
+    description: 'Reads any log: a regular expression whose named groups are columns.'
+  field:
+    description: 'Reads any JSON: a column, and its JMESPath expression. One per line.'
+  rows:
+    description: Where the entries are that `field` reads.
   files:
     description: Shards, or results files in any supported format. One per line.
   input-dir:
@@ -81,6 +99,15 @@ runs:
         GHBENCH_INPUT_BENCHMARK: ${{ inputs.benchmark }}
         GHBENCH_INPUT_PARAM: ${{ inputs.param }}
         GHBENCH_INPUT_TESTBED: ${{ inputs.testbed }}
+        GHBENCH_INPUT_SUITE_NAME: ${{ inputs.suite-name }}
+        GHBENCH_INPUT_METRIC: ${{ inputs.metric }}
+        GHBENCH_INPUT_UNIT: ${{ inputs.unit }}
+        GHBENCH_INPUT_BETTER: ${{ inputs.better }}
+        GHBENCH_INPUT_PARAM_COLUMN: ${{ inputs.param-column }}
+        GHBENCH_INPUT_DECIMAL: ${{ inputs.decimal }}
+        GHBENCH_INPUT_PATTERN: ${{ inputs.pattern }}
+        GHBENCH_INPUT_FIELD: ${{ inputs.field }}
+        GHBENCH_INPUT_ROWS: ${{ inputs.rows }}
         GHBENCH_INPUT_FILES: ${{ inputs.files }}
         GHBENCH_INPUT_INPUT_DIR: ${{ inputs.input-dir }}
         GHBENCH_INPUT_OUTPUT: ${{ inputs.output }}

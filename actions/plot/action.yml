@@ -38,6 +38,8 @@ inputs:
     description: A param to add to every result. One per line.
   testbed:
     description: The hardware class, instead of what the file says.
+  suite-name:
+    description: The suite's name, for a file that gives none.
   history:
     description: A directory that holds the history. Off GitHub, the default is .ghbench/history.
   history-branch:
@@ -97,6 +99,7 @@ runs:
         GHBENCH_INPUT_BENCHMARK: ${{ inputs.benchmark }}
         GHBENCH_INPUT_PARAM: ${{ inputs.param }}
         GHBENCH_INPUT_TESTBED: ${{ inputs.testbed }}
+        GHBENCH_INPUT_SUITE_NAME: ${{ inputs.suite-name }}
         GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
         GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}

@@ -1,12 +1,18 @@
 """Reads results files from disk."""
 
+import gzip
+import io
 import os
+import zlib
 from pathlib import Path
 
 from ghbench.errors import BadInput
 from ghbench.model.run import Run
 from ghbench.readers.formats import read
 from ghbench.readers.source import ReadOptions
+
+MOST_BYTES = 1_000_000_000
+_GZIP = b"\x1f\x8b"
 
 
 def load(path: str | os.PathLike[str]) -> Run:
@@ -15,14 +21,34 @@ def load(path: str | os.PathLike[str]) -> Run:
 
 
 def load_with(path: Path, options: ReadOptions) -> Run:
-    return read(str(path), decode(read_bytes(path), str(path)), options)
+    return read(str(path), read_text(path), options)
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), str(path))
 
 
 def read_bytes(path: Path) -> bytes:
+    """Unpacks gzip."""
     try:
-        return path.read_bytes()
+        _refuse_beyond_limit(path, path.stat().st_size)
+        with path.open("rb") as file:
+            content = file.read() if path.is_file() else file.read(MOST_BYTES + 1)
+        if content.startswith(_GZIP):
+            with gzip.GzipFile(fileobj=io.BytesIO(content)) as packed:
+                _refuse_beyond_limit(path, packed.seek(MOST_BYTES + 1))  # counts, and keeps nothing
+            content = gzip.decompress(content)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise BadInput(f"{path}: its gzip data is cut off or damaged ({error})") from None
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}. Check the path") from None
+    _refuse_beyond_limit(path, len(content))
+    return content
+
+
+def _refuse_beyond_limit(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise BadInput(f"{path} holds more than the limit of 1 GB. Give only its results")
 
 
 def decode(content: bytes, name: str) -> str:

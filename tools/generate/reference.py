@@ -73,7 +73,7 @@ def _keys(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, 
         shown = not field.is_required() and field.default_factory is None and field.default
         yield key, str(shown).lower() if shown else "", field.description or ""
         for nested in nested_models(field.annotation):
-            yield from _keys(nested, f"{key}.")
+            yield from _keys(nested, f"{key}.GLOB." if key == "metrics" else f"{key}.")
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str | None]]) -> str:

@@ -24,7 +24,7 @@ def measured_header(checkout: Checkout | None, run_id: str | None, branch: str |
     if github:
         header.commit_sha = header.commit_sha or github.sha
         header.branch = header.branch or github.branch_at(header.commit_sha)
-        header.pr = github.pr
+        header.pr, header.repository_url = github.pr, github.repository_url
         # The event's base can lag behind the one that the merge commit was made from.
         if header.pr and checkout and checkout.parents[1:] == [header.pr.head_sha]:
             header.pr.base_sha = checkout.parents[0]
@@ -46,5 +46,6 @@ def with_workflow_header(run: Run) -> Run:
         "commit_sha": commit,
         "branch": run.branch or github.branch_at(commit),
         "pr": run.pr or github.pr,
+        "repository_url": run.repository_url or github.repository_url,
     }
     return run.model_copy(update=known)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ghbench.commands.declaration import option
 from ghbench.commands.headers import now, with_workflow_header
-from ghbench.commands.reading import DEFAULT_RUN_FILE, ReadingOptions, expanded
+from ghbench.commands.reading import DEFAULT_RUN_FILE, DescribingOptions, expanded
 from ghbench.commands.reporting import report
 from ghbench.commands.shard_files import find_shard_files
 from ghbench.errors import BadInput, CheckFailed, counted
@@ -27,7 +27,7 @@ def _expectation(text: str) -> int | list[str]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(ReadingOptions):
+class Options(DescribingOptions):
     files: tuple[Path, ...] = option(
         "Shards, or results files in any supported format.",
         (),

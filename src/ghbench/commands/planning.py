@@ -14,7 +14,7 @@ from ghbench.commands.reading import DEFAULT_OUTPUT
 from ghbench.errors import BadInput
 from ghbench.git.checkout import Checkout, find_checkout
 from ghbench.github import context
-from ghbench.loading import decode, read_bytes
+from ghbench.loading import read_text
 from ghbench.machine.gpus.detect import find_gpus
 from ghbench.machine.host import detect_testbed
 from ghbench.model.run import Shard, Split
@@ -148,7 +148,7 @@ class PlanOptions(LeaseOptions):
         file = self._suite_file
         if not file.exists():
             raise BadInput(f"there is no suite file {file}. Give --suite FILE, or --run COMMAND")
-        return parse_document(str(file), decode(read_bytes(file), str(file)))
+        return parse_document(str(file), read_text(file))
 
     def selected_cases(self) -> list[Case]:
         return select(self.expanded.cases, self.select, self.skip)

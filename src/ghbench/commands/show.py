@@ -7,7 +7,7 @@ from typing import Literal
 import click
 
 from ghbench.commands.declaration import REQUIRED, option
-from ghbench.commands.reading import ReadingOptions, expanded
+from ghbench.commands.reading import DescribingOptions, expanded
 from ghbench.errors import BadInput
 from ghbench.model.merging import merge
 from ghbench.model.run import Run, RunHeader
@@ -17,7 +17,7 @@ from ghbench.report.results import run_report
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(ReadingOptions):
+class Options(DescribingOptions):
     files: tuple[Path, ...] = option(
         "Results files in any supported format.", REQUIRED, metavar="FILE...", positional=True
     )

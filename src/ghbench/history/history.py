@@ -63,12 +63,14 @@ class History:
     ) -> Baseline:
         """Each series' last `depth` values from other runs, at the commits `ancestors` gives."""
         own = run_hash(run)
+        self._reader.continue_into(run.results)
         others = [name for name in self._newest_first(trunk_only) if name.run != own]
         return find_baseline(self._reader, others, run, ancestors, depth)
 
     def trends(self, last: int | None = None) -> list[Trend]:
         """Every series of trunk, or of its `last` runs, by date."""
         names = self._newest_first(trunk_only=True)[:last]
+        self._reader.continue_into()
         return gather(order.newest_first(self._reader, names, by_commit=False))
 
     def latest(self, trunk_only: bool = True) -> Run | None:

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from ghbench.errors import BadInput
-from ghbench.history import stored
+from ghbench.history import continuing, stored
 from ghbench.history.names import RunName
 from ghbench.history.store import Store
 from ghbench.history.stored import Columns, Details, FirstLine, StoredShard
@@ -45,6 +45,8 @@ class Reader:
         self.damaged: dict[str, str] = {}
         self._shared: dict[str, bytes] = {}
         self._layouts: dict[str, Layout] = {}
+        self._layouts_now: dict[str, Layout] = {}
+        self._successors: dict[SeriesKey, Series] = {}
         # Layouts differ in a few rows, so each row is parsed once.
         self._rows: dict[bytes, tuple[SeriesKey, Series]] = {}
 
@@ -76,19 +78,38 @@ class Reader:
                 for columns, details in run.shards()
             ]
 
+    def continue_into(self, current: Iterable[Series] = ()) -> None:
+        """From now on, an imported series reads as the stored or current one that continues it."""
+        if continuing.MARK in self.store.paths():
+            self._successors = continuing.successors([*self._all_series(), *current])
+            self._layouts_now.clear()
+
     def known_series(self) -> set[SeriesKey]:
         """Every series that some stored run holds, without reading the runs."""
+        return {self._successors.get(series.key, series).key for series in self._all_series()}
+
+    def _all_series(self) -> list[Series]:
         paths = [path for path in self.store.paths() if stored.LAYOUT.fullmatch(path)]
         self._load(paths)
         for path in paths:
             with suppress(Damaged):
                 self._layout(path)
-        return {key for key, _ in self._rows.values()}
+        return [series for _, series in self._rows.values()]
+
+    def _layout_now(self, path: str) -> Layout:
+        """With each series under the name that it has today."""
+        if path not in self._layouts_now:
+            layout = self._layout(path)
+            if self._successors:
+                renamed = (self._successors.get(key, series) for key, series in layout)
+                layout = [(series.key, series) for series in renamed]
+            self._layouts_now[path] = layout
+        return self._layouts_now[path]
 
     def _open(self, name: RunName, line: FirstLine, second_line: bytes) -> StoredRun:
         by_age = sorted(line.shards, key=lambda shard: (shard.name, shard.attempt))
         newest = {shard.name: shard for shard in by_age}.values()
-        shards = [(shard, self._layout(shard.layout)) for shard in newest]
+        shards = [(shard, self._layout_now(shard.layout)) for shard in newest]
         with self._reading(name.path):
             header = RunHeader.model_validate(line.run)
             if not header.run_date:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ghbench.errors import BadInput
-from ghbench.history import marker, names, stored
+from ghbench.history import continuing, marker, names, stored
 from ghbench.history.names import NO_COMMIT, TRUNK, RunName
 from ghbench.history.reader import Reader
 from ghbench.history.store import Changes
 from ghbench.history.stored import Json, StoredShard
 from ghbench.model.merging import merge, same_commit
+from ghbench.model.result import IMPORTED
 from ghbench.model.run import Run, RunHeader
 
 ShardKey = tuple[str, int]
@@ -76,6 +77,8 @@ class Recording:
             packed, shared = stored.pack_shard(part)
             file.shards[_key(part)] = part, packed
             self._shared |= shared
+            if any(result.case == IMPORTED for result in part.results):
+                self._shared[continuing.MARK] = b""
         _refuse_overlap(file)
         self._changed[file.name.path] = file
         self.new_shards += len(lacking)

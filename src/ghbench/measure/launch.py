@@ -1,6 +1,7 @@
 """One launch of a case: its command is run and watched, and its results are read."""
 
 import glob
+import os
 import resource
 import shutil
 import sys
@@ -17,15 +18,18 @@ from ghbench.measure.result_files import ResultFiles
 from ghbench.measure.workspace import Workspace
 from ghbench.model.base import slug
 from ghbench.model.evidence import GpuEvidence
+from ghbench.model.params import canonical_value
 from ghbench.model.result import Result
 from ghbench.model.run import Run
 from ghbench.model.units import format_value
 from ghbench.readers.formats import read
+from ghbench.readers.identity import without_dates
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import fill_text
 from ghbench.suite.schema import STDOUT, Results
 
 Check = Callable[[], object]
+USAGE_METRICS = {"peak_gpu_memory": "B", "energy": "J", "peak_host_memory": "B"}
 
 
 @dataclass
@@ -93,7 +97,19 @@ def _read(case: Case, files: ResultFiles | None, stdout: bytearray, was_stopped:
     texts = files.new_texts() if files else {STDOUT: decode(bytes(stdout), STDOUT)}
     if was_stopped:  # perhaps in the middle of a line
         texts = {name: _whole_lines(text) for name, text in texts.items()}
-    return [read(name, text, options) for name, text in texts.items()]
+    return _kept_apart({name: read(name, text, options) for name, text in texts.items()})
+
+
+def _kept_apart(readings: dict[str, Run]) -> list[Run]:
+    """Many formats leave their settings to the file's name, so it tells like files apart."""
+    keys = [result.key for run in readings.values() for result in run.results]
+    if len(set(keys)) < len(keys):
+        shared = os.path.commonpath(list(readings))
+        for name, run in readings.items():
+            file = without_dates(str(Path(name).relative_to(shared).with_suffix("")))
+            for result in run.results:
+                result.params["file"] = canonical_value(file)
+    return list(readings.values())
 
 
 def _result_files(
@@ -116,12 +132,9 @@ def _result(case: Case, metric: str, value: float, unit: str, gate: bool = True)
 
 def _usage(case: Case, watch: Watch, process: Process | None) -> list[Result]:
     """With no `process`, it ran in a container, whose memory we cannot see."""
-    measured = {
-        ("peak_gpu_memory", "B"): watch.peak_gpu_memory,
-        ("energy", "J"): watch.energy,
-        ("peak_host_memory", "B"): process and max(watch.peak_host_memory, _own_peak(process)),
-    }
-    return [_result(case, name, v, unit, gate=False) for (name, unit), v in measured.items() if v]
+    host = max(watch.peak_host_memory, _own_peak(process)) if process else None
+    measured = zip(USAGE_METRICS.items(), [watch.peak_gpu_memory, watch.energy, host], strict=True)
+    return [_result(case, name, v, unit, gate=False) for (name, unit), v in measured if v]
 
 
 def _own_peak(process: Process) -> int:

@@ -5,15 +5,17 @@ from collections import defaultdict
 from pathlib import Path
 
 from ghbench import console
+from ghbench.errors import BadInput, suggest
 from ghbench.files import write_atomically
 from ghbench.measure.failure import CaseFailed
-from ghbench.measure.launch import Launch
+from ghbench.measure.launch import USAGE_METRICS, Launch
 from ghbench.model.params import ParamValue
 from ghbench.model.ratios import ratios
 from ghbench.model.result import DEFAULT_TESTBED, Result, SeriesKey
 from ghbench.model.run import CaseRecord, Run
 from ghbench.readers.findings import deviation, thin
 from ghbench.suite.cases import Case
+from ghbench.suite.metrics import applied, matches
 from ghbench.suite.plan import Plan
 
 RUN_FILE = "run.json"
@@ -57,7 +59,9 @@ class Ledger:
 
     def add_launch(self, case: Case, launch: Launch) -> None:
         readings = launch.readings
-        results = self._one_value_per_series(case, [r for run in readings for r in run.results])
+        reported = [result for run in readings for result in run.results]
+        self._warn_of_idle_globs(case, [*reported, *launch.usage])
+        results = self._one_value_per_series(case, reported)
         has_news = any(result.values for result in results) or any(r.cases for r in readings)
         own = {result.key for result in results}
         results += [r for r in self._one_value_per_series(case, launch.usage) if r.key not in own]
@@ -79,29 +83,48 @@ class Ledger:
         record.launches += [launch.evidence] if launch.evidence else []
         if record.status == "not-run":  # a good launch does not clear a failed one
             record.status, record.message = "ok", ""
-        for reported in (reported for reading in readings for reported in reading.cases):
-            reported.params = case.params | reported.params
-            if reported.status == "ok":
-                continue
-            if reported.name in self.records:
-                record.status, record.message = reported.status, reported.message
+        for told in (told for run in readings for told in run.cases if told.status != "ok"):
+            told.params = case.params | told.params
+            is_all = (
+                told.benchmark == case.benchmark and not reported and len(readings[0].cases) == 1
+            )
+            if is_all or told.name in self.records:
+                record.status, record.message = told.status, told.message
             else:
-                self._reported[reported.name] = reported
+                self._reported[told.name] = told
         self._warn_if_unfinished(case, _KILLED)
         if not has_news:
-            raise CaseFailed("no results: every value that it reported is absent")
+            raise CaseFailed("no results: every value that it reported is absent, or not picked")
+
+    def _warn_of_idle_globs(self, case: Case, results: list[Result]) -> None:
+        for glob in case.settings.metrics:
+            is_ours = glob in USAGE_METRICS or glob.endswith("_ratio") or glob == "*"
+            if results and not is_ours and not any(matches(glob, each) for each in results):
+                known = (result.metric for result in results)
+                self.warn(case, f"`metrics`: nothing matches '{glob}'. {suggest(glob, known)}")
 
     def _one_value_per_series(self, case: Case, results: list[Result]) -> list[Result]:
         """Repeats inside a launch understate the noise, so they count as its samples."""
         found: dict[SeriesKey, Result] = {}
         params = self._params[case.name]
-        for result in results:
+        sources: dict[SeriesKey, SeriesKey] = {}
+        try:
+            kept = [(r.key, new) for r in results for new in applied([r], case.settings.metrics)]
+        except BadInput as error:
+            raise CaseFailed(str(error)) from None
+        for own_key, result in kept:
             result.suite, result.case = self._plan.suite, case.name
             # The case's params come first and win, so that two cases never share a series.
             result.params = params | result.params | params
             if self._plan.testbed or result.testbed == DEFAULT_TESTBED:
                 result.testbed = self._plan.testbed or self._testbed
+            sources.setdefault(result.key, own_key)
             if (first := found.setdefault(result.key, result)) is not result:
+                if sources[result.key] != own_key:
+                    raise CaseFailed(
+                        f"two of its results both become '{first.label}'. Narrow a glob in "
+                        "`metrics`, or name the matrix's param differently from the tool's"
+                    )
                 first.values += result.values
         for result in found.values():
             if len(result.values) > 1:
@@ -142,7 +165,9 @@ class Ledger:
             if case.partner:
                 partner_params = self.records[case.partner].params
                 gated = [result for result in by_case[case.name] if result.gate]
-                results += ratios(gated, case.params, by_case[case.partner], partner_params)
+                own = ratios(gated, case.params, by_case[case.partner], partner_params)
+                named = {g: s for g, s in case.settings.metrics.items() if g.endswith("_ratio")}
+                results += applied(own, named)
         run = Run(
             **self._plan.header.header_fields(),
             shards=[self.shard],

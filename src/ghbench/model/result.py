@@ -12,11 +12,15 @@ from ghbench.model.params import Params, case_name, params_key
 from ghbench.model.units import Better, canonical_unit, convert
 
 DEFAULT_TESTBED = "default"
+IMPORTED = "(imported)"  # stands for the case of a result that came with another tool's history
+_MODELS = {"nvidia": r"tesla|geforce|quadro|rtx|(gb|gh|[abhlv])\d", "amd": r"radeon|instinct|mi\d"}
 
 
 def testbed_name(model: str, vendor: str = "") -> str:
     """`NVIDIA H200` is `nvidia-h200`, and so is `H200` from the vendor nvidia."""
     name = re.sub(r"[^a-z0-9.]+", "-", model.lower()).strip("-")
+    if not vendor:
+        vendor = next((v for v, pattern in _MODELS.items() if re.match(pattern, name)), "")
     return name if name.startswith(vendor) else f"{vendor}-{name}"
 
 

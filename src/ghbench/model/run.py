@@ -89,6 +89,7 @@ class RunHeader(Model):
     subject: str = Field("", description="The first line of the commit's message.")
     dirty: bool = Field(False, description="Whether tracked files differed from the commit.")
     pr: PullRequest | None = None
+    repository_url: str = Field("", description="Where its commits can be seen.")
 
     @property
     def is_local(self) -> bool:

@@ -122,11 +122,14 @@ def _columns(grid: Grid) -> list[Column]:
 
 
 def _attach_spreads(columns: list[Column]) -> list[Column]:
-    """`std` belongs to the column before it, and `time_std` to `time` or `time_mean`."""
+    """`std` belongs to the measurement beside it, and `time_std` to `time` or `time_mean`."""
     others: list[Column] = []
     for column in columns:
         match = _SPREAD.fullmatch(column.name) if column.is_numeric else None
         owners = [other for other in others if other.is_numeric] if match else []
+        if match and not any(not _SETTINGS.fullmatch(owner.name) for owner in owners):
+            after = columns[columns.index(column) + 1 :]
+            owners = [c for c in after if c.is_numeric and not _SETTINGS.fullmatch(c.name)][:1]
         if match and (stem := match[1] or match[2]):
             pattern = rf"((mean|avg)_)?{re.escape(stem)}(_(mean|avg))?"
             owners = [other for other in columns if re.fullmatch(pattern, other.name)]

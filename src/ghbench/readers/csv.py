@@ -7,8 +7,8 @@ from ghbench.model.run import CaseStatus, Run
 from ghbench.model.units import Better, canonical_unit
 from ghbench.readers.cells import DecimalMark, decimal_mark, is_absent, quantity, to_float
 from ghbench.readers.columns import Column, Roles, assign_roles
-from ghbench.readers.findings import Findings
-from ghbench.readers.grid import find_delimiter, heading, parse_grid
+from ghbench.readers.findings import Findings, Repeats
+from ghbench.readers.grid import Grid, find_delimiter, heading, parse_grid
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Source
 
@@ -17,7 +17,11 @@ _GOOD_STATUSES = {"", "ok", "pass", "passed", "success", "succeeded", "done", "c
 
 
 def read(source: Source) -> Run:
-    options, grid = source.options, parse_grid(source.text)
+    return read_table(source, parse_grid(source.table_text), repeats="launches")
+
+
+def read_table(source: Source, grid: Grid, repeats: Repeats) -> Run:
+    options = source.options
     roles = assign_roles(grid, options.param_columns, has_name=bool(options.benchmark))
     lines = [line for line, _ in grid.rows]
     numeric = [column for metric in roles.metrics for column in (metric, metric.spread) if column]
@@ -30,12 +34,12 @@ def read(source: Source) -> Run:
         ),
         options.decimal,
     )
-    findings = Findings(options)
+    findings = Findings(options, repeats)
     for index, line in enumerate(lines[:-1] if _ends_in_a_footer(roles) else lines):
         try:
             _read_row(findings, source, roles, index, mark)
         except BadInput as error:
-            raise BadInput(f"line {line}: {error}") from None
+            raise BadInput(f"{grid.counts} {line}: {error}") from None
     run = findings.run()
     if run.shards and roles.benchmark:
         run.shards[0].benchmark_column = roles.benchmark.name
@@ -122,4 +126,4 @@ def _spread(
     return spread * float(canonical_unit(own_unit)[1] / canonical_unit(unit)[1])
 
 
-READER = Reader("text", lambda source: find_delimiter(source.text) is not None, read)
+READER = Reader("text", lambda source: find_delimiter(source.table_text) is not None, read)

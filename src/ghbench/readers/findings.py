@@ -8,11 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ghbench.errors import BadInput
-from ghbench.model.params import canonical_params, case_name, params_key
+from ghbench.model.params import Params, canonical_params, case_name, params_key
 from ghbench.model.result import DEFAULT_TESTBED, Result
 from ghbench.model.run import CaseRecord, CaseStatus, Run
 from ghbench.model.units import Better, canonical_unit, convert, infer_direction
+from ghbench.readers.identity import is_secret, public
 from ghbench.readers.source import ReadOptions
+
+Repeats = Literal["launches", "samples"]
 
 ABSENT = {"", "-", "–", "—", "n/a", "na", "#n/a", "nan", "-nan", "null", "none", "inf", "-inf"}
 ABSENT |= {"+inf", "infinity", "-infinity"}
@@ -60,7 +63,7 @@ class _Found:
 class Findings:
     """`repeats` says what a series that occurs twice in the file stands for."""
 
-    def __init__(self, options: ReadOptions, repeats: Literal["launches", "samples"] = "launches"):
+    def __init__(self, options: ReadOptions, repeats: Repeats = "launches"):
         self._options = options
         self._repeats = repeats
         self._found: dict[object, _Found] = {}
@@ -82,6 +85,7 @@ class Findings:
         spread: object = None,
         samples: Iterable[object] = (),
         testbed: str | None = None,
+        gate: bool = True,
     ) -> None:
         unit, factor = canonical_unit(unit or self._options.unit or "")
         own_params = canonical_params(params)
@@ -89,8 +93,9 @@ class Findings:
         if (found := self._found.get(key)) is None:
             found = self._found[key] = _Found(
                 {
-                    "benchmark": benchmark,
-                    "params": own_params,
+                    "benchmark": public(benchmark),
+                    "params": _public(own_params),
+                    "gate": gate,
                     "metric": metric,
                     "testbed": testbed or DEFAULT_TESTBED,
                     "unit": unit,
@@ -115,12 +120,20 @@ class Findings:
     ) -> None:
         """Records what the tool itself reports as failed or skipped."""
         case = CaseRecord(
-            benchmark=benchmark, params=canonical_params(params), status=status, message=message
+            benchmark=public(benchmark),
+            params=_public(canonical_params(params)),
+            status=status,
+            message=public(message[:500]),
         )
         self._cases.setdefault(case.name, case)
 
     def run(self, **header: Any) -> Run:
         results = [self._result(found) for found in self._found.values()]
+        # A repeat that failed leaves the others of its case in doubt.
+        failed = {name for name, case in self._cases.items() if case.failed}
+        results = [r for r in results if r.name not in failed] if failed else results
+        if len({result.key for result in results}) < len(results):
+            raise BadInput("two of its names differ only in a secret or an e-mail address")
         return Run(results=results, cases=list(self._cases.values()), **header)
 
     def _result(self, found: _Found) -> Result:
@@ -135,6 +148,11 @@ class Findings:
             samples=thin(samples),
             warnings=["a value is absent (empty, NaN, infinite or null)"] if found.absent else [],
         )
+
+
+def _public(params: Params) -> Params:
+    kept = ((name, value) for name, value in params.items() if not is_secret(name))
+    return {name: public(value) if isinstance(value, str) else value for name, value in kept}
 
 
 def deviation(samples: list[float]) -> float | None:

@@ -1,5 +1,7 @@
 """The list of formats, and reading a text in whichever it is."""
 
+import contextlib
+from collections.abc import Iterator
 from importlib import import_module
 
 from pydantic import ValidationError
@@ -8,6 +10,7 @@ from ghbench.errors import BadInput, suggest
 from ghbench.model.result import Result
 from ghbench.model.run import CaseRecord, Run
 from ghbench.model.validation import first_complaint
+from ghbench.readers.identity import public
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import ReadOptions, Source
 
@@ -16,11 +19,32 @@ FORMATS = (
     "sglang-metrics",
     "run",
     "pytest-benchmark",
+    "google-benchmark",
+    "nvbench",
+    "pyperf",
+    "hyperfine",
+    "vllm-serve",
+    "sglang-serve",
+    "vllm-latency",
+    "vllm-throughput",
+    "llama-bench",
+    "pytorch",
+    "data-js",
     "custom-json",
+    "bmf",
     "serving-text",
+    "nccl-tests",
+    "go",
+    "cargo",
     "numbers",
+    "triton",
     "csv",
+    "pattern",
+    "json-paths",
 )
+# These would take a stray line of any log for their own.
+_VAGUE = ("numbers", "triton", "csv")
+_WRONG_SHAPE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, OSError)
 
 
 def reader_named(name: str) -> Reader:
@@ -33,40 +57,73 @@ def reader_named(name: str) -> Reader:
 
 def read(name: str, text: str, options: ReadOptions) -> Run:
     """`name` is the file's, for messages and for the formats that take an identity from it."""
-    source = Source(name, text, options)
-    kind = "results"
-    try:
+    with blaming(name, "results"):
         if not text or text.isspace():
             raise BadInput("it is empty. Check that the benchmark writes its results there")
-        kind = options.format or _recognise(source)
+        kind, source = _format_of(Source(name, text, options))
+    with blaming(name, kind):
         run = reader_named(kind).read(source)
         if not (run.results or run.cases or run.shards or run.rejected):
             raise BadInput(f"it holds no results (read as {kind})")
         if garbled := next((r for r in run.results if "\ufffd" in r.label + r.unit), None):
             raise BadInput(f"'{garbled.label}' or its unit is not UTF-8. Save the file as UTF-8")
         return _with_params(run, options)
+
+
+@contextlib.contextmanager
+def blaming(name: str, kind: str) -> Iterator[None]:
+    """Readers index freely into what a tool wrote, so a wrong shape ends here."""
+    try:
+        yield
     except BadInput as error:
         raise BadInput(f"{name}: {error}") from None
     except ValidationError as error:
         raise BadInput(f"{name}: not a valid {kind} file: {first_complaint(error)}") from None
     except KeyError as error:
         raise BadInput(f"{name}: not a valid {kind} file: an entry lacks {error}") from None
-    except (TypeError, ValueError, AttributeError, IndexError, ArithmeticError) as error:
-        # Readers index freely into what a tool wrote, so a wrong shape ends here.
+    except (*_WRONG_SHAPE, RecursionError) as error:
         raise BadInput(f"{name}: not a valid {kind} file: {error}") from None
 
 
-def _recognise(source: Source) -> str:
-    syntax = "json" if source.looks_like_json else "text"
-    for name in FORMATS:
-        reader = reader_named(name)
-        if reader.syntax == syntax and reader.recognises(source):
-            return name
-    first, _, rest = source.text.strip().partition("\n")
-    raise BadInput(
+def _format_of(source: Source) -> tuple[str, Source]:
+    options = source.options
+    implied = "pattern" if options.pattern else "json-paths" if options.fields else None
+    if not (kind := options.format or implied):
+        return _recognise(source)
+    is_buried = reader_named(kind).syntax == "json" and not source.looks_like_json
+    return kind, (is_buried and source.embedded_json()) or source
+
+
+def _recognise(source: Source) -> tuple[str, Source]:
+    """A log may start with a line of JSON, and JSON may stand between the lines of a log."""
+    broken = None
+    if source.looks_like_json:
+        try:
+            if kind := _first(source, "json"):
+                return kind, source
+        except BadInput as error:
+            broken = error
+    if kind := _first(source, "text", _VAGUE):
+        return kind, source
+    if (inner := source.embedded_json()) and (kind := _first(inner, "json")):
+        return kind, inner
+    if not source.looks_like_json and (kind := _first(source, "text")):
+        return kind, source
+    first, _, rest = source.text[:1000].strip().partition("\n")
+    raise broken or BadInput(
         f"its format is not recognised: it {'starts with' if rest else 'holds only'} "
-        f"{first.strip()[:60]!r}. ghbench reads: {', '.join(FORMATS)}"
+        f"{public(first.strip())[:60]!r}. ghbench reads: {', '.join(FORMATS[:-2])}. For anything "
+        "else, give a `pattern` (a regular expression with named groups) or, for JSON, `fields`"
     )
+
+
+def _first(source: Source, syntax: str, but: tuple[str, ...] = ()) -> str | None:
+    for name in FORMATS:
+        with contextlib.suppress(*_WRONG_SHAPE):
+            reader = reader_named(name)
+            if name not in but and reader.syntax == syntax and reader.recognises(source):
+                return name
+    return None
 
 
 def _with_params(run: Run, options: ReadOptions) -> Run:

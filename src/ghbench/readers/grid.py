@@ -21,6 +21,7 @@ _FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
 class Grid:
     header: list[str]
     rows: list[Row]
+    counts: str = "line"  # what the rows' numbers count
 
 
 def heading(text: str) -> tuple[str, str]:

@@ -35,7 +35,7 @@ def _is_heading(line: str) -> bool:
 
 
 def recognises(source: Source) -> bool:
-    lines = [line for _, line in _lines(source.text[:4096])[:4]]
+    lines = [line for _, line in _lines(source.table_text[:4096])[:4]]
     lines = lines[1:] if lines and _is_heading(lines[0]) else lines
     return bool(lines) and all(
         quantity(line) or is_absent(line) or _CUT_IN_ITS_EXPONENT.fullmatch(line)
@@ -44,7 +44,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Run:
-    options, lines = source.options, _lines(source.text)
+    options, lines = source.options, _lines(source.table_text)
     metric, unit = heading(lines.pop(0)[1]) if _is_heading(lines[0][1]) else ("value", "")
     if len(lines) <= options.skip_first:
         raise BadInput(

@@ -45,6 +45,11 @@ def _plain(value: object) -> object:
     return float(value) if isinstance(value, str) and re.fullmatch(r"\d+\.\d+", value) else value
 
 
+def mean_length(tokens: object, requests: object) -> int | None:
+    total, count = number(tokens), number(requests)
+    return round(total / count) if total and count else None
+
+
 def add_serving(
     findings: Findings,
     benchmark: str,

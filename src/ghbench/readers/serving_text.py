@@ -2,16 +2,16 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ghbench.errors import BadInput
 from ghbench.model.run import Run
 from ghbench.readers.findings import Findings, number, snake_case
+from ghbench.readers.identity import alike, tell_apart
 from ghbench.readers.logs import clean, line_number
 from ghbench.readers.reader import Reader
-from ghbench.readers.serving import add_serving, load_params
+from ghbench.readers.serving import add_serving, load_params, mean_length
 from ghbench.readers.source import Source
 
 _BANNER = "Serving Benchmark Result"
@@ -46,18 +46,18 @@ class _Block:
             names_its_load and math.isclose(*tokens, rel_tol=0.2)
         )
 
-    def requests(self) -> float | None:
-        return (self.completed or 0) + self.failed
-
-    def input_length(self) -> float | None:
-        tokens = self.count("total_input_tokens")
-        return round(tokens / self.completed) if tokens and self.completed else None
+    @property
+    def work(self) -> dict[str, object]:
+        return {
+            "num_prompts": (self.completed or 0) + self.failed,
+            "input_len": mean_length(self.fields.get("total_input_tokens"), self.completed),
+        }
 
 
 def read(source: Source) -> Run:
     blocks, findings = list(_blocks(source.text)), Findings(source.options)
-    _tell_apart(blocks, "num_prompts", _Block.requests)
-    _tell_apart(blocks, "input_len", _Block.input_length)
+    # A block names few of its settings, so where those collide, its counts must do.
+    tell_apart([block.params for block in blocks], [block.work for block in blocks])
     _number_unlike_repeats(blocks)
     for block in blocks:
         measured: dict[str, object] = dict(block.fields)
@@ -103,23 +103,9 @@ def _config(line: str) -> dict[str, object]:
     return {"server": server, "client": client} if server else {"server": client}
 
 
-def _alike(blocks: list[_Block]) -> list[list[_Block]]:
-    groups = defaultdict(list)
-    for block in blocks:
-        groups[repr(block.params)].append(block)
-    return list(groups.values())
-
-
-def _tell_apart(blocks: list[_Block], param: str, value: Callable[[_Block], object]) -> None:
-    """A block names few of its settings, so where those collide, its counts must do."""
-    if any(len(set(map(value, group))) > 1 for group in _alike(blocks)):
-        for block in blocks:
-            block.params[param] = value(block)
-
-
 def _number_unlike_repeats(blocks: list[_Block]) -> None:
     """Blocks count as repeats only where the log shows that they had the same work to do."""
-    for first, *others in _alike(blocks):
+    for first, *others in alike(blocks, lambda block: block.params):
         for position, block in enumerate(others, 2):
             if not block.repeats(first):
                 block.params["block"] = position

@@ -5,19 +5,55 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from ghbench.errors import BadInput
 from ghbench.model.base import Settings
 from ghbench.model.params import Params
 from ghbench.model.units import Better
+from ghbench.readers.identity import without_dates
+from ghbench.readers.logs import clean
 
 Record = dict[str, Any]
 
+_SCRIPT_START = re.compile(r"\s*window\.BENCHMARK_DATA\s*=")
+_JSON_LINE = re.compile(r'^(?:\{\s*"|\[\s*\{)', re.MULTILINE)
+_LONGEST_MIXED_LOG = 50_000_000
 _JSON_START = re.compile(r'\s*(?:\{\s*(?:["}]|\Z)|\[\s*(?:[\[{\]]|\Z))')
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"[\s;]*")
+
+
+def compiled_pattern(text: str) -> re.Pattern[str]:
+    """`(?<name>...)`, as other languages write it, is accepted too."""
+    try:
+        pattern = re.compile(re.sub(r"(?<!\\)\(\?<(?=\w)", "(?P<", text), re.MULTILINE)
+    except re.error as error:
+        raise ValueError(f"'{text}' is not a regular expression: {error}") from None
+    if not pattern.groupindex:
+        raise ValueError(r"a pattern needs a named group, as in (?P<time_ms>[\d.]+)")
+    return pattern
+
+
+def checked_pattern(text: str) -> str:
+    compiled_pattern(text)
+    return text
+
+
+def checked_path(text: str) -> str:
+    import jmespath  # only those who use it pay for the import
+
+    try:
+        jmespath.compile(text.removeprefix("$.").replace("$key", "key"))
+    except ValueError:
+        raise ValueError(
+            f"'{text}' is not a JMESPath expression. Put a key with odd letters in double quotes"
+        ) from None
+    return text
+
+
+JsonPath = Annotated[str, AfterValidator(checked_path)]
 
 
 class ReadOptions(Settings):
@@ -37,6 +73,13 @@ class ReadOptions(Settings):
     decimal: Literal["point", "comma"] | None = Field(
         None, description="Tables and numbers: the decimal mark, where the file leaves it open."
     )
+    pattern: Annotated[str, AfterValidator(checked_pattern)] | None = Field(
+        None, description="Any log: a regular expression whose named groups are read as columns."
+    )
+    fields: dict[str, JsonPath] = Field(
+        default_factory=dict, description="Any JSON: a JMESPath expression for each column."
+    )
+    rows: JsonPath | None = Field(None, description="Any JSON: where the entries of `fields` are.")
 
 
 @dataclass
@@ -47,16 +90,42 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return PurePath(self.name).stem
+        return without_dates(PurePath(self.name.removesuffix(".gz")).stem)
+
+    @cached_property
+    def clean_text(self) -> str:
+        return clean(self.text)
+
+    @cached_property
+    def table_text(self) -> str:
+        """A table's first column may look like a log's prefix, but its header does not."""
+        first = self.text[:1000].lstrip("\r\n").partition("\n")[0].rstrip("\r")
+        return self.clean_text if clean(first) != first or "\x1b" in self.text else self.text
+
+    def embedded_json(self) -> "Source | None":
+        """The JSON values that start a line of a log."""
+        if "{" not in self.text or len(self.text) > _LONGEST_MIXED_LOG:
+            return None
+        text, decoder, found, end = self.clean_text, json.JSONDecoder(), [], 0
+        if text.rstrip().endswith(("\n{", "\n[")):
+            return None
+        while start := _JSON_LINE.search(text, end):
+            try:
+                end = decoder.raw_decode(text, start.start())[1]
+            except (ValueError, RecursionError):
+                return None  # to read the rest would hide that one is cut off
+            found.append(text[start.start() : end])
+        return Source(self.name, "\n".join(found), self.options) if found else None
 
     @cached_property
     def looks_like_json(self) -> bool:
-        return bool(_JSON_START.match(self.text))
+        return bool(_JSON_START.match(self.text) or _SCRIPT_START.match(self.text))
 
     @cached_property
     def documents(self) -> list[Any]:
         """Each JSON value in the text, so that JSON and JSON Lines read alike."""
-        decoder, documents, position = json.JSONDecoder(), [], 0
+        script = _SCRIPT_START.match(self.text)  # data.js is parsed, never evaluated
+        decoder, documents, position = json.JSONDecoder(), [], script.end() if script else 0
         while (position := self._after_space(position)) < len(self.text):
             try:
                 document, position = decoder.raw_decode(self.text, position)
@@ -68,7 +137,9 @@ class Source:
                     "Check that the program that writes it ran to its end"
                 ) from None
             except RecursionError:
-                raise BadInput("the JSON is nested too deeply to be a results file") from None
+                raise BadInput(
+                    "the JSON is nested too deeply, past the limit of 900 levels"
+                ) from None
             documents.append(document)
         return documents
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, fie
 
 from ghbench.errors import suggest
 from ghbench.model.base import Settings
-from ghbench.model.units import parse_duration, parse_size
+from ghbench.model.units import Better, parse_duration, parse_size
 from ghbench.readers.formats import FORMATS
 from ghbench.readers.source import ReadOptions
 
@@ -138,10 +138,41 @@ class SlurmSettings(Settings):
     )
 
 
+class MetricSettings(Settings):
+    keep: bool = Field(True, description="false drops the metric.")
+    name: str | None = Field(None, min_length=1, description="Another name for it.")
+    unit: str | None = Field(None, description="Its unit, where the results give none.")
+    better: Better | None = Field(None, description="Its direction: `lower` or `higher`.")
+    gate: bool | None = Field(None, description="Whether a change in it can fail a job.")
+
+
+def _metric_entry(value: Any) -> Any:
+    if value in (None, "true", "false", True, False):
+        return {"keep": value in (None, "true", True)}
+    return {"name": value} if isinstance(value, str) else value
+
+
+def _picked(value: Any) -> Any:
+    """A list keeps only what it names."""
+    value = [value] if isinstance(value, str) else value
+    if not isinstance(value, list):
+        return value
+    entries = (item if isinstance(item, dict) else {str(item): True} for item in value)
+    return {"*": False} | {glob: each for entry in entries for glob, each in entry.items()}
+
+
+Metrics = Annotated[
+    dict[str, Annotated[MetricSettings, BeforeValidator(_metric_entry)]], BeforeValidator(_picked)
+]
+
+
 class Benchmark(Settings):
     run: str = Field(min_length=1, description="The command to measure, run by bash.")
     results: Annotated[Results, shorthand_for("path")] | None = Field(
         None, description="Where the command leaves its results. Without it, `wall_time` is taken."
+    )
+    metrics: Metrics = Field(
+        default_factory=dict, description="Settings by glob. A list of globs keeps only those."
     )
     matrix: dict[str, Any] = Field(
         default_factory=dict, description="Lists of values by param, with `include` and `exclude`."

@@ -1,0 +1,121 @@
+"""The tables of nccl-tests and rccl-tests."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ghbench.errors import BadInput
+from ghbench.model.result import testbed_name
+from ghbench.model.run import Run
+from ghbench.readers.findings import Findings, number
+from ghbench.readers.identity import alike
+from ghbench.readers.reader import Reader
+from ghbench.readers.source import Source
+
+# The library logs into the middle of rows. The line's end goes too, which joins the halves.
+_LIBRARY_LINE = re.compile(r"(?<!\S)\S+:\d+:\d+ \[\d+\] (?:\S+ )?NCCL (?:INFO|WARN) [^\n]*\n")
+_ROW = re.compile(r"\s*\d+\s+\d+\s+[a-z]\w+(\s|$)")
+_TIMESTAMP = re.compile(r"\s+\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\s*$")
+_RANK = re.compile(r"#\s+Rank\s+\d+ .*\] +(.+)")
+# Two decimals leave a bandwidth below this with an error of 5% or more.
+_ROUNDED_AWAY = 0.1
+
+
+@dataclass
+class _Table:
+    name: str
+    gpus: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    counts_wrong: bool = False
+    out_of_bounds: bool = False
+    failure: str = "its table is cut off, so the test did not run to its end"
+    params: dict[str, object] = field(default_factory=dict)
+
+
+def read(source: Source) -> Run:
+    findings = Findings(source.options, repeats="samples")
+    tables = list(_tables(source.clean_text))
+    # Old versions do not name the collective, so only its place tells two apart.
+    for _, *others in alike(tables, lambda table: (table.name, table.gpus)):
+        for position, table in enumerate(others, 2):
+            table.params = {} if table.name else {"table": position}
+    for table in tables:
+        _read_table(findings, table.name or findings.name(source.stem), table)
+    return findings.run()
+
+
+def _tables(text: str) -> Iterator[_Table]:
+    table, name = None, ""
+    for line in _LIBRARY_LINE.sub("", text).splitlines():
+        if starting := re.match(r"# Collective test starting: (\w+)", line):
+            name = starting[1].removesuffix("_perf")
+        elif line.startswith("# nThread") or (
+            line.startswith("#") and "busbw" in line and not table
+        ):
+            yield from [table] if table else []
+            table, name = _Table(name, counts_wrong="#wrong" in line), ""
+        elif table and _note(table, line):
+            yield table
+            table = None
+    yield from [table] if table else []
+
+
+def _note(table: _Table, line: str) -> bool:
+    """Whether the line ends the table."""
+    if _ROW.match(line):
+        cells = _TIMESTAMP.sub("", line).split()
+        if len(cells) < max(11, len(table.rows[0]) if table.rows else 0):
+            raise BadInput(f"the row for {cells[0]} bytes is cut off: {' '.join(cells)}")
+        table.rows.append(cells)
+    elif rank := _RANK.match(line):
+        table.gpus.append(rank[1].strip())
+    elif "#wrong" in line:
+        table.counts_wrong = True
+    elif failure := re.search(r"Test \w+ failure.*", line):
+        table.failure = failure[0][:200]
+    elif bounds := re.match(
+        r"# (?:Out of bounds values|Errors with asterisks).*?(FAILED)?\s*$", line
+    ):
+        table.out_of_bounds, table.failure = bool(bounds[1]), ""
+        return True
+    return False
+
+
+def _read_table(findings: Findings, name: str, table: _Table) -> None:
+    shared = {"ranks": len(table.gpus) or None, **table.params}
+    testbed = "+".join(sorted(set(map(testbed_name, table.gpus)))) or None
+    if table.failure:
+        findings.status(name, shared, "failed", table.failure)
+    blamed = table.counts_wrong and any(number(row[n]) for row in table.rows for n in (-5, -1))
+    if table.out_of_bounds and not blamed:
+        findings.status(name, shared, "failed", "it found values out of bounds")
+        return
+    for row in (row for row in table.rows if int(row[0])):
+        size, _, kind, *rest = row[:-8]
+        operation = next((cell for cell in rest if cell.isalpha() and cell != "none"), None)
+        root = next((cell for cell in rest if cell.isdigit()), None)
+        own = shared | {"size": size, "type": kind, "op": operation, "root": root}
+        for placement, cells in (("out-of-place", row[-8:-4]), ("in-place", row[-4:])):
+            params = own | {"placement": placement}
+            if table.counts_wrong and number(cells[3]):
+                findings.status(name, params, "failed", f"{cells[3]} elements were wrong")
+                continue
+            for metric, value, unit in _measurements(int(size), cells, table.rows[-1]):
+                findings.add(name, params, metric, value, unit, testbed=testbed)
+
+
+def _measurements(size: int, cells: list[str], largest: list[str]) -> list[tuple[str, object, str]]:
+    time, algbw, busbw = map(number, cells[:3])
+    if time and algbw is not None and algbw < _ROUNDED_AWAY:
+        top_algbw, top_busbw = map(number, largest[-3:-1])
+        algbw = size / time / 1000
+        is_known = top_busbw and top_algbw and top_algbw >= _ROUNDED_AWAY
+        busbw = algbw * (top_busbw or 0) / (top_algbw or 1) if is_known else None
+    return [("time", time, "us"), ("algbw", algbw, "GB/s"), ("busbw", busbw, "GB/s")]
+
+
+def recognises(source: Source) -> bool:
+    return ("busbw" in source.text and "out-of-place" in source.text) or "# nThread " in source.text
+
+
+READER = Reader("text", recognises, read)

@@ -1,0 +1,88 @@
+"""The CSV of Triton's `perf_report`: the x columns, then a column for each provider."""
+
+import re
+
+from ghbench.errors import BadInput, suggest
+from ghbench.model.run import Run
+from ghbench.model.units import canonical_unit, infer_direction
+from ghbench.readers.cells import decimal_mark, is_absent, quantity, to_float
+from ghbench.readers.findings import Findings, snake_case
+from ghbench.readers.grid import Grid, find_delimiter, heading, parse_grid
+from ghbench.readers.reader import Reader
+from ghbench.readers.source import Source
+
+_WHOLE = re.compile(r"-?\d+([.,]0*)?")
+_LABELLED = re.compile(r"(.+?)\s*\(([^()]+|[^()]+\([^()]+\))\)")
+_METRICS = {"s": "time", "B/s": "bandwidth", "FLOP/s": "throughput"}
+
+
+def recognises(source: Source) -> bool:
+    """By its six decimals, or by a provider named Triton where a spreadsheet has dropped them."""
+    start = source.table_text[:20_000]
+    if not (re.search(r"\d[.,]0{6}\b|(?i:triton)", start) and find_delimiter(start)):
+        return False
+    grid = parse_grid(source.table_text)
+    providers = grid.header[_x_count(grid) :]
+    if not (grid.rows and providers and _WHOLE.fullmatch(grid.rows[0][1][0])):
+        return False
+    if not all(quantity(cell) or is_absent(cell) for cell in grid.rows[0][1][-len(providers) :]):
+        return False
+    names = [heading(title)[0] for title in grid.header]
+    is_metric = (heading(title)[1] or infer_direction(title, "") for title in providers)
+    if "value" in names or (any(is_metric) and not _shared_label(providers)):
+        return False
+    has_decimals = re.search(r"[.,]0{6}$", grid.rows[0][1][0])
+    return bool(has_decimals) or any("triton" in title.lower() for title in providers)
+
+
+def read(source: Source) -> Run:
+    options, grid = source.options, parse_grid(source.table_text)
+    for name in options.param_columns or ():
+        if name not in grid.header:
+            raise BadInput(f"it has no column '{name}'. {suggest(name, grid.header)}")
+    xs = options.param_columns or grid.header[: _x_count(grid)]
+    providers = [title for title in grid.header if title not in xs]
+    label = _shared_label(providers)
+    named, unit = heading(label)
+    unit = unit or (label if canonical_unit(label)[0] in _METRICS else "")
+    by_unit = _METRICS.get(canonical_unit(unit or options.unit or "")[0], "value")
+    metric = options.metric or (named if unit != label else "") or by_unit
+    numbers = [(line, q.digits) for line, cells in grid.rows for q in map(quantity, cells) if q]
+    findings, mark = Findings(options), decimal_mark(numbers, options.decimal)
+
+    def value(cell: str) -> object:
+        found = quantity(cell)
+        return to_float(found.digits, mark) if found and not found.unit else cell
+
+    for line, cells in grid.rows:
+        row = dict(zip(grid.header, map(value, cells), strict=True))
+        params = {snake_case(x): row[x] for x in xs}
+        for title in providers:
+            provider = title.removesuffix(f"({label})").strip() if label else title
+            own = params | {"provider": provider.lower()}
+            try:
+                findings.add(findings.name(source.stem), own, metric, row[title], unit)
+            except BadInput as error:
+                raise BadInput(f"line {line}: {error}") from None
+    return findings.run()
+
+
+def _x_count(grid: Grid) -> int:
+    """Nothing marks their end, but a measurement is never a whole number in every row."""
+    for index, title in enumerate(grid.header[:-1]):
+        cells = (row[index] for _, row in grid.rows)
+        is_x = all(_WHOLE.fullmatch(c) or not (quantity(c) or is_absent(c)) for c in cells)
+        if index and (not is_x or "triton" in title.lower()):
+            return index
+    return len(grid.header) - 1
+
+
+def _shared_label(providers: list[str]) -> str:
+    """Newer versions append the y axis's label, as in `Triton (TFLOPS)`."""
+    matches = [_LABELLED.fullmatch(title) for title in providers]
+    labels = {match[2] if match else "" for match in matches}
+    are_metrics = any(match and infer_direction(match[1], "") for match in matches)
+    return labels.pop() if len(labels) == 1 and not are_metrics else ""
+
+
+READER = Reader("text", recognises, read)

@@ -1,0 +1,56 @@
+"""What `vllm bench serve --save-result` writes, as does TensorRT-LLM's client."""
+
+import math
+
+from ghbench.model.run import Run
+from ghbench.readers.findings import Findings, number
+from ghbench.readers.identity import model_name, settings_in, tell_apart
+from ghbench.readers.reader import Reader
+from ghbench.readers.serving import add_serving, load_params, mean_length, metric_named
+from ghbench.readers.source import Record, Source
+
+_ITS_OWN_TEXTS = {"backend", "endpoint_type", "model_id", "tokenizer_id", "request_rate"}
+
+
+def read(source: Source) -> Run:
+    findings, records = Findings(source.options), source.records
+    params = [_params(record) for record in records]
+    tell_apart(params, [_extras(record) for record in records])
+    for record, own in zip(records, params, strict=True):
+        own["model"] = own.get("model") if source.options.benchmark else None
+        completed = number(record["completed"])
+        unanswered = (number(record.get("num_prompts")) or 0) - (completed or 0)
+        failed = max(number(record.get("failed")) or 0, unanswered)
+        measured = {key.rstrip(":"): value for key, value in record.items()}
+        name = findings.name(model_name(record.get("model_id") or source.stem))
+        add_serving(findings, name, own, measured, completed, failed)
+    return findings.run()
+
+
+def _params(record: Record) -> dict[str, object]:
+    """`--metadata` mixes the user's keys in, always as text."""
+    metadata = {
+        key: value
+        for key, value in record.items()
+        if isinstance(value, str) and key not in _ITS_OWN_TEXTS and not metric_named(key)
+    }
+    return {
+        **load_params(record.get("max_concurrency"), record.get("request_rate")),
+        "num_prompts": record.get("num_prompts"),
+        "burstiness": None if record.get("burstiness") == 1 else record.get("burstiness"),
+        **settings_in(metadata),
+    }
+
+
+def _extras(record: Record) -> dict[str, object]:
+    output_len = mean_length(record.get("total_output_tokens"), record["completed"])
+    return {
+        "model": model_name(record.get("model_id") or ""),
+        "backend": record.get("backend") or record.get("endpoint_type"),
+        "input_len": mean_length(record.get("total_input_tokens"), record["completed"]),
+        # Without --ignore-eos it varies between repeats, so only its order of size counts.
+        "output_len": output_len and 2 ** round(math.log2(output_len)),
+    }
+
+
+READER = Reader("json", lambda source: source.has("completed", "num_prompts"), read)

@@ -1,0 +1,53 @@
+"""A benchmark's `metrics` key, applied to what a launch reported."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+
+from ghbench.errors import BadInput
+from ghbench.model.result import Result
+from ghbench.model.units import canonical_unit, infer_direction
+from ghbench.suite.schema import MetricSettings
+
+
+def matches(glob: str, result: Result) -> bool:
+    """Its metric, or its benchmark and metric, as in `decode* value`."""
+    names = (result.metric, f"{result.benchmark} {result.metric}")
+    return (
+        glob in names
+        or fnmatchcase(names[0], glob)
+        or (" " in glob and fnmatchcase(names[1], glob))
+    )
+
+
+def settings_for(result: Result, metrics: Mapping[str, MetricSettings]) -> MetricSettings:
+    """A later entry overrides an earlier one, and naming a metric keeps it."""
+    joined = MetricSettings()
+    for glob, settings in metrics.items():
+        if matches(glob, result):
+            given = {name: getattr(settings, name) for name in settings.model_fields_set}
+            joined = joined.model_copy(update={"keep": True} | given)
+    return joined
+
+
+def applied(results: Iterable[Result], metrics: Mapping[str, MetricSettings]) -> Iterator[Result]:
+    for result in results:
+        if not metrics:
+            yield result
+        elif (settings := settings_for(result, metrics)).keep:
+            yield changed(result, settings)
+
+
+def changed(result: Result, settings: MetricSettings) -> Result:
+    metric, unit = settings.name or result.metric, result.unit or settings.unit or ""
+    if settings.unit and canonical_unit(settings.unit)[0] != canonical_unit(unit)[0]:
+        raise BadInput(
+            f"`metrics` gives '{result.label}' the unit {settings.unit}, and it was reported in "
+            f"{result.unit}. Narrow the glob"
+        )
+    changes = {
+        "metric": metric,
+        "unit": unit,
+        "better": settings.better or result.better or infer_direction(metric, unit),
+        "gate": result.gate if settings.gate is None else settings.gate,
+    }
+    return Result(**dict(result) | changes)
