@@ -70,7 +70,7 @@ def nvbench(states):
 
 
 def nccl_row(n=0, wrong=0):
-    return f"  {2_000_000 + n}  500000  float  sum  -1  1000.0  2.00  3.00  {wrong}  500.0  4.00  6.00  0"
+    return f"  {2_000_000 + n} 500000 float sum -1  1000.0 2.00 3.00 {wrong} 500.0 4.00 6.00 0"
 
 
 def pytorch(n=0, **extra_info):

@@ -6,7 +6,9 @@ from suites import measure
 
 from ghbench.errors import BadInput
 
-LOG = "start\n[rank0]: \x1b[1mfwd\x1b[0m bs=8 took 1,250.5 ms\nfwd bs=8 took 3 s\nbwd bs=8 took N/A ms\n"
+LOG = lines(
+    ["[rank0]: \x1b[1mfwd\x1b[0m bs=8 took 1,250.5 ms", "fwd bs=8 took 3 s", "bwd bs=8 took N/A ms"]
+)
 REPORT = {
     "model": "llama",
     "runs": [{"bs": 1, "stats": {"ms": [10, 20, 60]}}, {"bs": 2, "stats": {"ms": [40]}}],

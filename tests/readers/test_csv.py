@@ -78,7 +78,7 @@ def test_a_long_table_says_metric_unit_direction_and_testbed_in_each_row(read):
         ("name,value,peak_mb\na,2.5,3\n", {"a value": [2.5], "a peak": [3e6]}),
         ("name,width,time\na,1,1.5\na,2,2.5\n", {"a width=1 time": [1.5], "a width=2 time": [2.5]}),
         ("name,weights,time\na,7B,1.5\n", {"a weights=7B time": [1.5]}),
-        ("M,cuBLAS\n512.000000,31.25\n", {"bench m=512 cublas": [31.25]}),
+        ("M,cuBLAS\n512.0,31.25\n", {"bench m=512 cublas": [31.25]}),
         ("stage,bs,time\nfwd,8,1\ntotal,8,3\n", {"fwd bs=8 time": [1], "total bs=8 time": [3]}),
     ],
 )

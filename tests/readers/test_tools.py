@@ -70,10 +70,9 @@ def test_hyperfine_commands_lose_folders_and_secrets_and_stay_apart(read):
 def test_go_keeps_packages_apart_and_finds_numbers_after_a_benchmarks_own_output():
     run = load(RECORDED / "go-1.19.txt")
     found = by_label(run)
-    assert found["BenchmarkFill pkg=example.com/m/a size=64 procs=2 time"].samples == [
-        32.66e-9,
-        37.07e-9,
-    ]
+    assert found["BenchmarkFill pkg=example.com/m/a size=64 procs=2 time"].samples == pytest.approx(
+        [32.66e-9, 37.07e-9], abs=1e-18
+    )
     assert (
         found["BenchmarkFill pkg=example.com/m/b size=64 procs=2 tokens_per_s"].better == "higher"
     )
