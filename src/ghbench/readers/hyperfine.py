@@ -28,7 +28,7 @@ def read(source: Source) -> Run:
 
 
 def _read_row(findings: Findings, name: str, params: Record, row: Record) -> None:
-    if failures := [code for code in row.get("exit_codes") or () if code != 0]:
+    if failures := [code for code in row.get("exit_codes") or () if str(code) != "0"]:
         ending = "was killed" if failures[0] is None else f"exited with status {failures[0]}"
         findings.status(name, params, "failed", f"it {ending} in {len(failures)} of its runs")
         return

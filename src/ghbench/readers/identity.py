@@ -23,7 +23,7 @@ _PRIVATE = [
 ]
 _PASSING_KEY = re.compile(
     rf"(?i).*{_SECRET}$|(.*_)?(date|timestamp|host(name)?|node|commit|sha|branch|version|build"
-    r"|uuid|url|path|dir|file(name)?|description|notes?|comment|message|e_?mail|author|user|pid"
+    r"|uuid|url|path|dir|file(name)?|description|(note|comment|remark)s?|message|e_?mail|author|user|pid"
     r"|port|text|prompt|(run|job|build|workflow|gpu|device)_?(id|index|number|attempt))"
 )
 _PASSING_VALUE = re.compile(r"^/|\d{4}-\d\d-\d\d|\d{8}[-_T]\d{6}|^(?=.*[a-f])(?=.*\d)[0-9a-f]{7,}$")

@@ -1,6 +1,7 @@
 """What `vllm bench serve --save-result` writes, as does TensorRT-LLM's client."""
 
 import math
+import re
 
 from ghbench.model.run import Run
 from ghbench.readers.findings import Findings, number
@@ -9,7 +10,10 @@ from ghbench.readers.reader import Reader
 from ghbench.readers.serving import add_serving, load_params, mean_length, metric_named
 from ghbench.readers.source import Record, Source
 
-_ITS_OWN_TEXTS = {"backend", "endpoint_type", "model_id", "tokenizer_id", "request_rate"}
+_ITS_OWN = re.compile(
+    r"backend|endpoint_type|(model|tokenizer)_id|request_(rate|goodput:)|burstiness|num_prompts"
+    r"|completed|failed|duration|rtfx|(total|std)_.*|max_(concurren|output_tokens).*"
+)
 
 
 def read(source: Source) -> Run:
@@ -32,7 +36,7 @@ def _params(record: Record) -> dict[str, object]:
     metadata = {
         key: value
         for key, value in record.items()
-        if isinstance(value, str) and key not in _ITS_OWN_TEXTS and not metric_named(key)
+        if isinstance(value, str) and not (_ITS_OWN.fullmatch(key) or metric_named(key))
     }
     return {
         **load_params(record.get("max_concurrency"), record.get("request_rate")),
