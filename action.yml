@@ -9,6 +9,9 @@ inputs:
   retention-days:
     description: How long the artifact is kept. By default, as long as the repository's settings say.
   # generated inputs: ci
+  token:
+    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
+    default: ${{ github.token }}
   gpus:
     description: How many idle GPUs to lease, or `all`, for every case.
   gpu-memory:
@@ -28,6 +31,8 @@ inputs:
     description: A selection to leave out. One per line.
   suite:
     description: The suite file. By default, ghbench.yml.
+  suite-ref:
+    description: Reads the suite file from this trusted commit, and not from the tree.
   run:
     description: One command to measure, instead of a suite.
   results:
@@ -69,6 +74,15 @@ inputs:
   job-matrix:
     description: The job's matrix values as JSON, which set its shard apart.
     default: ${{ toJSON(matrix) }}
+  baseline:
+    description: A commit or a folder to measure too, in turns with this tree. `auto` is a pull
+      request's base, or else the merge base with the default branch.
+  margin:
+    description: In a paired run, a series is unchanged once it is surely within this, either
+      way.
+    default: 5%
+  max-rounds:
+    description: The most rounds of a paired run. By default 20, and more for very many series.
   history:
     description: A directory that holds the history. Off GitHub, the default is .ghbench/history.
   history-branch:
@@ -77,23 +91,38 @@ inputs:
     description: The repository of that branch. By default, the checkout's origin.
   history-token:
     description: The token for that repository, where `token` cannot reach it.
-  token:
-    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
-    default: ${{ github.token }}
   default-branch:
     description: The branch whose runs are the baseline. By default, the repository's default
       branch.
   trunk:
     description: Whether the run counts towards the baseline. By default it does if it measured
       the default branch, without `set`.
+  comment:
+    description: Keeps one comment on the pull request up to date.
+    default: 'true'
+  comment-key:
+    description: Keeps two jobs' comments apart. By default, there is one for each suite.
+  accept-label:
+    description: The label that accepts a pull request's regressions.
+    default: accept-regression
+  open-issue:
+    description: Reports the default branch's new suspects in one issue.
+    default: 'false'
   fail-on:
     description: What fails the job. Each level includes those before it. One of `never`, `error`,
       `regression`, `suspect`.
     default: error
+  max-change:
+    description: 'A budget for every gated series: the largest change for the worse that is
+      allowed.'
   json:
     description: Writes the comparison there as JSON.
   markdown:
     description: Writes the report there as Markdown.
+  pair:
+    description: What a paired run pairs. suspects measures once, and pairs what history suspects.
+      One of `all`, `suspects`.
+    default: all
   # end generated
 
 outputs:
@@ -115,6 +144,15 @@ outputs:
   passed:
     description: Whether the gate passed, as true or false.
     value: ${{ steps.ci.outputs.passed }}
+  regressions:
+    description: How many series regressed on paired, exact or budget evidence.
+    value: ${{ steps.ci.outputs.regressions }}
+  suspects:
+    description: How many series regressed on history or repeats alone.
+    value: ${{ steps.ci.outputs.suspects }}
+  comment-url:
+    description: The address of the comment, or of the issue.
+    value: ${{ steps.ci.outputs.comment-url }}
   recorded:
     description: How many shards were added to the history.
     value: ${{ steps.ci.outputs.recorded }}
@@ -130,6 +168,7 @@ runs:
       run: exec "$GITHUB_ACTION_PATH/bin/ghbench" ci --from-action-inputs 2>&1
       env:
         # generated env: ci
+        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_GPUS: ${{ inputs.gpus }}
         GHBENCH_INPUT_GPU_MEMORY: ${{ inputs.gpu-memory }}
         GHBENCH_INPUT_GPU_WAIT: ${{ inputs.gpu-wait }}
@@ -138,6 +177,7 @@ runs:
         GHBENCH_INPUT_SELECT: ${{ inputs.select }}
         GHBENCH_INPUT_SKIP: ${{ inputs.skip }}
         GHBENCH_INPUT_SUITE: ${{ inputs.suite }}
+        GHBENCH_INPUT_SUITE_REF: ${{ inputs.suite-ref }}
         GHBENCH_INPUT_RUN: ${{ inputs.run }}
         GHBENCH_INPUT_RESULTS: ${{ inputs.results }}
         GHBENCH_INPUT_NAME: ${{ inputs.name }}
@@ -156,16 +196,24 @@ runs:
         GHBENCH_INPUT_RUN_ID: ${{ inputs.run-id }}
         GHBENCH_INPUT_OUTPUT: ${{ inputs.output }}
         GHBENCH_INPUT_JOB_MATRIX: ${{ inputs.job-matrix }}
+        GHBENCH_INPUT_BASELINE: ${{ inputs.baseline }}
+        GHBENCH_INPUT_MARGIN: ${{ inputs.margin }}
+        GHBENCH_INPUT_MAX_ROUNDS: ${{ inputs.max-rounds }}
         GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
         GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}
         GHBENCH_INPUT_HISTORY_TOKEN: ${{ inputs.history-token }}
-        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_DEFAULT_BRANCH: ${{ inputs.default-branch }}
         GHBENCH_INPUT_TRUNK: ${{ inputs.trunk }}
+        GHBENCH_INPUT_COMMENT: ${{ inputs.comment }}
+        GHBENCH_INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
+        GHBENCH_INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
+        GHBENCH_INPUT_OPEN_ISSUE: ${{ inputs.open-issue }}
         GHBENCH_INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        GHBENCH_INPUT_MAX_CHANGE: ${{ inputs.max-change }}
         GHBENCH_INPUT_JSON: ${{ inputs.json }}
         GHBENCH_INPUT_MARKDOWN: ${{ inputs.markdown }}
+        GHBENCH_INPUT_PAIR: ${{ inputs.pair }}
         # end generated
     - if: always() && inputs.upload != 'false' && steps.ci.outputs.artifact-name
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

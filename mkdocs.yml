@@ -17,6 +17,8 @@ nav:
   - index.md
   - Guides:
       - suite.md
+      - pull-requests.md
+      - verdicts.md
       - formats.md
       - gpus.md
       - serving.md

@@ -3,6 +3,9 @@ description: Compare a run with its baseline, report the verdict and gate the jo
 
 inputs:
   # generated inputs: compare
+  token:
+    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
+    default: ${{ github.token }}
   history:
     description: A directory that holds the history. Off GitHub, the default is .ghbench/history.
   history-branch:
@@ -11,13 +14,30 @@ inputs:
     description: The repository of that branch. By default, the checkout's origin.
   history-token:
     description: The token for that repository, where `token` cannot reach it.
-  token:
-    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
-    default: ${{ github.token }}
+  default-branch:
+    description: The branch whose runs are the baseline. By default, the repository's default
+      branch.
+  trunk:
+    description: Whether the run counts towards the baseline. By default it does if it measured
+      the default branch, without `set`.
+  comment:
+    description: Keeps one comment on the pull request up to date.
+    default: 'true'
+  comment-key:
+    description: Keeps two jobs' comments apart. By default, there is one for each suite.
+  accept-label:
+    description: The label that accepts a pull request's regressions.
+    default: accept-regression
+  open-issue:
+    description: Reports the default branch's new suspects in one issue.
+    default: 'false'
   fail-on:
     description: What fails the job. Each level includes those before it. One of `never`, `error`,
       `regression`, `suspect`.
     default: error
+  max-change:
+    description: 'A budget for every gated series: the largest change for the worse that is
+      allowed.'
   json:
     description: Writes the comparison there as JSON.
   markdown:
@@ -36,7 +56,9 @@ inputs:
     description: A run file, or a results file in any supported format.
     default: ghbench-out/run.json
   baseline:
-    description: Another run to compare with, instead of history.
+    description: 'Another run to compare with: a file, or the commit or id of a stored run.'
+  baseline-testbed:
+    description: Compares every testbed with the baseline's values on this one.
   # end generated
 
 outputs:
@@ -46,6 +68,15 @@ outputs:
   passed:
     description: Whether the gate passed, as true or false.
     value: ${{ steps.compare.outputs.passed }}
+  regressions:
+    description: How many series regressed on paired, exact or budget evidence.
+    value: ${{ steps.compare.outputs.regressions }}
+  suspects:
+    description: How many series regressed on history or repeats alone.
+    value: ${{ steps.compare.outputs.suspects }}
+  comment-url:
+    description: The address of the comment, or of the issue.
+    value: ${{ steps.compare.outputs.comment-url }}
 
 runs:
   using: composite
@@ -55,12 +86,19 @@ runs:
       run: exec "$GITHUB_ACTION_PATH/../../bin/ghbench" compare --from-action-inputs 2>&1
       env:
         # generated env: compare
+        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
         GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}
         GHBENCH_INPUT_HISTORY_TOKEN: ${{ inputs.history-token }}
-        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
+        GHBENCH_INPUT_DEFAULT_BRANCH: ${{ inputs.default-branch }}
+        GHBENCH_INPUT_TRUNK: ${{ inputs.trunk }}
+        GHBENCH_INPUT_COMMENT: ${{ inputs.comment }}
+        GHBENCH_INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
+        GHBENCH_INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
+        GHBENCH_INPUT_OPEN_ISSUE: ${{ inputs.open-issue }}
         GHBENCH_INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        GHBENCH_INPUT_MAX_CHANGE: ${{ inputs.max-change }}
         GHBENCH_INPUT_JSON: ${{ inputs.json }}
         GHBENCH_INPUT_MARKDOWN: ${{ inputs.markdown }}
         GHBENCH_INPUT_FORMAT: ${{ inputs.format }}
@@ -70,4 +108,5 @@ runs:
         GHBENCH_INPUT_SUITE_NAME: ${{ inputs.suite-name }}
         GHBENCH_INPUT_RUN_FILE: ${{ inputs.run-file }}
         GHBENCH_INPUT_BASELINE: ${{ inputs.baseline }}
+        GHBENCH_INPUT_BASELINE_TESTBED: ${{ inputs.baseline-testbed }}
         # end generated

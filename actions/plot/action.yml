@@ -40,6 +40,9 @@ inputs:
     description: The hardware class, instead of what the file says.
   suite-name:
     description: The suite's name, for a file that gives none.
+  token:
+    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
+    default: ${{ github.token }}
   history:
     description: A directory that holds the history. Off GitHub, the default is .ghbench/history.
   history-branch:
@@ -48,9 +51,6 @@ inputs:
     description: The repository of that branch. By default, the checkout's origin.
   history-token:
     description: The token for that repository, where `token` cannot reach it.
-  token:
-    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
-    default: ${{ github.token }}
   run-file:
     description: A run file, or any supported results file. By default, ghbench-out/run.json.
   output:
@@ -100,11 +100,11 @@ runs:
         GHBENCH_INPUT_PARAM: ${{ inputs.param }}
         GHBENCH_INPUT_TESTBED: ${{ inputs.testbed }}
         GHBENCH_INPUT_SUITE_NAME: ${{ inputs.suite-name }}
+        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
         GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}
         GHBENCH_INPUT_HISTORY_TOKEN: ${{ inputs.history-token }}
-        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_RUN_FILE: ${{ inputs.run-file }}
         GHBENCH_INPUT_OUTPUT: ${{ inputs.output }}
         GHBENCH_INPUT_IMAGE_FORMAT: ${{ inputs.image-format }}

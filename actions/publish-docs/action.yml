@@ -9,6 +9,9 @@ inputs:
     description: Writes the pages. Without it, the run is only stored.
     default: "true"
   # generated inputs: record, publish
+  token:
+    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
+    default: ${{ github.token }}
   history:
     description: A directory that holds the history. Off GitHub, the default is .ghbench/history.
   history-branch:
@@ -17,9 +20,6 @@ inputs:
     description: The repository of that branch. By default, the checkout's origin.
   history-token:
     description: The token for that repository, where `token` cannot reach it.
-  token:
-    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
-    default: ${{ github.token }}
   default-branch:
     description: The branch whose runs are the baseline. By default, the repository's default
       branch.
@@ -118,11 +118,11 @@ runs:
       run: exec "$GITHUB_ACTION_PATH/../../bin/ghbench" record --from-action-inputs 2>&1
       env:
         # generated env: record
+        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
         GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}
         GHBENCH_INPUT_HISTORY_TOKEN: ${{ inputs.history-token }}
-        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_DEFAULT_BRANCH: ${{ inputs.default-branch }}
         GHBENCH_INPUT_TRUNK: ${{ inputs.trunk }}
         GHBENCH_INPUT_FORMAT: ${{ inputs.format }}
@@ -140,11 +140,11 @@ runs:
       run: exec "$GITHUB_ACTION_PATH/../../bin/ghbench" publish --from-action-inputs 2>&1
       env:
         # generated env: publish
+        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
         GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}
         GHBENCH_INPUT_HISTORY_TOKEN: ${{ inputs.history-token }}
-        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_X: ${{ inputs.x }}
         GHBENCH_INPUT_HUE: ${{ inputs.hue }}
         GHBENCH_INPUT_METRIC: ${{ inputs.metric }}

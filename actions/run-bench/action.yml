@@ -8,6 +8,9 @@ inputs:
   retention-days:
     description: How long the artifact is kept. By default, as long as the repository's settings say.
   # generated inputs: run
+  token:
+    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
+    default: ${{ github.token }}
   gpus:
     description: How many idle GPUs to lease, or `all`, for every case.
   gpu-memory:
@@ -27,6 +30,8 @@ inputs:
     description: A selection to leave out. One per line.
   suite:
     description: The suite file. By default, ghbench.yml.
+  suite-ref:
+    description: Reads the suite file from this trusted commit, and not from the tree.
   run:
     description: One command to measure, instead of a suite.
   results:
@@ -68,6 +73,15 @@ inputs:
   job-matrix:
     description: The job's matrix values as JSON, which set its shard apart.
     default: ${{ toJSON(matrix) }}
+  baseline:
+    description: A commit or a folder to measure too, in turns with this tree. `auto` is a pull
+      request's base, or else the merge base with the default branch.
+  margin:
+    description: In a paired run, a series is unchanged once it is surely within this, either
+      way.
+    default: 5%
+  max-rounds:
+    description: The most rounds of a paired run. By default 20, and more for very many series.
   list:
     description: Prints the plan and measures nothing.
     default: 'false'
@@ -102,6 +116,7 @@ runs:
       run: exec "$GITHUB_ACTION_PATH/../../bin/ghbench" run --from-action-inputs 2>&1
       env:
         # generated env: run
+        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_GPUS: ${{ inputs.gpus }}
         GHBENCH_INPUT_GPU_MEMORY: ${{ inputs.gpu-memory }}
         GHBENCH_INPUT_GPU_WAIT: ${{ inputs.gpu-wait }}
@@ -110,6 +125,7 @@ runs:
         GHBENCH_INPUT_SELECT: ${{ inputs.select }}
         GHBENCH_INPUT_SKIP: ${{ inputs.skip }}
         GHBENCH_INPUT_SUITE: ${{ inputs.suite }}
+        GHBENCH_INPUT_SUITE_REF: ${{ inputs.suite-ref }}
         GHBENCH_INPUT_RUN: ${{ inputs.run }}
         GHBENCH_INPUT_RESULTS: ${{ inputs.results }}
         GHBENCH_INPUT_NAME: ${{ inputs.name }}
@@ -128,6 +144,9 @@ runs:
         GHBENCH_INPUT_RUN_ID: ${{ inputs.run-id }}
         GHBENCH_INPUT_OUTPUT: ${{ inputs.output }}
         GHBENCH_INPUT_JOB_MATRIX: ${{ inputs.job-matrix }}
+        GHBENCH_INPUT_BASELINE: ${{ inputs.baseline }}
+        GHBENCH_INPUT_MARGIN: ${{ inputs.margin }}
+        GHBENCH_INPUT_MAX_ROUNDS: ${{ inputs.max-rounds }}
         GHBENCH_INPUT_LIST: ${{ inputs.list }}
         GHBENCH_INPUT_LIST_FORMAT: ${{ inputs.list-format }}
         # end generated

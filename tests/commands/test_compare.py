@@ -1,8 +1,10 @@
 import json
 
 import pytest
+from rig.loopback import serving
 from support import result, run, save
 
+from ghbench.model.result import Rule
 from ghbench.model.run import CaseRecord
 
 
@@ -59,3 +61,32 @@ def test_a_second_ci_call_shows_the_change_from_the_first(ghbench, tmp_path):
     assert "1 new" in measure(2)
     assert "+50.0%" in measure(3)
     assert "+50.0%" in (tmp_path / "ghbench-out/site/index.html").read_text()
+
+
+def test_the_baseline_may_be_a_stored_commit_or_another_testbed(ghbench, tmp_path):
+    for sha, seconds in {"aaaaaaa1": 2, "bbbbbbb2": 4}.items():
+        stored = run(result(values=[seconds], testbed="h100"), run_id=sha[-1], commit_sha=sha)
+        ghbench("record", save(stored, tmp_path / "old.json"), "--history", "h")
+    save(run(result(values=[3], testbed="b200")), tmp_path / "new.json")
+    options = ["compare", "new.json", "--history", "h", "--json", "c.json", "--baseline"]
+
+    assert "--baseline-testbed h100" in ghbench(*options, "aaaaaaa").stdout
+    ghbench(*options, "aaaaaaa", "--baseline-testbed", "h100")
+
+    assert verdicts(tmp_path / "c.json") == {"train": ("inconclusive", 0.5)}
+    assert "no run or commit" in ghbench(*options, "ccccccc", expect=2).stderr
+
+
+def test_a_comment_that_cannot_be_posted_does_not_lose_the_verdict(ghbench, tmp_path):
+    (tmp_path / "event.json").write_text('{"pull_request": {"number": 7}}')
+    save(run(result(rule=Rule(max=0.5))), tmp_path / "run.json")
+    with serving(lambda *_: (403, {"message": "Resource not accessible"})) as url:
+        job = {"ACTIONS": "true", "REPOSITORY": "a/b", "API_URL": url, "EVENT_PATH": "event.json"}
+        env = {
+            f"GITHUB_{name}": value for name, value in (job | {"STEP_SUMMARY": "summary"}).items()
+        }
+        done = ghbench(
+            "compare", "run.json", "--history", "h", "--fail-on", "regression", env=env, expect=1
+        )
+    assert "::warning::could not comment on #7" in done.stderr
+    assert "above its ceiling of 500 ms" in (tmp_path / "summary").read_text()

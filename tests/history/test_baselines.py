@@ -105,7 +105,7 @@ def test_a_series_beyond_the_bound_is_named(hourly, monkeypatch):
     assert baseline.notes == ["Only the newest 50 runs were searched, and they lack old time."]
 
 
-def test_removed_is_what_this_suite_had_last_time_and_no_longer_plans(history):
+def test_gone_is_what_this_suite_had_last_time_and_did_not_leave_out(history):
     ours = {"source": "ours.yml"}
     history.record(
         in_trunk(
@@ -117,4 +117,4 @@ def test_removed_is_what_this_suite_had_last_time_and_no_longer_plans(history):
     )
     cases = [CaseRecord(benchmark="crashed", status="failed")]
     new = run(5, shard=ours | {"left_out": ["unselected"]}, cases=cases)
-    assert values_of(history.baseline(new, line(4, 3, 2, 1)).removed) == {"dropped": [1, 2]}
+    assert values_of(history.baseline(new, line(4, 3, 2, 1)).gone).keys() == {"dropped", "crashed"}

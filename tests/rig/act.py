@@ -49,6 +49,7 @@ class Act:
                 *(f"--workflows={path}", f"--eventpath={payload}"),
                 *(f"--matrix={name}:{value}" for name, value in (only or {}).items()),
                 *(f"--env={name}={value}" for name, value in _env(trigger, no_api).items()),
+                f"--env=RIG_REMOTE={self._repository.remote.as_uri()}",
                 *self._local_actions(path),
                 *self._host_options(),
             ]
@@ -85,8 +86,7 @@ class Act:
         )
         used = {use for path in (workflow, *manifests) for use in _USES.findall(path.read_text())}
         for name, ref in used:
-            if name != "actions/checkout":  # act copies the checkout by itself
-                yield f"--local-repository={name}@{ref}={self._actions[name]}"
+            yield f"--local-repository={name}@{ref}={self._actions[name]}"
 
     def _host_options(self) -> list[str]:
         return [

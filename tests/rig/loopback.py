@@ -15,9 +15,14 @@ def not_found(path: str, body: bytes) -> tuple[int, Any]:
     return 404, {"message": "Not Found"}
 
 
-@contextlib.contextmanager
-def serving(answer: Answer) -> Iterator[str]:
+def serving(answer: Answer) -> contextlib.AbstractContextManager[str]:
     """Yields the server's URL."""
+    return serving_requests(lambda method, target, body: answer(target.split("?")[0], body))
+
+
+@contextlib.contextmanager
+def serving_requests(answer: Callable[[str, str, bytes], tuple[int, Any]]) -> Iterator[str]:
+    """`answer` also gets the method, and the query."""
     handler = type("Handler", (_Handler,), {"answer": staticmethod(answer)})
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
@@ -29,7 +34,6 @@ def serving(answer: Answer) -> Iterator[str]:
 
 class _Handler(http.server.BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
-    answer: Answer
 
     def read_body(self) -> bytes:
         if self.headers.get("transfer-encoding") != "chunked":
@@ -42,7 +46,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         return body
 
     def respond(self) -> None:
-        status, reply = self.answer(self.path.split("?")[0], self.read_body())
+        status, reply = self.answer(self.command, self.path, self.read_body())
         payload = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
         self.send_response(status)
         self.send_header("content-type", "application/json")
@@ -50,7 +54,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(payload)
 
-    do_GET = do_POST = do_PUT = do_PATCH = respond
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond
 
     def log_message(self, *_: Any) -> None:
         pass

@@ -55,6 +55,13 @@ class Repository:
                 files[f"{folder}{path.relative_to(example)}"] = path.read_text(encoding="utf-8")
         return self.commit(files)
 
+    def merge_ref(self, number: int, branch: str) -> str:
+        """Makes the commit that GitHub tests for a pull request, and returns its ref."""
+        tree = self.git("merge-tree", "--write-tree", "main", branch)
+        merged = self.git("commit-tree", tree, "-p", "main", "-p", branch, "-m", "Merge")
+        self.git("update-ref", ref := f"refs/pull/{number}/merge", merged)
+        return ref
+
     def check_out(self, destination: Path, ref: str = "refs/heads/main") -> Path:
         """What actions/checkout leaves by default: one commit, and `origin`."""
         shutil.rmtree(destination, ignore_errors=True)

@@ -1,35 +1,98 @@
-"""Measure, compare with history, record and report, in one step."""
+"""Measure, judge, record and report, in one step. On a pull request, the run is paired."""
 
+import statistics
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
 
-from ghbench.commands.judging import VerdictOptions, deliver, gate, stored_baseline
-from ghbench.commands.planning import PlanOptions
+from ghbench.commands.declaration import option
+from ghbench.commands.judging import VerdictOptions
+from ghbench.commands.pairing import AUTO, NONE, PairingOptions
 from ghbench.commands.record import record
 from ghbench.commands.reporting import report
 from ghbench.commands.run import measure
-from ghbench.commands.store import TrunkOptions
+from ghbench.compare.baseline import Baseline
 from ghbench.compare.comparison import compare
-from ghbench.github import workflow
+from ghbench.github import context, workflow
+from ghbench.history.history import History
+from ghbench.model.run import Run
 from ghbench.publish.site import build_site
 from ghbench.report.blocks import Paragraph
 from ghbench.report.figures.options import FigureOptions
+from ghbench.suite.cases import Case
+from ghbench.suite.plan import Plan
+from ghbench.suite.selection import select
+
+_RUNS_THAT_SHOW_NOISE = 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(VerdictOptions, TrunkOptions, PlanOptions):
-    pass
+class Options(VerdictOptions, PairingOptions):
+    pair: Literal["all", "suspects"] = option(
+        "What a paired run pairs. suspects measures once, and pairs what history suspects.", "all"
+    )
+
+    @property
+    def is_merged_later(self) -> bool:
+        return False
+
+    def subject(self, run: Run) -> str:
+        """Each job of a matrix judges on its own, so each has its own comment."""
+        return " ".join(filter(None, [super().subject(run), self.job_matrix]))
 
 
 def main(options: Options) -> None:
     options.check_store()
-    run = measure(options)
-    site = options.output / "site"
+    run, site = _measure(options), options.output / "site"
+    # A paired verdict needs no history, so it is delivered before one can fail.
+    comparison = options.judge(run, Baseline()) if run.is_wholly_paired else None
     with options.open() as history:
-        comparison = compare(run, stored_baseline(history, run, options.measured_checkout, options))
-        deliver(comparison, options)
+        comparison = comparison or options.judge(run, _baseline(history, run, options))
         # Also when the gate fails, or one regression would freeze the baseline for good.
         report([Paragraph(record(history, [run], options))])
         build_site(history, site, FigureOptions(), run, comparison)
     workflow.set_outputs(site_dir=site)
     report([Paragraph(f"The site is in {site / 'index.html'}")])
-    gate(comparison, options)
+    options.gate(comparison)
+
+
+def _baseline(history: History, run: Run, options: Options) -> Baseline:
+    return options.stored_baseline(history, run, options.measured_checkout)
+
+
+def _measure(options: Options) -> Run:
+    github, plan = context.current(), options.plan()
+    is_proposal = github and github.event_name in ("pull_request", "merge_group")
+    baseline = options.baseline or (AUTO if is_proposal or options.pair == "suspects" else NONE)
+    if baseline == NONE:
+        return measure(plan, options)
+    if options.pair == "suspects":
+        plan.earlier = measure(plan, options)
+        if not (suspects := _suspects(plan, plan.earlier, options)):
+            return plan.earlier
+        plan.cases = suspects
+    elif options.max_time:
+        plan.cases = _quietest_first(plan.cases, options)
+    with options.paired(plan, baseline) as paired:
+        return measure(paired, options)
+
+
+def _suspects(plan: Plan, run: Run, options: Options) -> list[Case]:
+    """What history cannot judge is suspect too."""
+    with options.open() as history:
+        comparison = compare(run, _baseline(history, run, options))
+    doubtful = comparison.having("regressed", "inconclusive", "new")
+    names = {outcome.case for outcome in doubtful if outcome.gate}
+    return select(plan.cases, sorted(names)) if names else []
+
+
+def _quietest_first(cases: list[Case], options: Options) -> list[Case]:
+    """They are decided soonest, and what they leave of their time goes to the noisy ones."""
+    noise: dict[str, float] = defaultdict(float)
+    with options.open() as history:
+        for trend in history.trends(_RUNS_THAT_SHOW_NOISE):
+            moves = [abs(after / before - 1) for before, after in pairwise(trend.values) if before]
+            if moves and trend.series.gate:
+                noise[trend.series.case] = max(noise[trend.series.case], statistics.median(moves))
+    return sorted(cases, key=lambda case: noise[case.name])

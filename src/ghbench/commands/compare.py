@@ -1,13 +1,16 @@
-"""Compare a run with its history, or with another run."""
+"""Judge a run: by its own paired values, against its history, or against another run."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from ghbench.commands.declaration import option
 from ghbench.commands.headers import with_workflow_header
-from ghbench.commands.judging import VerdictOptions, deliver, gate, stored_baseline
+from ghbench.commands.judging import VerdictOptions
 from ghbench.commands.reading import DEFAULT_RUN_FILE, ReadingOptions
-from ghbench.compare.comparison import compare, run_as_baseline
+from ghbench.compare.baseline import Baseline, run_as_baseline
+from ghbench.errors import BadInput
+from ghbench.git.trees import local_commit
+from ghbench.model.run import Run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,18 +21,37 @@ class Options(ReadingOptions, VerdictOptions):
         metavar="[RUN]",
         positional=True,
     )
-    baseline: Path | None = option(
-        "Another run to compare with, instead of history.", metavar="RUN"
+    baseline: str | None = option(
+        "Another run to compare with: a file, or the commit or id of a stored run.", metavar="RUN"
+    )
+    baseline_testbed: str | None = option(
+        "Compares every testbed with the baseline's values on this one.", metavar="NAME"
     )
 
 
 def main(options: Options) -> None:
     run = with_workflow_header(options.load(options.run_file))
+    options.gate(options.judge(run, _baseline(run, options)))
+
+
+def _baseline(run: Run, options: Options) -> Baseline:
     if options.baseline:
-        baseline = run_as_baseline(options.load(options.baseline), run)
-    else:
-        with options.open() as history:
-            baseline = stored_baseline(history, run, options.checkout, options)
-    comparison = compare(run, baseline)
-    deliver(comparison, options)
-    gate(comparison, options)
+        for result in run.results:  # the user's choice goes before the run's own base
+            result.base_values = []
+        for shard in run.shards:
+            shard.pairing = None
+        return run_as_baseline(_other_run(options.baseline, options), run, options.baseline_testbed)
+    if run.is_wholly_paired:
+        return Baseline()
+    with options.open() as history:
+        return options.stored_baseline(history, run, options.checkout, options.baseline_testbed)
+
+
+def _other_run(name: str, options: Options) -> Run:
+    if Path(name).exists():
+        return options.load(Path(name))
+    commit = options.checkout and local_commit(name, options.checkout)
+    with options.open() as history:
+        if stored := history.find(name) or (commit and history.find(commit)):
+            return stored
+    raise BadInput(f"--baseline {name} is no file, and no run or commit in {options.store_name}")

@@ -13,7 +13,7 @@ from ghbench.commands.doctor import diagnosis
 from ghbench.commands.reporting import report
 from ghbench.errors import BadInput, Cancelled, MachineError, counted
 from ghbench.github import context, workflow
-from ghbench.github.environment import environment_for_benchmarks
+from ghbench.github.environment import RECIPE_VARIABLE, environment_for_benchmarks
 from ghbench.machine.gpus.detect import find_gpus
 from ghbench.machine.gpus.occupancy import Tolerance
 from ghbench.machine.host import detect_testbed
@@ -21,6 +21,7 @@ from ghbench.machine.python_env import build_python_env
 from ghbench.machine.stopping import Stop, Stopped
 from ghbench.model.validation import first_complaint
 from ghbench.report.blocks import Paragraph
+from ghbench.suite.plan import RecordedRecipe
 from ghbench.suite.schema import PythonRecipe
 
 
@@ -88,6 +89,9 @@ def _provide_python(options: Options) -> None:
     workflow.set_outputs(python_path=venv / "bin" / "python")
     workflow.add_to_path(venv / "bin")
     workflow.export("VIRTUAL_ENV", str(venv))
+    workflow.export(
+        RECIPE_VARIABLE, RecordedRecipe(recipe=recipe, folder=Path.cwd()).model_dump_json()
+    )
     # Later actions would otherwise build ghbench's own environment again, for the new python3.
     workflow.export("GHBENCH_PYTHON", os.path.realpath(sys.executable))
     use = "Later steps have it on PATH." if github else f"Use it with: source {venv}/bin/activate"

@@ -25,6 +25,8 @@ def measured_header(checkout: Checkout | None, run_id: str | None, branch: str |
         header.commit_sha = header.commit_sha or github.sha
         header.branch = header.branch or github.branch_at(header.commit_sha)
         header.pr, header.repository_url = github.pr, github.repository_url
+        if header.pr and not header.pr.head_sha:  # a comment's event names no commit
+            header.pr.head_sha = header.commit_sha or ""
         # The event's base can lag behind the one that the merge commit was made from.
         if header.pr and checkout and checkout.parents[1:] == [header.pr.head_sha]:
             header.pr.base_sha = checkout.parents[0]
@@ -36,16 +38,21 @@ def measured_header(checkout: Checkout | None, run_id: str | None, branch: str |
 
 
 def with_workflow_header(run: Run) -> Run:
-    """A tool's own file says nothing of the workflow run that it was written in."""
+    """A tool's own file says nothing of its workflow run, and a pull request's may lie."""
     github = context.current()
-    if not github or run.run_id not in (None, github.run_id):
+    if not github or (run.run_id not in (None, github.run_id) and not github.pr):
         return run
+    # The event alone says whether, and of which pull request, this is a run.
+    pr = run.pr if github.event_name == "workflow_run" else github.pr
+    if pr and run.pr and run.pr.number == pr.number:
+        pr = run.pr
     commit = run.commit_sha or github.sha
     known = {
         "run_id": github.run_id,
+        "run_date": run.run_date and min(run.run_date, now()),
         "commit_sha": commit,
         "branch": run.branch or github.branch_at(commit),
-        "pr": run.pr or github.pr,
-        "repository_url": run.repository_url or github.repository_url,
+        "pr": pr,
+        "repository_url": github.repository_url,
     }
     return run.model_copy(update=known)

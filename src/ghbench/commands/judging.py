@@ -1,54 +1,79 @@
 """What `compare` and `ci` share: finding the baseline, delivering the verdict, and the gate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ghbench.commands.declaration import option
+from ghbench.commands.notifying import NotifyingOptions
 from ghbench.commands.reporting import report
-from ghbench.commands.store import StoreOptions
 from ghbench.compare.baseline import Baseline
-from ghbench.compare.comparison import Comparison, FailOn
-from ghbench.errors import CheckFailed
+from ghbench.compare.comparison import Comparison, FailOn, compare
+from ghbench.errors import CheckFailed, MachineError
 from ghbench.files import write_atomically
 from ghbench.git.ancestry import ancestors
 from ghbench.git.checkout import Checkout
 from ghbench.github import workflow
 from ghbench.history.history import History
 from ghbench.model.run import Run
+from ghbench.model.units import parse_share
 from ghbench.report import markdown
+from ghbench.report.blocks import Block
 from ghbench.report.comparison import comparison_report, headline
 
 
 @dataclass(frozen=True, kw_only=True)
-class VerdictOptions(StoreOptions):
+class VerdictOptions(NotifyingOptions):
     fail_on: FailOn = option("What fails the job. Each level includes those before it.", "error")
+    max_change: float | None = option(
+        "A budget for every gated series: the largest change for the worse that is allowed.",
+        metavar="PERCENT",
+        parse=parse_share,
+    )
     json: Path | None = option("Writes the comparison there as JSON.", metavar="FILE")
     markdown: Path | None = option("Writes the report there as Markdown.", metavar="FILE")
 
+    def stored_baseline(
+        self, history: History, run: Run, checkout: Checkout | None, testbed: str | None = None
+    ) -> Baseline:
+        def lineage() -> list[str] | None:
+            base = (run.pr and run.pr.base_sha) or run.commit_sha
+            return ancestors(base, checkout, self.workspace_remote()) if base else None
 
-def stored_baseline(
-    history: History, run: Run, checkout: Checkout | None, options: StoreOptions
-) -> Baseline:
-    def lineage() -> list[str] | None:
-        base = (run.pr and run.pr.base_sha) or run.commit_sha
-        return ancestors(base, checkout, options.workspace_remote()) if base else None
+        if testbed:
+            moved = [result.model_copy(update={"testbed": testbed}) for result in run.results]
+            run = run.model_copy(update={"results": moved, "run_id": "on another testbed"})
+        # On a laptop, the run before this one is the one to compare with, whatever its branch.
+        baseline = history.baseline(run, lineage, trunk_only=not self.is_local_default)
+        baseline.testbed = testbed
+        return baseline
 
-    # On a laptop, the run before this one is the one to compare with, whatever its branch.
-    return history.baseline(run, lineage, trunk_only=not options.is_local_default)
+    def judge(self, run: Run, baseline: Baseline) -> Comparison:
+        """Compares, and delivers the verdict: to files first, since a comment may fail."""
+        comparison = compare(run, baseline, self.max_change)
+        if comparison.regressions or comparison.suspects or comparison.undecided:
+            comparison.accepted_by = self.accepting_label()
+        blocks = comparison_report(comparison, run)
+        self._write(comparison, blocks)
+        report(blocks)
+        try:
+            self.notify(comparison, run, blocks)
+        except MachineError as error:
+            workflow.warn(f"{error} The verdict is in the job summary.")
+        return comparison
 
+    def _write(self, comparison: Comparison, blocks: Sequence[Block]) -> None:
+        if self.json:
+            write_atomically(self.json, comparison.model_dump_json(indent=2) + "\n")
+        if self.markdown:
+            write_atomically(self.markdown, markdown.render(blocks))
+        workflow.set_outputs(
+            headline=headline(comparison),
+            passed=not comparison.fails(self.fail_on),
+            regressions=len(comparison.regressions),
+            suspects=len(comparison.suspects),
+        )
 
-def deliver(comparison: Comparison, options: VerdictOptions) -> None:
-    blocks = comparison_report(comparison)
-    if options.json:
-        write_atomically(options.json, comparison.model_dump_json(indent=2) + "\n")
-    if options.markdown:
-        write_atomically(options.markdown, markdown.render(blocks))
-    workflow.set_outputs(
-        headline=headline(comparison), passed=not comparison.fails(options.fail_on)
-    )
-    report(blocks)
-
-
-def gate(comparison: Comparison, options: VerdictOptions) -> None:
-    if comparison.fails(options.fail_on):
-        raise CheckFailed(headline(comparison))
+    def gate(self, comparison: Comparison) -> None:
+        if comparison.fails(self.fail_on):
+            raise CheckFailed(headline(comparison))

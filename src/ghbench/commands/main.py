@@ -20,7 +20,7 @@ from ghbench.github import workflow
 COMMANDS = {
     name: f"ghbench.commands.{name}"
     for name in ("ci", "env", "run", "merge", "compare", "plot", "record", "publish", "show")
-} | {"import": "ghbench.commands.importing"}
+} | {"request": "ghbench.commands.request", "import": "ghbench.commands.importing"}
 FROM_INPUTS = "--from-action-inputs"
 
 

@@ -1,24 +1,29 @@
 """The options that say what to measure, and the plan that they make."""
 
 import json
+import os
 import re
+import tempfile
 import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ghbench.commands.access import AccessOptions
 from ghbench.commands.declaration import assignment, at_least, option
 from ghbench.commands.headers import measured_header
 from ghbench.commands.leasing import LeaseOptions
 from ghbench.commands.reading import DEFAULT_OUTPUT
 from ghbench.errors import BadInput
 from ghbench.git.checkout import Checkout, find_checkout
+from ghbench.git.trees import check_out
 from ghbench.github import context
 from ghbench.loading import read_text
 from ghbench.machine.gpus.detect import find_gpus
 from ghbench.machine.host import detect_testbed
 from ghbench.model.run import Shard, Split
 from ghbench.model.units import parse_duration
+from ghbench.readers.identity import public
 from ghbench.suite.cases import Case, ExpandedSuite, expand_suite
 from ghbench.suite.document import Document, parse_document
 from ghbench.suite.plan import Plan, Side
@@ -47,7 +52,7 @@ def _matrix_values(text: str) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlanOptions(LeaseOptions):
+class PlanOptions(LeaseOptions, AccessOptions):
     select: tuple[str, ...] = option(
         "Name globs and key=value filters, as in `llama-* tp=4,8`. By default, every case.",
         (),
@@ -56,6 +61,9 @@ class PlanOptions(LeaseOptions):
     )
     skip: tuple[str, ...] = option("A selection to leave out.", (), metavar="SELECT")
     suite: Path | None = option(f"The suite file. By default, {DEFAULT_SUITE}.", metavar="FILE")
+    suite_ref: str | None = option(
+        "Reads the suite file from this trusted commit, and not from the tree.", metavar="REF"
+    )
     run: str | None = option("One command to measure, instead of a suite.", metavar="COMMAND")
     results: str | None = option(
         "Where that command leaves its results: a file, a glob or `stdout`. "
@@ -117,13 +125,13 @@ class PlanOptions(LeaseOptions):
         return find_checkout(Path.cwd()) or find_checkout(self._suite_folder)
 
     @property
-    def _suite_file(self) -> Path:
+    def suite_file(self) -> Path:
         suite = self.suite or DEFAULT_SUITE
         return suite / DEFAULT_SUITE if suite.is_dir() else suite
 
     @property
     def _suite_folder(self) -> Path:
-        return Path.cwd() if self.run else self._suite_file.absolute().parent
+        return Path.cwd() if self.run else self.suite_file.absolute().parent.resolve()
 
     @property
     def _command_name(self) -> str:
@@ -145,10 +153,26 @@ class PlanOptions(LeaseOptions):
             return Document("--run", {"benchmarks": {self._command_name: benchmark}})
         if self.results or self.name:
             raise BadInput("--results and --name describe the command in --run. Give that too")
-        file = self._suite_file
+        file = self.suite_file
+        if self.suite_ref:
+            return parse_document(str(file), self._trusted_suite(self.suite_ref))
         if not file.exists():
             raise BadInput(f"there is no suite file {file}. Give --suite FILE, or --run COMMAND")
         return parse_document(str(file), read_text(file))
+
+    def _trusted_suite(self, ref: str) -> str:
+        checkout, file = self.measured_checkout, Path(os.path.normpath(self.suite_file.absolute()))
+        if not (checkout and file.is_relative_to(checkout.root)):
+            raise BadInput("--suite-ref needs a suite file inside the measured checkout")
+        with tempfile.TemporaryDirectory(prefix="ghbench-") as folder:
+            trusted = check_out(ref, Path(folder, "tree"), checkout, self.remote_of(checkout))
+            if not (copy := trusted.root / file.relative_to(checkout.root)).is_file():
+                raise BadInput(f"{ref} has no suite file {self.suite_file}")
+            return read_text(copy)
+
+    @property
+    def wants_slurm(self) -> bool:
+        return self.expanded.suite.slurm is not None if self.slurm is None else self.slurm
 
     def selected_cases(self) -> list[Case]:
         return select(self.expanded.cases, self.select, self.skip)
@@ -163,7 +187,6 @@ class PlanOptions(LeaseOptions):
         return Plan(
             header=measured_header(checkout, self.run_id, self.branch),
             shard=self._describe_shard(cases, tree),
-            suite=self.expanded.suite.name,
             cases=cases,
             sides=[Side(name="head", tree=tree, folder=self._suite_folder)],
             leasing=self.leasing(self.expanded.suite.ignore_process),
@@ -174,7 +197,7 @@ class PlanOptions(LeaseOptions):
         )
 
     def _describe_shard(self, cases: list[Case], tree: Path) -> Shard:
-        github, file = context.current(), self._suite_file.resolve()
+        github, file = context.current(), self.suite_file.resolve()
         source = str(file.relative_to(tree)) if file.is_relative_to(tree) else file.name
         source = self._command_name if self.run else source
         selection = [*self.select, *(f"--skip {skip}" for skip in self.skip)]
@@ -188,10 +211,18 @@ class PlanOptions(LeaseOptions):
             name=self.shard_name or _words(place, plan, *overrides, index),
             attempt=github.attempt if github else 1,
             source=source,
+            suite=self.expanded.suite.name,
+            arguments=self._arguments(source),
             split=self.shard and Split(plan=plan, index=self.shard[0], count=self.shard[1]),
             overrides=dict(self.set),
             left_out=[case.name for case in self.expanded.cases if case.name not in planned],
         )
+
+    def _arguments(self, source: str) -> list[str]:
+        lone = {"run": self.run, "results": self.results, "name": self.name}
+        given = [*(lone if self.run else {"suite": source}).items()]
+        given += [("set", f"{name}={value}") for name, value in self.set]
+        return [word for name, value in given if value for word in (f"--{name}", public(value))]
 
     def _local_place(self) -> str:
         return "" if self.testbed else detect_testbed(find_gpus())

@@ -7,8 +7,11 @@ from typing import Literal
 import click
 
 from ghbench.commands.declaration import option
+from ghbench.commands.pairing import PairingOptions
 from ghbench.commands.planning import PlanOptions
 from ghbench.commands.reporting import fail_on_failed_cases, report
+from ghbench.compare.baseline import Baseline
+from ghbench.compare.comparison import compare
 from ghbench.errors import Cancelled, MachineError
 from ghbench.github import workflow
 from ghbench.loading import load
@@ -18,6 +21,7 @@ from ghbench.measure.ledger import RUN_FILE
 from ghbench.measure.slurm import execute_in_slurm, in_allocation
 from ghbench.model.base import slug
 from ghbench.model.run import Run
+from ghbench.report.comparison import comparison_report
 from ghbench.report.plan import plan_report, workflow_matrix
 from ghbench.report.results import run_report
 from ghbench.suite.plan import Plan
@@ -27,7 +31,7 @@ SHARD_ARTIFACT = "ghbench-shard"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(PlanOptions):
+class Options(PairingOptions):
     list: bool = option("Prints the plan and measures nothing.", False)
     list_format: Literal["table", "matrix"] = option(
         "How the plan is printed. matrix is JSON for a workflow's `strategy.matrix`.", "table"
@@ -38,13 +42,14 @@ def main(options: Options) -> None:
     if options.list or options.list_format == "matrix":
         _list(options)
         return
-    run = measure(options)
-    report(run_report(run))
+    with options.paired(options.plan(), options.baseline) as plan:
+        run = measure(plan, options)
+    report(comparison_report(compare(run, Baseline()), run) if plan.paired else run_report(run))
     fail_on_failed_cases(run)
 
 
-def measure(options: PlanOptions) -> Run:
-    plan, run_file = options.plan(), options.output / RUN_FILE
+def measure(plan: Plan, options: PlanOptions) -> Run:
+    run_file = options.output / RUN_FILE
     # Before measuring, so that the upload step has them whatever becomes of this process.
     workflow.set_outputs(
         run_file=run_file,
@@ -62,9 +67,8 @@ def measure(options: PlanOptions) -> Run:
 
 def _execute(plan: Plan, options: PlanOptions, stop: Stop) -> Run:
     folder, slurm = options.output.absolute(), options.expanded.suite.slurm
-    wants_slurm = slurm is not None if options.slurm is None else options.slurm
     try:
-        if wants_slurm and not in_allocation():
+        if options.wants_slurm and not in_allocation():
             return execute_in_slurm(plan, slurm or SlurmSettings(), folder, stop)
         return execute(plan, folder, stop)
     except MachineError:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ghbench.commands.access import AccessOptions
 from ghbench.commands.declaration import option
 from ghbench.errors import BadInput
 from ghbench.git.branch import RemoteBranch
@@ -20,7 +21,7 @@ LOCAL_HISTORY = Path(".ghbench/history")
 
 
 @dataclass(frozen=True, kw_only=True)
-class StoreOptions:
+class StoreOptions(AccessOptions):
     history: Path | None = option(
         f"A directory that holds the history. Off GitHub, the default is {LOCAL_HISTORY}.",
         metavar="DIR",
@@ -35,11 +36,6 @@ class StoreOptions:
     history_token: str | None = option(
         "The token for that repository, where `token` cannot reach it.",
         envvar="GHBENCH_HISTORY_TOKEN",
-    )
-    token: str | None = option(
-        "The token for git and GitHub's API. It goes to no other host, and to no benchmark.",
-        envvar="GITHUB_TOKEN",
-        action_default="${{ github.token }}",
     )
 
     @cached_property
@@ -78,24 +74,18 @@ class StoreOptions:
 
     def workspace_remote(self) -> Remote | None:
         """The repository that is being worked on."""
-        github = context.current()
-        url = (self.checkout and self.checkout.origin) or (github and github.repository_url)
-        return self._remote(url) if url else None
+        return self.remote_of(self.checkout)
 
     def remote_of_history(self) -> Remote:
         if url := self.history_remote:
             url = str(Path(url).absolute()) if Path(url).exists() else url
-            return Remote(url, self.history_token) if self.history_token else self._remote(url)
+            return Remote(url, self.history_token) if self.history_token else self.remote_at(url)
         if remote := self.workspace_remote():
             return remote
         raise BadInput(
             "a history branch needs a repository, and there is no checkout with an origin here. "
             "Give --history-remote URL"
         )
-
-    def _remote(self, url: str) -> Remote:
-        is_github = url.startswith(f"{context.server_url()}/")
-        return Remote(url, self.token if is_github else None)
 
 
 @dataclass(frozen=True, kw_only=True)

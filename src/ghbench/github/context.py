@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,7 @@ class Context:
     job: str
     repository: str
     server_url: str
+    api_url: str
     workspace: Path
     temp: str | None
     sha: str | None
@@ -51,13 +53,22 @@ class Context:
 
     @property
     def pr(self) -> PullRequest | None:
-        if not (number := self.payload("pull_request", "number")):
+        commented = self.payload("issue", "pull_request") is not None and self.payload(
+            "issue", "number"
+        )
+        if not (number := self.payload("pull_request", "number") or commented):
             return None
         return PullRequest(
             number=number,
             head_sha=self.payload("pull_request", "head", "sha") or "",
             base_sha=self.payload("pull_request", "base", "sha") or "",
         )
+
+    @property
+    def queued_pr(self) -> int | None:
+        """The pull request that the merge queue is testing."""
+        found = re.fullmatch(r"refs/heads/gh-readonly-queue/.+/pr-(\d+)-\w+", self.ref)
+        return int(found[1]) if found else None
 
     @property
     def default_branch(self) -> str | None:
@@ -91,6 +102,7 @@ def current() -> Context | None:
         job=variable("JOB"),
         repository=variable("REPOSITORY"),
         server_url=server_url(),
+        api_url=variable("API_URL") or "https://api.github.com",
         workspace=Path(variable("WORKSPACE")),
         temp=os.environ.get("RUNNER_TEMP"),
         sha=variable("SHA") or None,

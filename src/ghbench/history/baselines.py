@@ -8,6 +8,7 @@ from ghbench.history import order
 from ghbench.history.names import RunName
 from ghbench.history.reader import Reader, StoredRun
 from ghbench.history.trends import gather, newest_last, points
+from ghbench.model.evidence import Environment
 from ghbench.model.result import Series, SeriesKey
 from ghbench.model.run import Run
 from ghbench.model.trend import Trend
@@ -49,8 +50,23 @@ def find_baseline(
                 f"{abridge(series.label for series in unfound)}."
             )
     trends = {key: newest_last(trend) for key, trend in search.trends.items() if trend.values}
-    removed = _removed(run, search.runs, depth)
-    return Baseline(trends, removed, [*notes, *search.unit_notes(), *reader.damaged.values()])
+    return Baseline(
+        trends=trends,
+        gone=_gone(run, search.runs, depth),
+        environments=_environments(reader, search.runs, {result.testbed for result in run.results}),
+        notes=[*notes, *search.unit_notes(), *reader.damaged.values()],
+    )
+
+
+def _environments(
+    reader: Reader, runs: list[StoredRun], testbeds: set[str]
+) -> dict[str, Environment]:
+    paths: dict[str, str] = {}
+    for shard, layout in (each for run in runs for each in run.newest_attempts):
+        if layout and layout[0][0].testbed in testbeds:
+            paths.setdefault(layout[0][0].testbed, shard.environment)
+    found = reader.environments(paths.values())
+    return {testbed: found[path] for testbed, path in paths.items() if path in found}
 
 
 class _Search:
@@ -101,20 +117,19 @@ class _Search:
         ]
 
 
-def _removed(run: Run, earlier: list[StoredRun], depth: int) -> list[Trend]:
-    """What the last run of the same suite file on the same testbed had, and the suite has lost."""
+def _gone(run: Run, earlier: list[StoredRun], depth: int) -> list[Trend]:
+    """What the last run of the same suite file on the same testbed had, and this one lacks."""
     sources = {shard.name: shard.source for shard in run.shards}
     scopes: set[Scope] = {(sources[r.shard], r.suite, r.testbed) for r in run.results}
     present = {result.key for result in run.results}
-    in_suite = {case.name for case in run.cases}.union(*(shard.left_out for shard in run.shards))
-    removed = set()
+    left_out, removed = run.left_out, set()
     for stored in earlier:
         met = set()
         for shard, layout in stored.newest_attempts:
             for key, series in layout:
                 if (scope := (shard.source, key.suite, key.testbed)) in scopes:
                     met.add(scope)
-                    if key not in present and (series.case or series.name) not in in_suite:
+                    if series.gate and key not in present and series.case not in left_out:
                         removed.add(key)
         if not (scopes := scopes - met):
             break

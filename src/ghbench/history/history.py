@@ -1,5 +1,6 @@
 """A history: runs go in, and baselines and trends come out."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timezone
@@ -15,7 +16,8 @@ from ghbench.history.reader import Damaged, Reader
 from ghbench.history.recording import Recording
 from ghbench.history.store import Changes, DirectoryStore, Store
 from ghbench.history.trends import gather
-from ghbench.model.merging import merge
+from ghbench.model.base import digest
+from ghbench.model.merging import merge, same_commit
 from ghbench.model.run import Run
 from ghbench.model.trend import Trend
 
@@ -75,7 +77,17 @@ class History:
 
     def latest(self, trunk_only: bool = True) -> Run | None:
         """The newest run that can be read, with the newest attempt of each shard."""
-        for batch in order.batches(self._newest_first(trunk_only), 1):
+        return self._newest_of(self._newest_first(trunk_only))
+
+    def find(self, wanted: str) -> Run | None:
+        """By its id, or else the newest of a commit, and trunk's before any other."""
+        names = sorted(run_names(self._store.paths())[::-1], key=lambda n: n.area != TRUNK)
+        is_commit = re.fullmatch("[0-9a-f]{6,}", wanted)
+        at_commit = [name for name in names if is_commit and same_commit(name.commit, wanted)]
+        return self._newest_of([name for name in names if name.run == digest(wanted)] or at_commit)
+
+    def _newest_of(self, names: list[RunName]) -> Run | None:
+        for batch in order.batches(names, 1):
             for stored in order.newest_first(self._reader, batch, by_commit=False):
                 with suppress(Damaged):
                     parts = [(stored.name.path, part) for part in self._reader.parts(stored)]

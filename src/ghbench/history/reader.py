@@ -12,6 +12,7 @@ from ghbench.history import continuing, stored
 from ghbench.history.names import RunName
 from ghbench.history.store import Store
 from ghbench.history.stored import Columns, Details, FirstLine, StoredShard
+from ghbench.model.evidence import Environment
 from ghbench.model.result import Series, SeriesKey
 from ghbench.model.run import Run, RunHeader
 
@@ -77,6 +78,15 @@ class Reader:
                 )
                 for columns, details in run.shards()
             ]
+
+    def environments(self, paths: Iterable[str]) -> dict[str, Environment]:
+        """Those that can be read."""
+        self._load(wanted := set(paths))
+        found = {}
+        for path in wanted:
+            with suppress(Damaged), self._reading(path):
+                found[path] = Environment.model_validate_json(self._verified(path))
+        return found
 
     def continue_into(self, current: Iterable[Series] = ()) -> None:
         """From now on, an imported series reads as the stored or current one that continues it."""

@@ -20,7 +20,7 @@ from ghbench.model.run import Run
 Json = dict[str, Any]
 
 # Fields of a Result that never enter history.
-NOT_STORED = {"samples"}
+NOT_STORED = {"samples", "base_values"}
 
 LAYOUT = re.compile(r"^layouts/[0-9a-f]{12}\.jsonl$")
 ENVIRONMENT = re.compile(r"^environments/[0-9a-f]{12}\.json$")
@@ -36,6 +36,9 @@ class Columns(Model):
     environment: str = Field(pattern=ENVIRONMENT)
     values: list[float | None]
     deviations: list[float | None]
+    disturbed: dict[int, str] = Field(
+        default_factory=dict, description="Rows with no clean launch."
+    )
 
 
 class Details(Model):
@@ -85,6 +88,7 @@ def pack_shard(part: Run) -> tuple[StoredShard, dict[str, bytes]]:
         environment=f"environments/{content_hash(environment)}.json",
         values=[result.value for result in part.results],
         deviations=[result.deviation for result in part.results],
+        disturbed={row: r.disturbance for row, r in enumerate(part.results) if r.disturbance},
     )
     details = Details(
         shard=_dump(shard, exclude={"name", "attempt", "source", "environment"}),

@@ -8,10 +8,11 @@ from ghbench.model.trend import Trend
 
 
 def points(run: StoredRun) -> Iterator[tuple[SeriesKey, Series, float, float | None]]:
+    """Without the disturbed ones."""
     for shard, layout in run.newest_attempts:
         rows = zip(layout, shard.values, shard.deviations, strict=True)
-        for (key, series), value, deviation in rows:
-            if value is not None:
+        for row, ((key, series), value, deviation) in enumerate(rows):
+            if value is not None and row not in shard.disturbed:
                 yield key, series, value, deviation
 
 

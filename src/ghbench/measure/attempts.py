@@ -15,10 +15,11 @@ _LONGEST_PAUSE = 10.0
 @dataclass
 class Attempts:
     warn: Callable[[Case, str], object]
+    keeps_seed: bool = False  # both sides of a pair must do the same work
     # While a disturbance lasts, repeating every launch would only triple the cost.
     _stays_disturbed: set[str] = field(default_factory=set)
 
-    def launch(self, case: Case, station: Station, number: int) -> Launch:
+    def launch(self, case: Case, station: Station, number: int, **given: str) -> Launch:
         station.prepare(case)
         crashes, disturbed = 0, list[Launch]()
         allowed = 0 if case.name in self._stays_disturbed else case.settings.disturbed_retries
@@ -26,7 +27,9 @@ class Attempts:
             earlier = crashes + len(disturbed)
             name = f"launch-{number}" + (f"-retry-{earlier}" if earlier else "")
             try:
-                done = station.measure(case, name, seed=[number, earlier])
+                done = station.measure(
+                    case, name, [number, 0 if self.keeps_seed else earlier], **given
+                )
             except CaseFailed as failure:
                 if not isinstance(failure, Crashed) or crashes == case.settings.retries:
                     station.give_up(case, failure)
@@ -44,6 +47,8 @@ class Attempts:
                 return done
             disturbed.append(done)
             console.say(f"{case.name}: disturbed by {done.disturbance}. Repeating the launch")
+            if self.keeps_seed:  # a server would remember these requests
+                station.stop_server()
             station.lessor.stop.sleep(min(done.seconds, _LONGEST_PAUSE))
 
     def _say(self, case: Case, warning: str) -> None:

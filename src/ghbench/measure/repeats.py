@@ -25,3 +25,4 @@ def measure_repeats(cases: list[Case], station: Station, ledger: Ledger) -> None
                 with contextlib.suppress(CaseFailed):
                     ledger.add_launch(case, Launch(failure.readings))
             ledger.fail(case, failure)
+    station.stop_server()

@@ -41,7 +41,7 @@ class Station:
     _warm: set[str] = field(default_factory=set)
     # What could not be started is not tried again for each case that shares it.
     _broken: dict[object, CaseFailed] = field(default_factory=dict)
-    _is_described: bool = False
+    is_described: bool = False
 
     def __enter__(self) -> "Station":
         if self.lease:
@@ -67,7 +67,7 @@ class Station:
                 self._broken["container"] = failure
                 raise
         self._set_up(case)
-        if not self._is_described:
+        if not self.is_described:
             self._describe()
 
     def measure(self, case: Case, name: str, seed: object, **given: str) -> Launch:
@@ -124,7 +124,7 @@ class Station:
             return
         setups, key = self.workspace.setups, setup_key(case)
         if key not in setups:
-            setups[key], self._is_described = None, False
+            setups[key], self.is_described = None, False
             if self._server_key != server_key(case):
                 self.stop_server()
             try:
@@ -137,7 +137,7 @@ class Station:
             raise earlier_failure
 
     def _describe(self) -> None:
-        packages, self._is_described = self.workspace.packages(), True
+        packages, self.is_described = self.workspace.packages(), True
         if container := self.workspace.container:
             image = Image(digest=container.digest(), packages=packages)
             self.environment.images[container.settings.image] = image

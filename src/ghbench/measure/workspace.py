@@ -14,7 +14,7 @@ from ghbench.machine.host import PACKAGES_PROBE, packages_in
 from ghbench.machine.process import Process, Sink
 from ghbench.measure.container import Container
 from ghbench.suite.cases import Case
-from ghbench.suite.placeholders import fill_command, fill_text
+from ghbench.suite.placeholders import Words, fill_command, fill_text
 from ghbench.suite.plan import Side
 
 
@@ -33,7 +33,12 @@ class Workspace:
         """The values for one launch, with a new, empty `out` that lasts as long."""
         with TemporaryDirectory(prefix="out-", dir=self.scratch, ignore_cleanup_errors=True) as out:
             own = {"out": out, "tree": str(self.side.tree), "shard": str(self.shard_index)}
-            yield {"port": str(_free_port()), "seed": "0"} | given | case.values | own
+            yield (
+                {"port": str(_free_port()), "seed": "0", "only": Words()}
+                | given
+                | case.values
+                | own
+            )
 
     def start(
         self,

@@ -5,7 +5,7 @@ import re
 import statistics
 from typing import Any, NamedTuple
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, FiniteFloat, field_validator, model_validator
 
 from ghbench.model.base import Model
 from ghbench.model.params import Params, case_name, params_key
@@ -62,8 +62,23 @@ class Series(Model):
         return {name: getattr(self, name) for name in Series.model_fields}
 
 
+class Rule(Model):
+    """What the suite says a series must keep to."""
+
+    exact: bool = Field(False, description="It is free of noise, so any change counts.")
+    min: float | None = None
+    max: float | None = None
+    max_change: float | None = Field(
+        None, description="The largest change for the worse, as a share."
+    )
+
+
 class Result(Series):
     values: list[float] = Field(description="One number per launch.")
+    base_values: list[FiniteFloat] = Field(
+        default_factory=list, description="In a paired run, the base's. Each two make a round."
+    )
+    rule: Rule | None = None
     disturbed: dict[int, str] = Field(
         default_factory=dict, description="Why a launch was disturbed, by its index in `values`."
     )
@@ -89,6 +104,7 @@ class Result(Series):
         if unit != self.unit or factor != 1:
             self.unit = unit
             self.values = [convert(value, factor) for value in self.values]
+            self.base_values = [convert(value, factor) for value in self.base_values]
             self.samples = [convert(sample, factor) for sample in self.samples]
             self.spread = None if self.spread is None else convert(self.spread, factor)
         if not all(map(math.isfinite, self.values)):
@@ -99,6 +115,17 @@ class Result(Series):
         if self.spread is not None and not 0 <= self.spread < math.inf:
             self.spread = None
         return self
+
+    @property
+    def is_gated(self) -> bool:
+        return self.gate and self.better is not None
+
+    @property
+    def rounds(self) -> list[tuple[list[float], list[float]]]:
+        """Base's and head's values in each round of a paired run that nothing disturbed."""
+        starts = range(0, min(len(self.values), len(self.base_values)) - 1, 2)
+        clean = (n for n in starts if n not in self.disturbed and n + 1 not in self.disturbed)
+        return [(self.base_values[n : n + 2], self.values[n : n + 2]) for n in clean]
 
     @property
     def clean_values(self) -> list[float]:

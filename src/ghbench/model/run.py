@@ -7,12 +7,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from ghbench.errors import abridge, counted
 from ghbench.model.base import Model, digest
 from ghbench.model.evidence import Environment, GpuEvidence
 from ghbench.model.params import Params, case_name
 from ghbench.model.result import Result
+from ghbench.model.units import RATIO
 
 SCHEMA_VERSION = 1
+DEFAULT_MARGIN = 0.05
 # Runs measured off CI get an id with this prefix, which does not bind them to one run.
 LOCAL_RUN_PREFIX = "local-"
 
@@ -41,11 +44,26 @@ class Split(Model):
     count: int = Field(ge=1, le=10_000)
 
 
+class Pairing(Model):
+    """The base side of a paired run."""
+
+    commit_sha: str | None = None
+    margin: float = Field(DEFAULT_MARGIN, gt=0, description="Unchanged means within this share.")
+    has_suite: bool = Field(True, description="Whether the base has the suite file yet.")
+    base_failures: list[str] = Field(default_factory=list, description="Cases, by name.")
+    environment: Environment = Field(default_factory=Environment)
+
+
 class Shard(Model):
     name: str = Field(min_length=1)
     attempt: int = 1
     source: str = Field("", description="The suite file, or the name of a lone command.")
+    suite: str = Field("", description="The suite's name.")
+    arguments: list[str] = Field(
+        default_factory=list, description="What `ghbench run` needs to find its cases again."
+    )
     split: Split | None = None
+    pairing: Pairing | None = None
     overrides: dict[str, str] = Field(default_factory=dict, description="What --set gave.")
     left_out: list[str] = Field(
         default_factory=list, description="The suite's cases that this shard did not plan."
@@ -147,6 +165,35 @@ class Run(RunHeader):
         return [case for case in self.cases if case.failed]
 
     @property
+    def left_out(self) -> set[str]:
+        """The suite's cases that no shard planned."""
+        names = {name for shard in self.shards for name in shard.left_out}
+        return names.difference(case.name for case in self.cases)
+
+    @property
+    def is_wholly_paired(self) -> bool:
+        """Whether history could add nothing to its verdict."""
+        is_paired = bool(self.shards) and all(shard.pairing for shard in self.shards)
+        failures = {name for s in self.shards if s.pairing for name in s.pairing.base_failures}
+        paired = {result.case for result in self.results if result.base_values} | failures
+        return is_paired and all(r.case in paired and r.unit != RATIO for r in self.results)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Each once, with the names that it is about."""
+        names: dict[str, dict[str, None]] = defaultdict(dict)
+        for case in self.cases:
+            skipped = [f"skipped: {case.message or 'no reason given'}"] * (case.status == "skipped")
+            for warning in (*skipped, *case.warnings):
+                names[warning][case.name] = None
+        for result in self.results:
+            if result.disturbed:
+                names[_disturbance(result)][result.case or result.name] = None
+            for warning in result.warnings:
+                names[warning][result.label] = None
+        return [f"{abridge(about, 3)}: {warning}" for warning, about in names.items()]
+
+    @property
     def missing_shards(self) -> list[str]:
         """What was planned or expected and did not arrive."""
         missing = _gaps([shard.split for shard in self.shards if shard.split])
@@ -187,6 +234,12 @@ class Run(RunHeader):
 
 _ALWAYS_IN_A_RUN = ("run_id", "run_date", "commit_sha", "branch", "results")
 _ALWAYS_IN_A_RESULT = ("benchmark", "params", "metric", "testbed", "unit", "better")
+
+
+def _disturbance(result: Result) -> str:
+    share = f"{len(result.disturbed)} of {counted(len(result.values), 'launch')}"
+    fate = "kept, and never gated" if result.disturbance else "left out of the value"
+    return f"{share} disturbed by {next(iter(result.disturbed.values()))}: {fate}"
 
 
 def _json_field(value: object) -> str:

@@ -148,3 +148,22 @@ def parse_size(text: str | float) -> float:
         if unit == "B":
             return convert(float(match[1]), factor)
     raise ValueError(f"'{text}' is not a size. Write it like 10GiB or 500MB")
+
+
+def parse_share(text: str | float) -> float:
+    """0.05, from `5%`. A bare number could be either, so text must have the sign."""
+    if not isinstance(text, str):
+        return float(text)
+    if not (match := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*", text)):
+        raise ValueError(f"'{text}' is not a percentage. Write it like 5%")
+    return float(match[1]) / 100
+
+
+def parse_quantity(text: str | float) -> tuple[float, str]:
+    """The value in the canonical unit, and that unit, from `200ms`, `1.5 GiB` or `3`."""
+    if not (
+        match := re.fullmatch(r"\s*([-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?)\s*([^\d\s,.].*)?", str(text))
+    ):
+        raise ValueError(f"'{text}' is not a number with a unit. Write it like 200ms or 10GiB")
+    unit, factor = canonical_unit(match[2] or "")
+    return convert(float(match[1]), factor), unit

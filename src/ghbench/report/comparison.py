@@ -1,42 +1,133 @@
-"""The report on a comparison."""
+"""The report on a comparison: the same blocks for the terminal, the job summary and a comment."""
 
-from ghbench.compare.comparison import Comparison, Outcome
+import math
+import shlex
+from collections.abc import Iterator, Sequence
+
+from ghbench.compare.comparison import Comparison
+from ghbench.compare.outcome import Outcome
 from ghbench.errors import counted
+from ghbench.model.run import Run
 from ghbench.model.units import format_value
-from ghbench.report.blocks import Block, Heading, Paragraph, Table
+from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
 from ghbench.report.results import identity_columns, problems, provenance, trouble, warnings_section
 
-
-def comparison_report(comparison: Comparison) -> list[Block]:
-    blocks: list[Block] = [Heading(headline(comparison), 2)]
-    if where := provenance(comparison.run, comparison.series):
-        blocks.append(Paragraph(where))
-    blocks += problems(comparison.failed_cases, comparison.shortfalls)
-    if comparison.series:
-        blocks.append(_table(sorted(comparison.series, key=lambda each: -abs(each.change or 0))))
-    return [*blocks, *warnings_section(comparison.notes)]
+_SHOWN_UNFOLDED = 12
 
 
 def headline(comparison: Comparison) -> str:
-    compared = f"{counted(len(comparison.having('inconclusive')), 'series')} compared"
-    others = (
-        f"{len(found)} {verdict}"
-        for verdict in ("missing", "new", "removed")
-        if (found := [each for each in comparison.series if each.verdict == verdict])
-    )
-    return ", ".join([*trouble(comparison.failed_cases, comparison.shortfalls), compared, *others])
+    def some(outcomes: Sequence[Outcome], noun: str) -> list[str]:
+        return [counted(len(outcomes), noun)] if outcomes else []
 
+    def being(verdict: str) -> list[str]:
+        count = sum(each.gate and each.verdict == verdict for each in comparison.series)
+        return [f"{count:,} {verdict}"] if count else []
 
-def _table(outcomes: list[Outcome]) -> Table:
-    headings, identities = identity_columns(outcomes)
-    rows = [
-        [
-            *identity,
-            "" if each.old is None else format_value(each.old, each.unit),
-            "" if each.new is None else format_value(each.new, each.unit, each.spread),
-            each.verdict if each.change is None else f"{each.change:+.1%}",
-        ]
-        for identity, each in zip(identities, outcomes, strict=True)
+    worse = [*some(comparison.regressions, "regression"), *some(comparison.suspects, "suspect")]
+    if worse and comparison.accepted_by:
+        worse[-1] += f" (accepted by the label {comparison.accepted_by})"
+    bad = [*trouble(comparison.failed_cases, comparison.shortfalls), *being("missing"), *worse]
+    rest = [
+        *some(comparison.having("improved"), "improvement"),
+        *(each for word in ("unchanged", "inconclusive", "new", "removed") for each in being(word)),
     ]
-    numeric = ["baseline", "now", "change"]
-    return Table([*headings, *numeric], rows, numeric).without_empty_columns()
+    if bad:
+        return ", ".join([*bad, *rest])
+    is_judged = any(each.gate for each in comparison.having("unchanged", "improved"))
+    opening = "No regression found" if is_judged else "Nothing to judge yet"
+    opening = "Nothing could be judged" if comparison.judged_nothing else opening
+    return f"{opening}: {', '.join(rest)}" if rest else opening
+
+
+def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
+    blocks: list[Block] = [Heading(headline(comparison), 2)]
+    if where := " · ".join(filter(None, [provenance(run, comparison.series), _method(comparison)])):
+        blocks.append(Paragraph(where))
+    blocks += problems(comparison.failed_cases, comparison.shortfalls)
+    for title, outcomes in [
+        ("Missing", comparison.having("missing")),
+        ("Regressions", comparison.regressions),
+        ("Suspects: a paired run can confirm them", comparison.suspects),
+        ("Improvements", comparison.having("improved")),
+    ]:
+        blocks += [Heading(title), _table(outcomes)] if outcomes else []
+    gated = [outcome for outcome in comparison.series if outcome.gate]
+    blocks += _section("Inconclusive", [each for each in gated if each.verdict == "inconclusive"])
+    blocks += _section("New or removed", [o for o in gated if o.verdict in ("new", "removed")])
+    if any(mean.series > 1 for mean in comparison.means):
+        rows = [
+            [each.metric, _percent(each.change), f"{each.series:,}"] for each in comparison.means
+        ]
+        numeric = ["change", "series"]
+        blocks += [Heading("Geometric means"), Table(["metric", *numeric], rows, numeric)]
+    if comparison.environment_changes:
+        blocks += [Heading("The environment has changed"), Bullets(comparison.environment_changes)]
+    blocks += [*warnings_section(comparison.warnings), *_reproduction(comparison, run)]
+    unchanged = [outcome for outcome in gated if outcome.verdict == "unchanged"]
+    ungated = [outcome for outcome in comparison.series if not outcome.gate]
+    for outcomes, what in [(unchanged, "unchanged"), (ungated, "shown and not gated")]:
+        if outcomes:
+            blocks.append(Folded(f"{counted(len(outcomes), 'series')} {what}", [_table(outcomes)]))
+    return blocks
+
+
+def _method(comparison: Comparison) -> str:
+    if not (pairing := comparison.pairing):
+        return ""
+    base = pairing.commit_sha[:7] if pairing.commit_sha else "another tree"
+    return f"paired with {base} · unchanged means within ±{100 * pairing.margin:g}%"
+
+
+def _section(title: str, outcomes: list[Outcome]) -> list[Block]:
+    if len(outcomes) > _SHOWN_UNFOLDED:
+        return [Folded(f"{counted(len(outcomes), 'series')} {title.lower()}", [_table(outcomes)])]
+    return [Heading(title), _table(outcomes)] if outcomes else []
+
+
+def _size(outcome: Outcome) -> float:
+    """A halved throughput is as large as a doubled time."""
+    if outcome.change is None or outcome.change <= -1:
+        return math.inf if outcome.verdict == "regressed" else 0
+    return abs(math.log1p(outcome.change))
+
+
+def _table(unsorted: list[Outcome]) -> Table:
+    outcomes = sorted(unsorted, key=_size, reverse=True)
+    headings, identities = identity_columns(outcomes)
+    rows = [[*identity, *_cells(each)] for identity, each in zip(identities, outcomes, strict=True)]
+    numeric = ["baseline", "now", "change", "interval", "threshold"]
+    return Table([*headings, *numeric, "evidence"], rows, numeric).without_empty_columns()
+
+
+def _cells(each: Outcome) -> Iterator[str]:
+    yield "" if each.old is None else format_value(each.old, each.unit)
+    yield "" if each.new is None else format_value(each.new, each.unit, each.spread)
+    is_absent = each.verdict in ("new", "removed", "missing")
+    yield each.verdict if is_absent else "" if each.change is None else _percent(each.change)
+    yield " to ".join(map(_percent, each.interval)) if each.interval else ""
+    is_open = each.verdict == "inconclusive" and each.evidence == "paired"
+    yield f"{'could detect ' * is_open}±{each.threshold:.1%}" if each.threshold else ""
+    rounds = counted(each.rounds, "round") if each.rounds and each.evidence == "paired" else None
+    yield ", ".join(filter(None, [each.evidence, rounds, each.note]))
+
+
+def _percent(change: float) -> str:
+    return f"{change:+.1%}" if abs(change) < 10 else f"{change:+,.0%}"
+
+
+def _reproduction(comparison: Comparison, run: Run) -> list[Block]:
+    """For the worst result that a suite launched."""
+    worst = sorted([*comparison.regressions, *comparison.suspects], key=_size, reverse=True)
+    cases = [*(o.case for o in worst), *(c.name for c in comparison.failed_cases)]
+    cases += [o.case for o in (*comparison.undecided, *comparison.having("improved"))]
+    shards = {shard.name: shard for shard in run.shards}
+    owners = {case.name: shards[case.shard] for case in run.cases if shards[case.shard].arguments}
+    if not (case := next((name for name in cases if name in owners), None)):
+        return []
+    shard, base = owners[case], run.pr.base_sha if run.pr else None
+    base = (shard.pairing and shard.pairing.commit_sha) or base or ("HEAD~1" if worst else None)
+    paired = ["--baseline", base[:12]] if base else []
+    commands = [["ghbench", "ci", *shard.arguments, *paired, "--", case]]
+    if commit := (run.pr and run.pr.head_sha) or (not run.is_local and run.commit_sha):
+        commands.insert(0, ["git", "checkout", commit[:12]])
+    return [Heading("To reproduce"), Code("\n".join(map(shlex.join, commands)))]

@@ -9,7 +9,7 @@ from ghbench.errors import BadInput
 from ghbench.model.run import Run
 from ghbench.model.trend import Trend
 from ghbench.report import markdown
-from ghbench.report.blocks import Block, Bullets, Heading, Links, Paragraph, Table
+from ghbench.report.blocks import Block, Bullets, Folded, Heading, Links, Paragraph, Table
 from ghbench.report.comparison import comparison_report
 from ghbench.report.csv import run_csv
 from ghbench.report.figures.choice import run_panels
@@ -32,8 +32,9 @@ def page_files(
     damaged: Sequence[str] = (),
 ) -> dict[str, bytes]:
     """Files by their path from the page's folder. The same data gives the same bytes."""
-    report = comparison_report(comparison) if comparison else run_report(run)
-    state = list(takewhile(lambda block: not isinstance(block, Table), report))
+    report = comparison_report(comparison, run) if comparison else run_report(run)
+    state = list(takewhile(lambda block: not isinstance(block, Table | Folded), report))
+    state = state[:-1] if len(state) > 1 and isinstance(state[-1], Heading) else state
     page = _Page()
     page.write(Heading(figures.title or "Benchmarks", 1), *state)
     if damaged:

@@ -1,6 +1,6 @@
 """The report on one run: what went wrong, then what was measured."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ghbench.errors import abridge, counted
 from ghbench.model.result import DEFAULT_TESTBED, Result, Series
@@ -18,7 +18,7 @@ def run_report(run: Run) -> list[Block]:
     blocks += problems(run.failed_cases, run.shortfalls)
     if run.results:
         blocks.append(results_table(run))
-    return [*blocks, *warnings_section(run_warnings(run))]
+    return [*blocks, *warnings_section(run.warnings)]
 
 
 def run_headline(run: Run) -> str:
@@ -84,36 +84,6 @@ def value_text(result: Result) -> str:
         return "absent"
     text = format_value(result.value, result.unit, result.deviation)
     return f"{text} (disturbed)" if result.disturbance else text
-
-
-def run_warnings(run: Run) -> list[str]:
-    skipped = [case for case in run.cases if case.status == "skipped"]
-    return grouped(
-        [
-            *((case.name, f"skipped: {case.message or 'no reason given'}") for case in skipped),
-            *((case.name, warning) for case in run.cases for warning in case.warnings),
-            *(
-                (result.case or result.name, _disturbance(result))
-                for result in run.results
-                if result.disturbed
-            ),
-            *((result.label, warning) for result in run.results for warning in result.warnings),
-        ]
-    )
-
-
-def _disturbance(result: Result) -> str:
-    share = f"{len(result.disturbed)} of {counted(len(result.values), 'launch')}"
-    fate = "kept, and never gated" if result.disturbance else "left out of the value"
-    return f"{share} disturbed by {next(iter(result.disturbed.values()))}: {fate}"
-
-
-def grouped(warnings: Iterable[tuple[str, str]]) -> list[str]:
-    """Each warning once, with the names that it is about."""
-    names: dict[str, dict[str, None]] = {}
-    for name, warning in warnings:
-        names.setdefault(warning, {})[name] = None
-    return [f"{abridge(about, 3)}: {warning}" for warning, about in names.items()]
 
 
 def warnings_section(warnings: Sequence[str]) -> list[Block]:

@@ -25,6 +25,7 @@ from ghbench.suite.schema import Benchmark, Suite
 _COMMAND_KEYS = {"run", "setup", "reset"}
 # Filled in when a launch starts. The placeholders of other keys are filled in here.
 _LAUNCH_KEYS = _COMMAND_KEYS | {"env", "path", "ready"}
+_LATER = {"tree": "{{ tree }}"}  # an install line is filled in for each side
 _LITERAL_KEYS = {"relative-to"}
 _SHORTHANDS = {"results": "path", "server": "run", "container": "image"}
 
@@ -64,7 +65,10 @@ def expand_suite(
                 f"{suggest(name, suite.vars)}"
             )
     suite.vars |= variables
-    filled = {key: _resolve(v, (key,), suite.vars, document.error) for key, v in templates.items()}
+    filled = {
+        key: _resolve(v, (key,), suite.vars | _LATER, document.error)
+        for key, v in templates.items()
+    }
     suite = checked(Suite, data | filled | {"vars": suite.vars}, document.error)
 
     cases: list[Case] = []

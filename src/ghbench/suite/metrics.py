@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from ghbench.errors import BadInput
-from ghbench.model.result import Result
-from ghbench.model.units import canonical_unit, infer_direction
+from ghbench.model.result import Result, Rule
+from ghbench.model.units import canonical_unit, infer_direction, parse_quantity
 from ghbench.suite.schema import MetricSettings
 
 
@@ -24,8 +24,7 @@ def settings_for(result: Result, metrics: Mapping[str, MetricSettings]) -> Metri
     joined = MetricSettings()
     for glob, settings in metrics.items():
         if matches(glob, result):
-            given = {name: getattr(settings, name) for name in settings.model_fields_set}
-            joined = joined.model_copy(update={"keep": True} | given)
+            joined = joined.model_copy(update=settings.model_dump(exclude_none=True))
     return joined
 
 
@@ -44,10 +43,31 @@ def changed(result: Result, settings: MetricSettings) -> Result:
             f"`metrics` gives '{result.label}' the unit {settings.unit}, and it was reported in "
             f"{result.unit}. Narrow the glob"
         )
+    rule = Rule(
+        exact=bool(settings.exact),
+        min=_limit(settings.min, unit, result),
+        max=_limit(settings.max, unit, result),
+        max_change=settings.max_change,
+    )
+    has_rule = rule != Rule() and settings.gate is not False
     changes = {
+        "rule": rule if has_rule else None,
         "metric": metric,
         "unit": unit,
         "better": settings.better or result.better or infer_direction(metric, unit),
-        "gate": result.gate if settings.gate is None else settings.gate,
+        "gate": (result.gate or has_rule) if settings.gate is None else settings.gate,
     }
     return Result(**dict(result) | changes)
+
+
+def _limit(text: str | None, unit: str, result: Result) -> float | None:
+    if text is None:
+        return None
+    (value, own), stored = parse_quantity(text), canonical_unit(unit)[0]
+    # A bare number beside a time or a size might mean the tool's unit, or ours.
+    if own != stored and (own or stored.partition("/")[0] in ("s", "B", "FLOP")):
+        raise BadInput(
+            f"'{result.label}' is in {stored or 'no unit'}, and its limit is {text}. "
+            "Give the limit a unit that fits"
+        )
+    return value

@@ -2,12 +2,12 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 # These get their values when a launch starts.
 RESERVED_PLACEHOLDERS = ("out", "tree", "shard")
 # So do these, unless a param or a var has the name.
-LAUNCH_PLACEHOLDERS = (*RESERVED_PLACEHOLDERS, "port", "seed")
+LAUNCH_PLACEHOLDERS = (*RESERVED_PLACEHOLDERS, "port", "seed", "only")
 
 _PLACEHOLDER = r"\{\{\s*(?P<name>[^\W\d][\w.-]*|'\{\{')\s*\}\}"
 _SHELL_TOKEN = re.compile(
@@ -21,6 +21,17 @@ _CLOSERS |= {quote: quote for quote in "'\"`"}
 _EXPANSIONS = ("$(", "$((", "${", "`")
 # Inside these, single quotes do not keep bash from reading a value as code.
 _UNQUOTABLE = {"`": "backticks", "((": "arithmetic", "${": "${...}"}
+
+
+class Words(str):
+    """A value that is several words of a command, or none, unless it stands in quotes."""
+
+    words: list[str]
+
+    def __new__(cls, words: Iterable[str] = ()) -> "Words":
+        joined = super().__new__(cls, " ".join(words := list(words)))
+        joined.words = words
+        return joined
 
 
 def names_in(template: str) -> list[str]:
@@ -97,6 +108,8 @@ class _ShellContext:
         before = self._command[: match.start()]
         if inside != "'" and (len(before) - len(before.rstrip("\\"))) % 2:
             raise ValueError(f"the backslash before {match[0]} would undo its quoting. Double it")
+        if isinstance(value, Words) and inside in ("", "$(", "("):
+            return shlex.join(value.words)
         if quoted == value:
             return value
         for opener in _UNQUOTABLE.keys() & self._open:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ghbench.model.base import Model
-from ghbench.model.run import RunHeader, Shard
+from ghbench.model.run import Run, RunHeader, Shard
 from ghbench.suite.cases import Case
 from ghbench.suite.schema import PythonRecipe
 
@@ -23,14 +23,29 @@ class Leasing(Model):
     ignore_process: list[str]
 
 
+class PairedRun(Model):
+    cases: int  # how many share the error rate, in all shards
+    margin: float
+    max_rounds: int | None
+
+
+class RecordedRecipe(Model):
+    """What setup-gpu-env built, for a paired run to build again."""
+
+    recipe: PythonRecipe
+    folder: Path
+
+
 class Plan(Model):
     header: RunHeader
     shard: Shard
-    suite: str
     cases: list[Case]
     sides: list[Side]
     leasing: Leasing
     record_env: list[str]
     python: PythonRecipe | None = None
+    python_folder: Path | None = None  # where its paths start, if not in head's folder
+    paired: PairedRun | None = None
+    earlier: Run | None = None  # this shard's first pass, of which `cases` are measured again
     testbed: str | None = None  # None: what the results say, else what is detected
     deadline: float | None = None  # seconds since the epoch

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, fie
 
 from ghbench.errors import suggest
 from ghbench.model.base import Settings
-from ghbench.model.units import Better, parse_duration, parse_size
+from ghbench.model.units import Better, parse_duration, parse_quantity, parse_share, parse_size
 from ghbench.readers.formats import FORMATS
 from ghbench.readers.source import ReadOptions
 
@@ -67,6 +67,12 @@ def _slurm_time(value: Any) -> Any:
     return value
 
 
+def _quantity(value: Any) -> str:
+    parse_quantity(value)
+    return str(value)
+
+
+Quantity = Annotated[str, BeforeValidator(_quantity)]
 Size = Annotated[float, BeforeValidator(parse_size), WithJsonSchema({"type": "string"})]
 Duration = Annotated[
     float, BeforeValidator(parse_duration), WithJsonSchema({"type": ["string", "number"]})
@@ -144,6 +150,12 @@ class MetricSettings(Settings):
     unit: str | None = Field(None, description="Its unit, where the results give none.")
     better: Better | None = Field(None, description="Its direction: `lower` or `higher`.")
     gate: bool | None = Field(None, description="Whether a change in it can fail a job.")
+    exact: bool | None = Field(None, description="It is free of noise, so any change counts.")
+    min: Quantity | None = Field(None, description="A floor, as in `900 tok/s`.")
+    max: Quantity | None = Field(None, description="A ceiling, as in `200ms`.")
+    max_change: Annotated[float, BeforeValidator(parse_share)] | None = Field(
+        None, description="The largest change for the worse that is allowed, as in `10%`."
+    )
 
 
 def _metric_entry(value: Any) -> Any:

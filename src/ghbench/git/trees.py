@@ -1,0 +1,73 @@
+"""Another commit's files, in a repository of their own. The user's checkout stays as it is."""
+
+import re
+from pathlib import Path
+
+from ghbench.errors import BadInput
+from ghbench.git.ancestry import ancestors
+from ghbench.git.checkout import Checkout, find_checkout
+from ghbench.git.command import git
+from ghbench.git.refusals import failure
+from ghbench.git.remote import Remote
+from ghbench.git.scratch import Scratch, is_absent, scratch_repository
+
+
+def local_commit(ref: str, checkout: Checkout) -> str | None:
+    """Its id, which a shallow checkout may know without having it."""
+    if ref in ("HEAD~", "HEAD~1", "HEAD^", "HEAD^1") and checkout.parents:
+        return checkout.parents[0]
+    for name in (ref, f"origin/{ref}"):
+        verify = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        if (reply := git(checkout.root, *verify)).ok:
+            return reply.text
+    return None
+
+
+def check_out(ref: str, folder: Path, checkout: Checkout, remote: Remote | None) -> Checkout:
+    """From the checkout where it has the commit, and else from its remote."""
+    wanted = local_commit(ref, checkout) or ref.removeprefix("origin/")
+    if not re.fullmatch(r"[^-+\s:][^\s:^~*?\[\\]*", wanted):
+        raise _unknown(ref)
+    folder.mkdir(parents=True)
+    own = Scratch(folder, remote or Remote(str(checkout.root)))
+    own.run("init", "--quiet", "--template=")
+    # The checkout may belong to another user, and upload-pack does not see our settings.
+    nearby = ("--upload-pack=git -c 'safe.directory=*' upload-pack", str(checkout.root), wanted)
+    if not own.attempt("fetch", "--quiet", "--no-tags", "--depth=1", *nearby).ok:
+        reply = own.fetch([wanted], "--depth=1", "--no-filter")
+        if not reply.ok:
+            raise _unknown(ref) if is_absent(reply) else failure(f"fetch {ref}", reply.complaint)
+    own.run("checkout", "--quiet", "--detach", "FETCH_HEAD")
+    if (folder / ".gitmodules").exists() and _has_submodules(checkout):
+        own.run("submodule", "update", "--quiet", "--init", "--recursive", "--depth=1")
+    found = find_checkout(folder)
+    assert found
+    return found
+
+
+def merge_base(branch: str, checkout: Checkout, remote: Remote | None) -> str:
+    """Where HEAD left the branch. For a commit of the branch itself, its parent."""
+    tip = local_commit(branch, checkout) or (remote and _remote_tip(branch, remote))
+    theirs = set(ancestors(tip, checkout, remote) or ()) if tip else set()
+    for commit in ancestors(checkout.head, checkout, remote) or ():
+        if commit in theirs and commit != checkout.head:
+            return commit
+    raise BadInput(f"HEAD has no earlier commit in common with {branch}. Name the baseline")
+
+
+def _remote_tip(branch: str, remote: Remote) -> str | None:
+    with scratch_repository(remote) as scratch:
+        return scratch.run("ls-remote", "origin", f"refs/heads/{branch}").text.partition("\t")[0]
+
+
+def _has_submodules(checkout: Checkout) -> bool:
+    """Whether the user has fetched head's."""
+    lines = git(checkout.root, "submodule", "status").output.splitlines()
+    return any(not line.startswith(b"-") for line in lines)
+
+
+def _unknown(ref: str) -> BadInput:
+    return BadInput(
+        f"'{ref}' is no folder, and no branch, tag or commit here or on the remote. "
+        "A commit that the checkout lacks needs its full id"
+    )

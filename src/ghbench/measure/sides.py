@@ -1,0 +1,62 @@
+"""Gives each side of a plan its own scratch folder and Python environment."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from ghbench.github.environment import environment_for_benchmarks
+from ghbench.machine.python_env import activated, build_python_env
+from ghbench.machine.stopping import Stop
+from ghbench.measure.workspace import Workspace
+from ghbench.suite.placeholders import fill_command
+from ghbench.suite.plan import Plan, Side
+
+_TAKES_A_PATH = {
+    "-e",
+    "--editable",
+    "-r",
+    "--requirement",
+    "-c",
+    "--constraint",
+    "-f",
+    "--find-links",
+}
+
+
+def prepare_side(plan: Plan, side: Side, scratch: Path, logs: Path, stop: Stop) -> Workspace:
+    env, own = environment_for_benchmarks(), scratch / side.name
+    own.mkdir()
+    if plan.python:
+        head, start = plan.sides[0], plan.python_folder or plan.sides[0].folder
+        lines = [fill_command(line, {"tree": str(head.tree)}) for line in plan.python.install]
+        if side is not head:
+            lines = [shlex.join(_moved(shlex.split(line), start, head, side)) for line in lines]
+            start = _counterpart(start, head, side)
+        recipe, log = (
+            plan.python.model_copy(update={"install": lines}),
+            logs / f"python-{side.name}.log",
+        )
+        build_python_env(recipe, own / "python", start, env, log, stop.check)
+        env = activated(env, own / "python")
+    return Workspace(side, own, env, plan.shard.split.index if plan.shard.split else 1)
+
+
+def _moved(words: list[str], start: Path, head: Side, side: Side) -> Iterator[str]:
+    """An install line's paths into head's tree, as paths into this side's."""
+    for before, word in zip(["", *words], words, strict=False):
+        option, path, extras = re.split(r"^(--[\w-]+=|)(.*?)(\[[\w, -]*\]|)$", word)[1:4]
+        is_path = (
+            before in _TAKES_A_PATH or option[:-1] in _TAKES_A_PATH or re.search(r"^\.|/", path)
+        )
+        if is_path and path and (start / path).exists():
+            word = f"{option}{_counterpart((start / path).resolve(), head, side)}{extras}"
+        yield word
+
+
+def _counterpart(path: Path, head: Side, side: Side) -> Path:
+    """What this side lacks, such as a new requirements file, is taken from head."""
+    if not path.is_relative_to(head.tree) or path.is_relative_to(side.tree):
+        return path
+    moved = side.tree / path.relative_to(head.tree)
+    return moved if moved.exists() else path
