@@ -1,4 +1,4 @@
-"""The verdict on a pull request, and /bench, against an API that holds us to GitHub's description."""
+"""The verdict on a pull request, and /bench, against an API that keeps to GitHub's description."""
 
 import json
 

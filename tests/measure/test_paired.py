@@ -91,7 +91,7 @@ def test_max_time_is_shared_so_that_every_case_is_measured(pair):
 def test_a_case_that_crashes_on_the_base_is_new_and_one_that_crashes_on_head_fails(pair):
     cases = {
         "fixed": STEP | {"run": "cat new", "repeat": 2},
-        "broken": STEP | {"run": "! cat new && echo 1"},
+        "broken": STEP | {"run": "test ! -e new; echo 1"},
     }
     verdicts = pair(cases, {}, {"new": "1"}, status=1)
     assert verdicts == {"fixed": "new"}
@@ -100,7 +100,8 @@ def test_a_case_that_crashes_on_the_base_is_new_and_one_that_crashes_on_head_fai
 
 
 def test_only_repeats_just_the_undecided_benchmarks_of_a_launch(pair):
-    run = 'set -- {{ only }}; echo "$#" >> $LOG; echo name,time_s; grep -e "^${1:-}" times'
+    run = 'set -- {{ only }}; echo "$#" >> $LOG; echo name,time_s; '
+    run += 'for name in "${@:-}"; do grep "^$name" times; done'
     base, head = {"times": "a b,1\nsame,1\ngone,1\n"}, {"times": "a b,2\nsame,1\nadded,1\n"}
     verdicts = pair({"all": {"run": run, "results": "stdout"}}, base, head)
     assert verdicts == {"a b": "regressed", "same": "unchanged", "gone": "removed", "added": "new"}

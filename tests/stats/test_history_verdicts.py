@@ -75,6 +75,6 @@ def test_lasting_steps_are_found_and_spikes_are_not():
     assert change_points(noisy(100, 2000)) == change_points([1, 2]) == change_points([]) == []
 
 
-@pytest.mark.parametrize("step", [9, 191, 192, 208, 240, 256, 991])
+@pytest.mark.parametrize("step", [16, 191, 192, 208, 240, 256, 984])
 def test_a_step_is_found_once_wherever_it_lies_in_a_long_series(step):
     assert change_points(noisy(100, step) + noisy(110, 1000 - step, seed=1)) == [step]

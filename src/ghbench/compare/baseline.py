@@ -38,7 +38,7 @@ def run_as_baseline(other: Run, run: Run, testbed: str | None = None) -> Baselin
             baseline.results[old.key] = old
         elif old.key in units:
             baseline.notes.append(f"{old.label} was in '{old.unit}', so it is not compared.")
-        elif old.gate and old.case not in left_out and testbed in (None, old.testbed):
+        elif old.gate and (old.case or old.name) not in left_out and testbed in (None, old.testbed):
             baseline.gone.append(Trend(old, [other], [old.value], [old.deviation]))
     theirs = baseline.environments.keys()
     if theirs and theirs.isdisjoint(key.testbed for key in units):

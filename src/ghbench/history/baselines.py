@@ -129,7 +129,11 @@ def _gone(run: Run, earlier: list[StoredRun], depth: int) -> list[Trend]:
             for key, series in layout:
                 if (scope := (shard.source, key.suite, key.testbed)) in scopes:
                     met.add(scope)
-                    if series.gate and key not in present and series.case not in left_out:
+                    if (
+                        series.gate
+                        and key not in present
+                        and (series.case or series.name) not in left_out
+                    ):
                         removed.add(key)
         if not (scopes := scopes - met):
             break

@@ -81,7 +81,9 @@ class History:
 
     def find(self, wanted: str) -> Run | None:
         """By its id, or else the newest of a commit, and trunk's before any other."""
-        names = sorted(run_names(self._store.paths())[::-1], key=lambda n: n.area != TRUNK)
+        names = sorted(
+            run_names(self._store.paths()), key=lambda n: (n.area == TRUNK, n), reverse=True
+        )
         is_commit = re.fullmatch("[0-9a-f]{6,}", wanted)
         at_commit = [name for name in names if is_commit and same_commit(name.commit, wanted)]
         return self._newest_of([name for name in names if name.run == digest(wanted)] or at_commit)

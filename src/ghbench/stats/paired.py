@@ -53,13 +53,13 @@ def judge_rounds(
         rank = bisect.bisect_right(_rank_distribution(count), risk)
         return (changes[rank - 1], changes[-rank]) if rank else None
 
+    plain = interval(0.5**count if count <= _FIRST_LOOK + 1 else _LATER_RISK)
+    if count >= _FIRST_LOOK and plain and -margin < plain[0] and plain[1] < margin:
+        return Judgement("unchanged", change, plain, margin, samples=count)
     look = count - fewest_rounds(share)
     strict = interval(share * _spent(look)) if look >= 0 else None
     if strict and (strict[0] > SMALLEST_CHANGE or strict[1] < -SMALLEST_CHANGE):
         return Judgement(moved(change > 0, better), change, strict, SMALLEST_CHANGE, samples=count)
-    plain = interval(0.5**count if count <= _FIRST_LOOK + 1 else _LATER_RISK)
-    if count >= _FIRST_LOOK and plain and -margin < plain[0] and plain[1] < margin:
-        return Judgement("unchanged", change, plain, margin, samples=count)
     detectable = strict and SMALLEST_CHANGE + (strict[1] - strict[0]) / 2
     shown = strict or (plain if count >= _FIRST_LOOK else None)
     return Judgement("inconclusive", change, shown, detectable or None, samples=count)
