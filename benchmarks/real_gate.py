@@ -32,7 +32,7 @@ def main() -> int:
             for count in (200_000, 260_000)
         )
     print(f"by exit status and verdict\nsame code: {dict(same)}\n30% more work: {dict(slower)}")
-    return int(same[1, "regressed"] > 0 or slower[1, "regressed"] < 0.9 * RUNS)
+    return int(any(status for status, _ in same) or slower[1, "regressed"] < 0.9 * RUNS)
 
 
 if __name__ == "__main__":

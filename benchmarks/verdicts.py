@@ -99,7 +99,7 @@ def main() -> int:
     ).items():
         runs = ([one_series(dice, noise, 1)[0] for _ in range(SERIES)] for _ in range(options.runs))
         failed = statistics.fmean(
-            "regressed" in run or set(run) == {"inconclusive"} for run in runs
+            "regressed" in run for run in runs
         )
         show(f"same code, {name} noise: runs that fail", failed, failed <= 0.02)
     for what, verdict, noise, factor, least in [

@@ -2,8 +2,8 @@ name: ghbench merge-metrics
 description: Download the shards of this workflow run and make one run of them.
 
 inputs:
-  pattern:
-    description: The artifacts to download. Nothing is downloaded if `files` or `input-dir` is given.
+  artifacts:
+    description: A glob for the artifacts to download. Nothing is downloaded if `files` or `input-dir` is given.
     default: ghbench-shard-*
   upload:
     description: Uploads the merged run as an artifact.
@@ -86,7 +86,7 @@ runs:
     - if: steps.downloads.outputs.folder
       uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       with:
-        pattern: ${{ inputs.pattern }}
+        pattern: ${{ inputs.artifacts }}
         path: ${{ steps.downloads.outputs.folder }}
     - id: merge
       if: ${{ !cancelled() }} # one artifact that fails to download must not cost the others

@@ -41,7 +41,7 @@ jobs:
       - uses: ghbench/ghbench/actions/merge-metrics@v1
         with:
           raw: true
-          pattern: metrics-*
+          artifacts: metrics-*
           expect: 2
           output: consolidated-metrics-${{ github.run_id }}.json
           upload: false

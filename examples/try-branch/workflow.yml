@@ -1,7 +1,7 @@
 name: Benchmarks on request
 
 on:
-  issue_comment:
+  issue_comment: # zizmor: ignore[dangerous-triggers] the first job checks who is asking
     types: [created]
   workflow_dispatch:
     inputs:

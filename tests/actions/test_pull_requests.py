@@ -61,6 +61,14 @@ def test_a_real_slowdown_fails_with_one_comment_and_the_fix_turns_it_green(act, 
     assert verdict_line(api) == "## No regression found: 1 improvement"
 
 
+def test_a_docs_only_pull_request_passes_without_measuring(act, repository, api, tmp_path):
+    repository.commit_example("required-check")
+    repository.commit({"README.md": "Better words.", "docs/a/b.txt": ""}, "change")
+    trigger = pull_request(repository, api)
+    jobs = act.run(trigger=trigger, checkout=repository.check_out(tmp_path / "c", trigger.ref, 2))
+    assert conclusions(jobs) == {"changes": "success", "performance": "success"}
+
+
 def test_a_forks_pull_request_passes_without_running_on_our_runner(act, repository, api):
     repository.commit_example("required-check")
     slowed(repository, 5)

@@ -49,7 +49,7 @@ class Act:
                 *(f"--workflows={path}", f"--eventpath={payload}"),
                 *(f"--matrix={name}:{value}" for name, value in (only or {}).items()),
                 *(f"--env={name}={value}" for name, value in _env(trigger, no_api).items()),
-                f"--env=RIG_REMOTE={self._repository.remote.as_uri()}",
+                *(f"--env={name}={value}" for name, value in self._remote_env().items()),
                 *self._local_actions(path),
                 *self._host_options(),
             ]
@@ -67,6 +67,8 @@ class Act:
             )
         jobs = _jobs(finished.stdout)
         for name, job in jobs.items():  # pytest shows it if the test fails
+            if "Job failed" in job.log and "Run Main" not in job.log:
+                job.conclusion = "failure"  # it could not even start
             print(f"== {name}: {job.conclusion}\n{job.log}")
         assert jobs, f"act ran no job:\n{finished.stderr}"
         return jobs
@@ -78,6 +80,14 @@ class Act:
             with zipfile.ZipFile(path) as archive:
                 found[path.parent.name] = {name: archive.read(name) for name in archive.namelist()}
         return found
+
+    def _remote_env(self) -> dict[str, str]:
+        """A job with no checkout turns to the repository's address, which must lead here."""
+        remote = self._repository.remote.as_uri()
+        redirect = {"KEY_0": f"url.{remote}.insteadOf", "VALUE_0": f"https://github.com/{NAME}"}
+        return {"RIG_REMOTE": remote} | {
+            f"GIT_CONFIG_{k}": v for k, v in (redirect | {"COUNT": "1"}).items()
+        }
 
     def _local_actions(self, workflow: Path) -> Iterator[str]:
         """An action with no local copy is a KeyError here, where act would go and clone it."""

@@ -38,6 +38,8 @@ def _validate(value: Any, schema: dict[str, Any]) -> None:
 def _least(schema: dict[str, Any], given: Any = None) -> Any:
     """`given`, filled up with whatever else the schema requires."""
     schema = _resolved(schema)
+    if parts := schema.get("allOf"):
+        return _least(parts[0], given)
     if choices := schema.get("anyOf") or schema.get("oneOf"):
         return _least(choices[0], given) if "type" not in schema else given
     if schema.get("type") == "array":
@@ -69,7 +71,7 @@ class FakeApi:
     def running(self) -> Iterator["FakeApi"]:
         with serving_requests(self._answer) as self.url:
             yield self
-        assert self._faults == []
+        assert not self._faults, self._faults
 
     def _answer(self, method: str, target: str, body: bytes) -> tuple[int, Any]:
         try:

@@ -62,13 +62,13 @@ class Repository:
         self.git("update-ref", ref := f"refs/pull/{number}/merge", merged)
         return ref
 
-    def check_out(self, destination: Path, ref: str = "refs/heads/main") -> Path:
+    def check_out(self, destination: Path, ref: str = "refs/heads/main", depth: int = 1) -> Path:
         """What actions/checkout leaves by default: one commit, and `origin`."""
         shutil.rmtree(destination, ignore_errors=True)
         destination.mkdir(parents=True)
         git(destination, "init", "--quiet", "--initial-branch=main")
         git(destination, "remote", "add", "origin", self.remote.as_uri())
-        git(destination, "fetch", "--quiet", "--depth=1", "origin", ref)
+        git(destination, "fetch", "--quiet", f"--depth={depth}", "origin", f"{ref}:refs/fetched")
         branch = ref.removeprefix("refs/heads/")
         onto = ["--detach"] if branch == ref else ["-B", branch]
         git(destination, "checkout", "--quiet", *onto, "FETCH_HEAD")

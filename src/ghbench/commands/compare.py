@@ -41,7 +41,7 @@ def _baseline(run: Run, options: Options) -> Baseline:
         for shard in run.shards:
             shard.pairing = None
         return run_as_baseline(_other_run(options.baseline, options), run, options.baseline_testbed)
-    if run.is_wholly_paired:
+    if run.is_wholly_paired or not run.shards:
         return Baseline()
     with options.open() as history:
         return options.stored_baseline(history, run, options.checkout, options.baseline_testbed)

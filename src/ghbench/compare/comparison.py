@@ -62,8 +62,9 @@ class Comparison(Model):
 
     @property
     def judged_nothing(self) -> bool:
-        decided = self.having("regressed", "improved", "unchanged")
-        is_judged = any(o.gate and o.evidence in ("paired", "exact", "budget") for o in decided)
+        """A series that had the rounds to show a large change was judged, even if left open."""
+        tested = [o for o in self.series if o.verdict != "inconclusive" or o.threshold]
+        is_judged = any(o.gate and o.evidence in ("paired", "exact", "budget") for o in tested)
         return bool(self.pairing and self.pairing.has_suite) and not is_judged
 
     def fails(self, level: FailOn) -> bool:

@@ -13,7 +13,7 @@ LONGEST_HISTORY = 60
 _RECENT = 15
 _LEAST_NOISE = 0.004
 # In standard deviations. Spikes seldom come twice, so values that agree need less.
-_ALONE, _CONFIRMED = 4.5, 2.4
+_ALONE, _CONFIRMED = 4.8, 2.5
 
 
 def judge(history: Sequence[float], new: Sequence[float], better: Better | None) -> Judgement:
