@@ -22,6 +22,7 @@ nav:
       - formats.md
       - gpus.md
       - serving.md
+      - outputs.md
       - merging.md
       - history.md
       - publishing.md

@@ -98,9 +98,7 @@ def main() -> int:
         kinds | {"two-level": two_level(0), "two-level, lasting": two_level(0.7)}
     ).items():
         runs = ([one_series(dice, noise, 1)[0] for _ in range(SERIES)] for _ in range(options.runs))
-        failed = statistics.fmean(
-            "regressed" in run for run in runs
-        )
+        failed = statistics.fmean("regressed" in run for run in runs)
         show(f"same code, {name} noise: runs that fail", failed, failed <= 0.02)
     for what, verdict, noise, factor, least in [
         ("10% worse, 2% noise: caught", "regressed", normal(0.02), 1.1, 0.95),

@@ -12,7 +12,7 @@ inputs:
     description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
     default: ${{ github.token }}
   gpus:
-    description: How many idle GPUs to lease, or `all`, for every case.
+    description: How many idle GPUs to lease, or `all`.
   gpu-memory:
     description: What each must have free, as in `10GiB`.
   gpu-wait:

@@ -44,7 +44,12 @@ DISTURBED = dict.fromkeys(range(40), "heat")
         (paired(pairs(1.02)), "unchanged", "paired", None),
         (paired(pairs(2, count=6), pairs(1, "b")), "inconclusive", "paired", "suspect"),
         (paired(pairs(2, count=6)), "inconclusive", "paired", "regression"),
-        (paired(result(values=[1, 1, 2, 2] * 10, base_values=[1.4] * 40)), "inconclusive", "paired", "suspect"),
+        (
+            paired(result(values=[1, 1, 2, 2] * 10, base_values=[1.4] * 40)),
+            "inconclusive",
+            "paired",
+            "suspect",
+        ),
         (paired(result()), "new", None, "regression"),
         (paired(result(), has_suite=False), "new", None, None),
         (paired(result(values=[], base_values=[1]), pairs(1, "b")), "removed", None, None),

@@ -17,7 +17,7 @@ from ghbench.suite.schema import gpu_count
 @dataclass(frozen=True, kw_only=True)
 class LeaseOptions:
     gpus: int | Literal["all"] | None = option(
-        "How many idle GPUs to lease, or `all`, for every case.", metavar="N", parse=gpu_count
+        "How many idle GPUs to lease, or `all`.", metavar="N", parse=gpu_count
     )
     gpu_memory: float | None = option(
         "What each must have free, as in `10GiB`.", metavar="SIZE", parse=parse_size

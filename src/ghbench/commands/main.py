@@ -17,10 +17,9 @@ from ghbench.github import workflow
 
 # A command is the module of its name, with an `Options` dataclass and `main(options)`.
 # A module with `COMMANDS` instead is a group.
-COMMANDS = {
-    name: f"ghbench.commands.{name}"
-    for name in ("ci", "env", "run", "merge", "compare", "plot", "record", "publish", "show")
-} | {"request": "ghbench.commands.request", "import": "ghbench.commands.importing"}
+_NAMES = "ci env run merge compare plot record publish show import request outputs"
+COMMANDS = {name: f"ghbench.commands.{name}" for name in _NAMES.split()}
+COMMANDS["import"] += "ing"  # `import` is a keyword
 FROM_INPUTS = "--from-action-inputs"
 
 

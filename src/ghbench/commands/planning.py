@@ -33,14 +33,14 @@ DEFAULT_SUITE = Path("ghbench.yml")
 MOST_SHARDS = 10_000
 
 
-def _shard(text: str) -> tuple[int, int]:
+def shard_of(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]) <= MOST_SHARDS:
         raise ValueError(f"'{text}' is no shard. Write I/N, as in 2/4, where I counts from 1")
     return int(match[1]), int(match[2])
 
 
-def _matrix_values(text: str) -> str:
+def matrix_values(text: str) -> str:
     matrix = json.loads(text)
     if not isinstance(matrix, dict):
         return ""
@@ -93,7 +93,7 @@ class PlanOptions(LeaseOptions, AccessOptions):
         parse=parse_duration,
     )
     shard: tuple[int, int] | None = option(
-        "Measures the I-th of N parts of the plan.", metavar="I/N", parse=_shard
+        "Measures the I-th of N parts of the plan.", metavar="I/N", parse=shard_of
     )
     shard_name: str | None = option(
         "By default it is made of the job, its matrix values, the suite and the selection.",
@@ -112,7 +112,7 @@ class PlanOptions(LeaseOptions, AccessOptions):
     job_matrix: str | None = option(
         "The job's matrix values as JSON, which set its shard apart.",
         metavar="JSON",
-        parse=_matrix_values,
+        parse=matrix_values,
         action_default="${{ toJSON(matrix) }}",
     )
 

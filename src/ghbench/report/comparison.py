@@ -33,7 +33,9 @@ def headline(comparison: Comparison) -> str:
     ]
     if bad:
         return ", ".join([*bad, *rest])
-    is_judged = any(each.gate and (each.threshold or each.evidence == "exact") for each in comparison.series)
+    is_judged = any(
+        each.gate and (each.threshold or each.evidence == "exact") for each in comparison.series
+    )
     opening = "No regression found" if is_judged else "Nothing to judge yet"
     opening = "Nothing could be judged" if comparison.judged_nothing else opening
     return f"{opening}: {', '.join(rest)}" if rest else opening

@@ -7,6 +7,10 @@ inputs:
   path:
     description: The destination folder.
     default: .
+  run-id:
+    description: Only this run's own id works.
+  github-token:
+    description: Accepted, with no effect.
   merge-multiple:
     description: Puts all files directly in the destination, with no folder for each artifact.
     default: "false"

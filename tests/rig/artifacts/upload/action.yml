@@ -13,6 +13,8 @@ inputs:
   include-hidden-files:
     description: Whether to upload names that start with a dot.
     default: "false"
+  compression-level:
+    description: Accepted, with no effect.
   retention-days:
     description: Accepted, with no effect.
 runs:

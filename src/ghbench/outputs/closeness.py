@@ -1,0 +1,158 @@
+"""Compares two tensors of one shape and dtype, a chunk at a time."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from ghbench.model.base import Model
+from ghbench.outputs.tensor_files import Tensor
+
+CHUNK = 65_536  # small enough to stay in the CPU's cache
+# The quick pass rounds, so what comes this near its tolerance is looked at again in float64.
+_SURELY_CLOSE = 0.99
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    atol: float = 0.0
+    rtol: float = 0.0
+    bitwise: bool = False
+
+
+class Extreme(Model):
+    error: float | None = Field(description="null where it is infinite.")
+    index: list[int]
+    reference: str
+    candidate: str
+
+
+class Closeness(Model):
+    elements: int
+    atol: float
+    rtol: float
+    mismatched: int = 0
+    share: float = 0
+    non_finite: int = Field(0, description="Of the mismatched, where NaN or infinity differs.")
+    error_to_tolerance: float | None = Field(0, description="The largest. null if infinite.")
+    largest_absolute: Extreme | None = None
+    largest_relative: Extreme | None = None
+    passing_atol: float | None = Field(None, description="With the same rtol.")
+    passing_rtol: float | None = Field(None, description="With the same atol.")
+
+
+def closeness(reference: Tensor, candidate: Tensor, tolerance: Tolerance) -> Closeness:
+    is_exact = tolerance.bitwise or reference.dtype.kind in "biu"
+    tally = _Tally(reference.shape, Tolerance(bitwise=True) if is_exact else tolerance)
+    chunks = zip(reference.chunks(CHUNK), candidate.chunks(CHUNK), strict=True)
+    with np.errstate(all="ignore"):
+        for number, (theirs, ours) in enumerate(chunks):
+            if theirs.tobytes() != ours.tobytes() and not tally.is_surely_close(theirs, ours):
+                tally.add(theirs, ours, number * CHUNK)
+    return tally.result()
+
+
+class _Tally:
+    def __init__(self, shape: tuple[int, ...], tolerance: Tolerance):
+        self._shape, self._tolerance = shape, tolerance
+        self._mismatched = self._non_finite = 0
+        self._ratio = self._atol = self._rtol = 0.0
+        self._extremes: dict[str, tuple[float, Extreme]] = {}
+
+    def is_surely_close(self, reference: Array, candidate: Array) -> bool:
+        """NaN, infinity and overflow all make the ratio NaN or large, and so go the careful way."""
+        if self._tolerance.bitwise or reference.dtype.kind == "c":
+            return False
+        if reference.dtype.itemsize < 4:
+            reference, candidate = reference.astype(np.float32), candidate.astype(np.float32)
+        error, allowed = candidate - reference, np.abs(reference)
+        allowed *= self._tolerance.rtol
+        allowed += self._tolerance.atol
+        np.abs(error, out=error)
+        error /= allowed
+        if is_close := (ratio := float(error.max())) < _SURELY_CLOSE:
+            self._ratio = max(self._ratio, ratio)
+        return is_close
+
+    def add(self, reference: Array, candidate: Array, start: int) -> None:
+        error, size = _errors(reference, candidate)
+        allowed = self._tolerance.atol + self._tolerance.rtol * size
+        wrong = _bits_differ(reference, candidate) if self._tolerance.bitwise else error > allowed
+        ratios = np.where(error > 0, error / allowed, 0)
+        self._ratio = max(self._ratio, math.inf if self._tolerance.bitwise else ratios.max())
+        if not len(places := np.flatnonzero(wrong)):
+            return
+        error, size = error[places], size[places]
+        self._mismatched += len(places)
+        self._non_finite += int(np.isinf(error).sum())
+        self._atol = max(self._atol, (error - self._tolerance.rtol * size).max())
+        self._rtol = max(self._rtol, np.nanmax(np.append((error - self._tolerance.atol) / size, 0)))
+        for kind, errors in (("absolute", error), ("relative", np.where(error, error / size, 0))):
+            worst = errors.argmax()
+            if kind not in self._extremes or errors[worst] > self._extremes[kind][0]:
+                place = places[worst]
+                self._extremes[kind] = (
+                    errors[worst],
+                    Extreme(
+                        error=_finite(errors[worst]),
+                        index=[int(n) for n in np.unravel_index(start + place, self._shape)],
+                        reference=str(reference[place]),
+                        candidate=str(candidate[place]),
+                    ),
+                )
+
+    def result(self) -> Closeness:
+        elements, extremes = math.prod(self._shape), {k: e for k, (_, e) in self._extremes.items()}
+        can_pass = self._mismatched and not self._tolerance.bitwise
+        return Closeness(
+            elements=elements,
+            atol=self._tolerance.atol,
+            rtol=self._tolerance.rtol,
+            mismatched=self._mismatched,
+            share=self._mismatched / (elements or 1),
+            non_finite=self._non_finite,
+            error_to_tolerance=_finite(self._ratio),
+            largest_absolute=extremes.get("absolute"),
+            largest_relative=extremes.get("relative"),
+            passing_atol=_rounded_up(self._atol) if can_pass else None,
+            passing_rtol=_rounded_up(self._rtol) if can_pass else None,
+        )
+
+
+def _errors(reference: Array, candidate: Array) -> tuple[Array, Array]:
+    """|a - b| and |reference|. NaN or infinity gives 0 where it matches, and else infinity."""
+    if reference.dtype.kind in "biu":
+        # In integers, since float64 cannot tell 2**63 from its neighbours.
+        high, low = np.maximum(reference, candidate), np.minimum(reference, candidate)
+        distance = high.astype(np.uint64) - low.astype(np.uint64)
+        return distance.astype(np.float64), np.abs(reference.astype(np.float64))
+    wide = np.complex128 if reference.dtype.kind == "c" else np.float64
+    theirs, ours = reference.astype(wide), candidate.astype(wide)
+    error, size = np.abs(ours - theirs), np.abs(theirs)
+    if len(odd := np.flatnonzero(~(np.isfinite(theirs) & np.isfinite(ours)))):
+        parts = [(part(theirs[odd]), part(ours[odd])) for part in (np.real, np.imag)]
+        same = [(a == b) | (np.isnan(a) & np.isnan(b)) for a, b in parts]
+        error[odd], size[odd] = np.where(same[0] & same[1], 0, np.inf), 0
+    return error, size
+
+
+def _bits_differ(reference: Array, candidate: Array) -> Array:
+    theirs, ours = (each.view(np.uint8).reshape(len(each), -1) for each in (reference, candidate))
+    return np.asarray((theirs != ours).any(axis=1))
+
+
+def _finite(number: float) -> float | None:
+    return float(number) if math.isfinite(number) else None
+
+
+def _rounded_up(number: float) -> float | None:
+    """To two digits, so that it can be typed, and still passes."""
+    if not 1e-300 < number < 1e300:
+        return None
+    step = 10.0 ** (math.floor(math.log10(number)) - 1)
+    return float(f"{math.ceil(number / step * (1 + 1e-9)) * step:.2g}")

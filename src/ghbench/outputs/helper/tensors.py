@@ -1,0 +1,108 @@
+"""Any framework's tensors, nested in lists and dicts, as a safetensors file."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# NumPy's and ml_dtypes' names, and those of the format.
+CODES = {
+    "bool": "BOOL",
+    **{f"int{bits}": f"I{bits}" for bits in (8, 16, 32, 64)},
+    **{f"uint{bits}": f"U{bits}" for bits in (8, 16, 32, 64)},
+    **{f"float{bits}": f"F{bits}" for bits in (16, 32, 64)},
+    "bfloat16": "BF16",
+    "float8_e4m3fn": "F8_E4M3",
+    "float8_e5m2": "F8_E5M2",
+    "float8_e4m3fnuz": "F8_E4M3FNUZ",
+    "float8_e5m2fnuz": "F8_E5M2FNUZ",
+    "float8_e8m0fnu": "F8_E8M0",
+    "complex64": "C64",
+}
+# The format lacks it, so it is stored as pairs of float64, and listed under this key.
+COMPLEX128 = "complex128"
+SOLE_OUTPUT = "output"
+
+
+class Plain(NamedTuple):
+    """`array` holds the bits, as integers where NumPy lacks the dtype."""
+
+    dtype: str
+    array: NDArray[Any]
+
+    @property
+    def raw(self) -> memoryview:
+        little = self.array.astype(self.array.dtype.newbyteorder("<"), copy=False)
+        return np.ascontiguousarray(little).reshape(-1).view(np.uint8).data
+
+
+def save(path: str | os.PathLike[str], outputs: object) -> None:
+    """Writes one case. A folder of NAME.safetensors files is a side for `ghbench outputs compare`."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with Path(path).open("wb") as file:
+        file.writelines(encode(outputs))
+
+
+def encode(outputs: object) -> list[bytes | memoryview]:
+    """The file, in pieces."""
+    header: dict[str, Any] = {}
+    pieces: list[bytes | memoryview] = []
+    pairs, end = [], 0
+    for name, tensor in flattened(outputs, "" if isinstance(outputs, Mapping) else SOLE_OUTPUT):
+        if name in header or name == "__metadata__":
+            raise ValueError(f"the name '{name}' is taken. Rename that output")
+        shape, raw = list(tensor.array.shape), tensor.raw
+        if tensor.dtype == COMPLEX128:
+            pairs.append(name)
+            shape.append(2)
+        code = CODES.get(tensor.dtype, "F64")
+        header[name] = {"dtype": code, "shape": shape, "data_offsets": [end, end + len(raw)]}
+        pieces.append(raw)
+        end += len(raw)
+    if not header:
+        raise ValueError("there is no tensor to record. Return the outputs, as in {'y': y}")
+    if pairs:
+        header["__metadata__"] = {COMPLEX128: json.dumps(pairs)}
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 8)
+    return [len(text).to_bytes(8, "little") + text, *pieces]
+
+
+def flattened(value: Any, name: str) -> Iterator[tuple[str, Plain]]:
+    """As in `grads.x` and `output[0]`. None, as for an unused gradient, is left out."""
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from flattened(item, f"{name}.{key}" if name else str(key))
+    elif isinstance(value, (list, tuple)):
+        for index, item in enumerate(value):
+            yield from flattened(item, f"{name}[{index}]")
+    elif value is not None:
+        tensor = _plain(value)
+        if tensor.dtype not in (*CODES, COMPLEX128):
+            kind = f"{type(value).__name__} of {tensor.dtype}"
+            raise TypeError(f"'{name}' is a {kind}, and only numbers can be recorded")
+        yield name, tensor
+
+
+def _plain(value: Any) -> Plain:
+    frameworks = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+    dtype = str(getattr(value, "dtype", "")).rpartition(".")[2].lower()
+    if "torch" in frameworks and dtype:
+        import torch
+
+        tensor = value.detach().cpu()
+        tensor = (tensor if tensor.layout == torch.strided else tensor.to_dense()).resolve_conj()
+        if dtype.startswith(("bfloat", "float8")):
+            tensor = tensor.view(torch.int16 if dtype == "bfloat16" else torch.uint8)
+        return Plain(dtype, tensor.resolve_neg().numpy())
+    if "paddle" in frameworks and dtype:
+        array = (value.to_dense() if value.is_sparse() else value).numpy()
+        return Plain(dtype if dtype.startswith(("bfloat", "float8")) else array.dtype.name, array)
+    array = np.asarray(value)
+    return Plain(array.dtype.name, array)
