@@ -15,7 +15,10 @@ x = np.random.default_rng(0).standard_normal(500_000_000, np.float32)
 for side in "ab":
     os.mkdir(side); np.save(f"{side}/x.npy", x); x *= np.float32(1 + 1e-6)
 """
-PLAIN = "import numpy as np; np.testing.assert_allclose(np.load('b/x.npy'), np.load('a/x.npy'), 1e-4, 1e-5)"
+PLAIN = """
+import numpy as np
+np.testing.assert_allclose(np.load("b/x.npy"), np.load("a/x.npy"), rtol=1e-4, atol=1e-5)
+"""
 TINY = "def run(case):\n    x = case.input('x', (4, 4))\n    return {'y': x @ x, 'grads': [x.T]}"
 
 

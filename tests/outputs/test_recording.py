@@ -109,7 +109,7 @@ def test_an_interrupted_job_resumes_and_repeats_the_case_that_was_cut_off(
 
 def test_workers_spread_over_leased_gpus_as_their_memory_allows(record, gpus, tmp_path):
     gpus.set(1, total=15 * GIB)
-    body = 'print(os.environ["CUDA_VISIBLE_DEVICES"], os.getpid(), file=open("ran", "a"), flush=True)\n'
+    body = 'print(os.environ["CUDA_VISIBLE_DEVICES"], os.getpid(), file=open("ran", "a"))\n'
     body += 'while len(open("ran").readlines()) < 3: time.sleep(0.02)\nreturn 1'
     record("a", body, "abcdef", "--gpus", "all", "--workers", 2, "--gpu-memory", "10GiB")
     assert Counter(gpu for gpu, _ in set(map(tuple, ran(tmp_path)))) == {

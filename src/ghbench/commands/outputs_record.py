@@ -77,10 +77,11 @@ def main(options: Options) -> None:
     folder = options.output / "shard-{}-of-{}".format(*shard) if options.shard else options.output
     manifest = _manifest(options, list(cases), digest(sorted(everything)))
     github = context.current()
+    job = slug(f"{github and github.job} {options.job_matrix}")
     workflow.set_outputs(
         recording=folder,
         artifact_suffix="shard-{}-of-{}-{}".format(*shard, manifest.attempt),
-        report_artifact=f"ghbench-outputs-report-{slug(f'{github and github.job} {options.job_matrix}')}",
+        report_artifact=f"ghbench-outputs-report-{job}",
     )
     done = recorder.begin(manifest, folder)
     force = Workforce(

@@ -224,7 +224,7 @@ def _facts(side: Side) -> SideFacts:
 def _warnings(reference: Side, candidate: Side) -> Iterator[str]:
     for role, side in (("reference", reference), ("candidate", candidate)):
         if not (side.cases or side.manifests):
-            yield f"There is no {role} in {side.folder}. Did its job run, and has its artifact expired?"
+            yield f"There is no {role} in {side.folder}. Did its job fail, or its artifact expire?"
     if not (reference.manifests and candidate.manifests):
         return
     theirs, ours = reference.manifests[0], candidate.manifests[0]

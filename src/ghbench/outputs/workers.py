@@ -23,7 +23,7 @@ from ghbench.model.units import format_value
 from ghbench.outputs.recording import Ending, Entry
 
 _START = "from ghbench.outputs.helper.worker import main; main()"
-_IMPORT_SECONDS = 900
+_IMPORT_SECONDS, _EXIT_SECONDS = 900, 3
 
 
 @dataclass
@@ -95,7 +95,7 @@ class _Worker:
         if answer is None:
             entry = self._lost("crash" if has_exited else "timeout")
         if answer is None or answer.get("is_spent") or not waiting:
-            self.end()
+            self.end(is_idle=answer is not None)
             if waiting:
                 self._start()
             return entry
@@ -144,7 +144,9 @@ class _Worker:
         """At once, since ending many workers politely would outlast a cancelled job."""
         self._process.family.end([])
 
-    def end(self) -> None:
+    def end(self, *, is_idle: bool = False) -> None:
         self.socket.close()
+        if is_idle:  # it leaves by itself, where a signal would make its framework complain
+            self._process.wait(time.perf_counter() - self._process.started + _EXIT_SECONDS, bool)
         self._process.end()
         self.is_running = False

@@ -41,7 +41,7 @@ class Case:
         low: float = -1,
         high: float = 1,
     ) -> NDArray[Any]:
-        """Uniform values from `low` to `high`. For bfloat16, float32 that converts to it exactly."""
+        """Uniform values from `low` to `high`. bfloat16 comes as float32 that fits it exactly."""
         # Not a Generator, whose streams may change with NumPy's version.
         dice = np.random.RandomState(self.seed_for(name))
         if str(dtype) == "bfloat16":

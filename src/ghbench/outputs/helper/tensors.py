@@ -43,7 +43,7 @@ class Plain(NamedTuple):
 
 
 def save(path: str | os.PathLike[str], outputs: object) -> None:
-    """Writes one case. A folder of NAME.safetensors files is a side for `ghbench outputs compare`."""
+    """Writes one case. `ghbench outputs compare` takes a folder of NAME.safetensors files."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with Path(path).open("wb") as file:
         file.writelines(encode(outputs))

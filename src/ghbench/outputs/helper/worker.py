@@ -26,7 +26,12 @@ _FRAMEWORKS = ("numpy", "torch", "paddle", "jax")
 
 def main() -> None:
     address, function_name, archive = sys.argv[1:]
-    function = _imported(function_name)
+    try:
+        function = _imported(function_name)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)[2:]  # the user's own
+        where = traceback.format_list([each for each in frames if "importlib" not in each.filename])
+        sys.exit("".join([*where, *traceback.format_exception_only(type(error), error)]).rstrip())
     with socket.socket(socket.AF_UNIX) as link, Path(archive).open("wb") as tensors:
         link.connect(address)
         link.sendall(b"{}\n")
