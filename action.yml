@@ -102,6 +102,8 @@ inputs:
     default: 'true'
   comment-key:
     description: Keeps two jobs' comments apart. By default, there is one for each suite.
+  site-url:
+    description: The address of the deployed benchmarks page, for the comment to link to.
   accept-label:
     description: The label that accepts a pull request's regressions.
     default: accept-regression
@@ -207,6 +209,7 @@ runs:
         GHBENCH_INPUT_TRUNK: ${{ inputs.trunk }}
         GHBENCH_INPUT_COMMENT: ${{ inputs.comment }}
         GHBENCH_INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
+        GHBENCH_INPUT_SITE_URL: ${{ inputs.site-url }}
         GHBENCH_INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
         GHBENCH_INPUT_OPEN_ISSUE: ${{ inputs.open-issue }}
         GHBENCH_INPUT_FAIL_ON: ${{ inputs.fail-on }}

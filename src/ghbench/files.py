@@ -2,20 +2,23 @@
 
 import os
 import secrets
+from collections.abc import Iterator
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes | Iterator[str]) -> None:
     """Readers see the old file or the new one, whenever this process dies."""
-    data = content.encode() if isinstance(content, str) else content
+    pieces = [content] if isinstance(content, str | bytes) else content
+    data = (piece.encode() if isinstance(piece, str) else piece for piece in pieces)
     if path.exists() and not path.is_file():  # /dev/stdout or a pipe, which must not be replaced
-        path.write_bytes(data)
+        with path.open("wb") as stream:
+            stream.writelines(data)
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".ghbench-{secrets.token_hex(6)}.tmp")
     try:
         with draft.open("wb") as file:
-            file.write(data)
+            file.writelines(data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

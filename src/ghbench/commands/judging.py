@@ -11,7 +11,6 @@ from ghbench.compare.baseline import Baseline
 from ghbench.compare.comparison import Comparison, FailOn, compare
 from ghbench.errors import CheckFailed, MachineError
 from ghbench.files import write_atomically
-from ghbench.git.ancestry import ancestors
 from ghbench.git.checkout import Checkout
 from ghbench.github import workflow
 from ghbench.history.history import History
@@ -36,10 +35,7 @@ class VerdictOptions(NotifyingOptions):
     def stored_baseline(
         self, history: History, run: Run, checkout: Checkout | None, testbed: str | None = None
     ) -> Baseline:
-        def lineage() -> list[str] | None:
-            base = (run.pr and run.pr.base_sha) or run.commit_sha
-            return ancestors(base, checkout, self.workspace_remote()) if base else None
-
+        lineage = self.lineage((run.pr and run.pr.base_sha) or run.commit_sha, checkout)
         if testbed:
             moved = [result.model_copy(update={"testbed": testbed}) for result in run.results]
             run = run.model_copy(update={"results": moved, "run_id": "on another testbed"})

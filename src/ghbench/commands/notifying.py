@@ -20,6 +20,9 @@ class NotifyingOptions(TrunkOptions):
     comment_key: str | None = option(
         "Keeps two jobs' comments apart. By default, there is one for each suite.", metavar="TEXT"
     )
+    site_url: str | None = option(
+        "The address of the deployed benchmarks page, for the comment to link to.", metavar="URL"
+    )
     accept_label: str = option(
         "The label that accepts a pull request's regressions.", "accept-regression", metavar="NAME"
     )
@@ -53,7 +56,9 @@ class NotifyingOptions(TrunkOptions):
         api = self.api()
         from ghbench.github.comments import MOST_BYTES, Note, keep_comment, keep_issue
 
-        links = Links({"The workflow run": github.run_url})
+        view = f"?view=pr&number={github.pr.number}" if github.pr else ""
+        dashboard = {"The dashboard": self.site_url + view} if self.site_url else {}
+        links = Links(dashboard | {"The workflow run": github.run_url})
         text = markdown.render([*blocks, links], MOST_BYTES, WHERE_THE_REST_IS)
         subject = self.comment_key or self.subject(run)
         note = Note(f"verdict {subject}", text, (int(github.run_id or 0), github.attempt))

@@ -1,6 +1,6 @@
 """Write the benchmarks page from a history, build the site, and commit or deploy them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ghbench.commands.headers import with_workflow_header
@@ -11,7 +11,8 @@ from ghbench.errors import BadInput
 from ghbench.github import context, workflow
 from ghbench.history.history import History
 from ghbench.model.run import PullRequest, Run
-from ghbench.publish.docs import docs_edition, latest_run
+from ghbench.publish.docs import dashboard_of, docs_edition, latest_run
+from ghbench.publish.mounting import has_dashboard
 from ghbench.publish.ownership import Edition, write_into
 from ghbench.publish.pushing import Pushed, Target, commit_docs, deploy_site
 from ghbench.publish.site import project_site, standalone_site
@@ -29,6 +30,7 @@ def main(options: Options) -> None:
     github = context.current()
     pr = github.pr if github else None
     run = _measured_here() if pr else None
+    answers_request = _answers_request(options)
     if pr and options.publish_pr and not run:
         raise BadInput(
             f"--publish-pr shows this workflow run's {DEFAULT_RUN_FILE}, and there is none. "
@@ -39,18 +41,32 @@ def main(options: Options) -> None:
         if pr and not (run or history.latest(trunk_only=False)):
             report([Paragraph(_held_back(pr))])
             return
-        run = run or _stored_run(history, options)
+        run = (answers_request and history.latest()) or run or _stored_run(history, options)
         docs = docs_edition(history, run, options.figures)
+        lineage = options.lineage(
+            options.checkout.head if options.checkout else None, options.checkout
+        )
+        trunk_only = not options.is_local_default
+        dashboard = dashboard_of(history, run, lineage, trunk_only) if options.site_folder else {}
         for sentence in history.damaged:
             workflow.warn(sentence)
     about = " · ".join(filter(None, [run_headline(run), provenance(run, run.results)]))
     done: list[str] = []
+    held = None if options.publish_pr else pr or run.pr
     try:
-        for sentence in _publish(docs, options, None if options.publish_pr else pr or run.pr):
+        for sentence in _publish(docs, dashboard, options, held):
             done.append(sentence)
     finally:  # what was committed stays so, even if the deploy fails
         if done:
             report([Heading("Benchmarks page", 2), Paragraph(about), Bullets(done)])
+
+
+def _answers_request(options: Options) -> bool:
+    """A `/bench` job that has the default branch's docs deploys trunk's site, with the request."""
+    github, checkout = context.current(), options.checkout
+    if not (github and github.event_name == "issue_comment") or options.publish_pr:
+        return False
+    return not options.project or bool(checkout and checkout.head == github.sha)
 
 
 def _measured_here() -> Run | None:
@@ -71,21 +87,26 @@ def _stored_run(history: History, options: Options) -> Run:
     return newest if options.is_local_default or (is_own and is_elsewhere) else trunk
 
 
-def _publish(docs: Edition, options: Options, pr: PullRequest | None) -> Iterator[str]:
-    """Does each step, and says what came of it. With a `pr`, nothing is pushed."""
+def _publish(
+    docs: Edition, dashboard: Mapping[str, bytes], options: Options, pr: PullRequest | None
+) -> Iterator[str]:
+    """Does each step, and says what came of it. A `pr` holds the pushes back."""
+    may_deploy = not pr or _answers_request(options)
     docs_target = options.docs_target(docs.run) if options.commit and not pr else None
-    site_target = options.site_target() if options.deploy and not pr else None
+    site_target = options.site_target() if options.deploy and may_deploy else None
 
     if folder := options.page_folder:
         write_into(folder, docs)
         yield f"Wrote the page to {folder}."
         if options.project and not options.project.lists(folder.resolve() / "index.md"):
             yield f"To reach it from the menu, add its index.md to nav in {options.project.config}."
-    site = _site(docs, options) if options.site_folder else None
+    site = _site(docs, dashboard, options) if options.site_folder else None
     if site and options.site_folder:
         write_into(options.site_folder, site)
         workflow.set_outputs(site_dir=options.site_folder)
         yield f"Built the site in {options.site_folder}."
+        if not has_dashboard(site.files):
+            yield f"It has no dashboard: the build made no index.html of {options.page_folder}."
     if docs_target:
         pushed = commit_docs(docs, docs_target)
         workflow.set_outputs(docs_commit=pushed.commit or "")
@@ -94,7 +115,7 @@ def _publish(docs: Edition, options: Options, pr: PullRequest | None) -> Iterato
         pushed = deploy_site(site, site_target)
         workflow.set_outputs(deploy_commit=pushed.commit or "")
         yield _outcome("Deployed the site", pushed, site_target)
-    if pr and (options.commit or options.deploy):
+    if pr and (options.commit or options.deploy) and not site_target:
         yield _held_back(pr)
 
 
@@ -105,10 +126,10 @@ def _held_back(pr: PullRequest) -> str:
     )
 
 
-def _site(docs: Edition, options: Options) -> Edition:
-    if options.project:
-        return project_site(options.project, options.build_command, docs.run)
-    return standalone_site(docs)
+def _site(docs: Edition, dashboard: Mapping[str, bytes], options: Options) -> Edition:
+    if (project := options.project) and (page := options.page_folder):
+        return project_site(docs, dashboard, project, page, options.build_command)
+    return standalone_site(docs, dashboard)
 
 
 def _outcome(action: str, pushed: Pushed, target: Target) -> str:

@@ -9,10 +9,12 @@ from pathlib import Path
 from ghbench.commands.access import AccessOptions
 from ghbench.commands.declaration import option
 from ghbench.errors import BadInput
+from ghbench.git.ancestry import ancestors
 from ghbench.git.branch import RemoteBranch
 from ghbench.git.checkout import Checkout, find_checkout
 from ghbench.git.remote import Remote
-from ghbench.github import context
+from ghbench.github import context, workflow
+from ghbench.history.baselines import Ancestors
 from ghbench.history.history import History, open_history
 from ghbench.model.run import Run
 
@@ -72,9 +74,23 @@ class StoreOptions(AccessOptions):
         ) as branch:
             yield open_history(branch)
 
+    @contextlib.contextmanager
+    def open_existing(self) -> Iterator[History]:
+        """Names the damaged files that were met."""
+        with self.open() as history:
+            if not history.names():
+                raise BadInput(f"there is no run in {history}. Store one with `ghbench record`")
+            yield history
+            for sentence in history.damaged:
+                workflow.warn(sentence)
+
     def workspace_remote(self) -> Remote | None:
         """The repository that is being worked on."""
         return self.remote_of(self.checkout)
+
+    def lineage(self, commit: str | None, checkout: Checkout | None) -> Ancestors:
+        """A function, since finding them may take a fetch that turns out not to be needed."""
+        return lambda: ancestors(commit, checkout, self.workspace_remote()) if commit else None
 
     def remote_of_history(self) -> Remote:
         if url := self.history_remote:

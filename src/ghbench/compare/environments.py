@@ -1,6 +1,6 @@
 """How one environment differs from another."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ghbench.errors import abridge
 from ghbench.model.evidence import Environment
@@ -10,6 +10,16 @@ _NAMES = {"cpu": "CPU", "gpu": "GPU", "driver": "driver", "toolkit": "toolkit"}
 
 def differences(old: Environment, new: Environment) -> list[str]:
     """What only one of the two recorded is unknown, and no change."""
+    return [*machine_differences(old, new), *redefinitions(old, new, new.definitions)]
+
+
+def redefinitions(old: Environment, new: Environment, cases: Iterable[str]) -> list[str]:
+    pairs = ((case, old.definitions.get(case), new.definitions.get(case)) for case in cases)
+    changed = [case for case, was, now in pairs if was and now and was != now]
+    return [f"the suite's definition of {abridge(changed, 3)}"] if changed else []
+
+
+def machine_differences(old: Environment, new: Environment) -> list[str]:
     found = [
         f"{label} {getattr(old, name)} → {getattr(new, name)}"
         for name, label in _NAMES.items()

@@ -37,6 +37,15 @@ def find_baseline(
         notes.append(f"{reason}, so the baseline is ordered by date.")
     candidates = related or names
 
+    # A branch may still use a name that the history has left behind.
+    today = [
+        result.model_copy(update=reader.today(result).series_fields()) for result in run.results
+    ]
+    keys = {old.key: new.key for old, new in zip(run.results, today, strict=True)}
+    if len(set(keys.values())) == len(keys):
+        run = run.model_copy(update={"results": today})
+    else:
+        keys = {key: key for key in keys}
     search = _Search(run, depth)
     for batch in order.batches(candidates[:MOST_RUNS], depth):
         for earlier in order.newest_first(reader, batch, by_commit=bool(related)):
@@ -49,9 +58,9 @@ def find_baseline(
                 f"Only the newest {MOST_RUNS:,} runs were searched, and they lack "
                 f"{abridge(series.label for series in unfound)}."
             )
-    trends = {key: newest_last(trend) for key, trend in search.trends.items() if trend.values}
+    trends = {own: search.trends[key] for own, key in keys.items()}
     return Baseline(
-        trends=trends,
+        trends={key: newest_last(trend) for key, trend in trends.items() if trend.values},
         gone=_gone(run, search.runs, depth),
         environments=_environments(reader, search.runs, {result.testbed for result in run.results}),
         notes=[*notes, *search.unit_notes(), *reader.damaged.values()],

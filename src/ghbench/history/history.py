@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ghbench.compare.baseline import Baseline
 from ghbench.errors import abridge, counted
@@ -21,6 +22,9 @@ from ghbench.model.merging import merge, same_commit
 from ghbench.model.run import Run
 from ghbench.model.trend import Trend
 
+if TYPE_CHECKING:
+    from ghbench.model.timeline import Timeline
+
 
 def open_history(where: Path | RemoteBranch) -> "History":
     """A directory or a branch that does not exist yet reads as empty."""
@@ -31,7 +35,7 @@ class History:
     def __init__(self, store: Store) -> None:
         marker.check(store)
         self._store = store
-        self._reader = Reader(store)
+        self.reader = Reader(store)
 
     def __str__(self) -> str:
         return str(self._store)
@@ -39,7 +43,7 @@ class History:
     @property
     def damaged(self) -> list[str]:
         """A sentence for each file that was needed so far and could not be read."""
-        return list(self._reader.damaged.values())
+        return list(self.reader.damaged.values())
 
     def record(self, runs: Sequence[tuple[Run, bool]]) -> int:
         """Adds the shards that history lacks, in one commit, and returns how many they were.
@@ -51,7 +55,7 @@ class History:
 
         def change() -> Changes:
             nonlocal new_shards
-            recording = Recording(self._reader, runs, now)
+            recording = Recording(self.reader, runs, now)
             new_shards = recording.new_shards
             return recording.changes()
 
@@ -65,38 +69,56 @@ class History:
     ) -> Baseline:
         """Each series' last `depth` values from other runs, at the commits `ancestors` gives."""
         own = run_hash(run)
-        self._reader.continue_into(run.results)
+        self.reader.continue_into(run.results)
         others = [name for name in self._newest_first(trunk_only) if name.run != own]
-        return find_baseline(self._reader, others, run, ancestors, depth)
+        return find_baseline(self.reader, others, run, ancestors, depth)
 
     def trends(self, last: int | None = None) -> list[Trend]:
         """Every series of trunk, or of its `last` runs, by date."""
         names = self._newest_first(trunk_only=True)[:last]
-        self._reader.continue_into()
-        return gather(order.newest_first(self._reader, names, by_commit=False))
+        self.reader.continue_into()
+        return gather(order.newest_first(self.reader, names, by_commit=False))
 
     def latest(self, trunk_only: bool = True) -> Run | None:
         """The newest run that can be read, with the newest attempt of each shard."""
         return self._newest_of(self._newest_first(trunk_only))
 
+    def timeline(self, ancestry: list[str], trunk_only: bool = True) -> "Timeline":
+        """Every run. While trunk is empty, the runs of other branches stand in for it."""
+        from ghbench.history.timeline import read_timeline  # numpy is slow to import
+
+        areas = {TRUNK} if trunk_only and self._newest_first(trunk_only) else {TRUNK, BRANCHES}
+        self.reader.continue_into()
+        return read_timeline(self.reader, self.names(), areas, ancestry)
+
     def find(self, wanted: str) -> Run | None:
         """By its id, or else the newest of a commit, and trunk's before any other."""
-        names = sorted(
-            run_names(self._store.paths()), key=lambda n: (n.area == TRUNK, n), reverse=True
-        )
+        excluded = self.reader.notes.excluded
+        names = self.names_for(wanted)
+        names.sort(key=lambda name: (name.run not in excluded, name.area == TRUNK, name))
+        return self._newest_of(names[::-1])
+
+    def names(self) -> list[RunName]:
+        """Of every run, oldest first."""
+        return run_names(self._store.paths())
+
+    def names_for(self, wanted: str) -> list[RunName]:
+        """Of the run with this id, or else of the runs at this commit."""
+        names, run = self.names(), digest(wanted)
         is_commit = re.fullmatch("[0-9a-f]{6,}", wanted)
         at_commit = [name for name in names if is_commit and same_commit(name.commit, wanted)]
-        return self._newest_of([name for name in names if name.run == digest(wanted)] or at_commit)
+        return [name for name in names if name.run == run] or at_commit
 
     def _newest_of(self, names: list[RunName]) -> Run | None:
         for batch in order.batches(names, 1):
-            for stored in order.newest_first(self._reader, batch, by_commit=False):
+            for stored in order.newest_first(self.reader, batch, by_commit=False):
                 with suppress(Damaged):
-                    parts = [(stored.name.path, part) for part in self._reader.parts(stored)]
+                    parts = [(stored.name.path, part) for part in self.reader.parts(stored)]
                     whole = merge(parts, stored.header)
                     return Run.model_validate(dict(whole) | stored.first_line.run)
         return None
 
     def _newest_first(self, trunk_only: bool) -> list[RunName]:
         areas = {TRUNK} if trunk_only else {TRUNK, BRANCHES}
-        return [name for name in reversed(run_names(self._store.paths())) if name.area in areas]
+        excluded = self.reader.notes.excluded
+        return [n for n in reversed(self.names()) if n.area in areas and n.run not in excluded]

@@ -29,6 +29,14 @@ class RunName(NamedTuple):
     def path(self) -> str:
         return f"{self.area}/{self.date}-{self.commit}-{self.run}.jsonl"
 
+    @property
+    def pr(self) -> int | None:
+        return int(self.area[3:]) if self.area.startswith("pr/") else None
+
+    @staticmethod
+    def date_text(date: datetime) -> str:
+        return f"{date.year:04}/{date:%m/%dT%H%M%S}"
+
 
 def run_names(paths: Iterable[str]) -> list[RunName]:
     """Oldest first."""
@@ -40,7 +48,7 @@ def name_for(run: Run, date: datetime, in_trunk: bool) -> RunName:
     area = TRUNK if in_trunk else f"pr/{run.pr.number}" if run.pr else BRANCHES
     sha = (run.commit_sha or "").lower()
     commit = sha[:12] if re.fullmatch(r"[0-9a-f]{4,}", sha) else NO_COMMIT
-    return RunName(f"{date.year:04}/{date:%m/%dT%H%M%S}", commit, run_hash(run), area)
+    return RunName(RunName.date_text(date), commit, run_hash(run), area)
 
 
 def run_id(run: Run) -> str:

@@ -14,6 +14,13 @@ def along(ancestry: list[str], names: list[RunName]) -> list[RunName]:
     return sorted((name for name in names if name.commit in rank), key=lambda n: rank[n.commit])
 
 
+def in_commit_order(names: list[RunName], ancestry: list[str]) -> list[RunName]:
+    """An old commit may be measured late. Runs at unknown commits keep their place."""
+    known = along(ancestry, names[::-1])
+    places = set(known)
+    return [known.pop() if name in places else name for name in names]
+
+
 def batches(names: list[RunName], size: int) -> Iterator[list[RunName]]:
     """Each twice the size of the last. Runs of the same second stay together."""
     batch: list[RunName] = []
@@ -34,3 +41,8 @@ def newest_first(reader: Reader, names: list[RunName], by_commit: bool) -> Itera
 
     for _, tied in groupby(reader.runs(names), place):
         yield from sorted(tied, key=lambda run: run.date, reverse=True)
+
+
+def oldest_first(reader: Reader, names: list[RunName]) -> Iterator[StoredRun]:
+    for _, tied in groupby(reader.runs(names), lambda run: run.name.date):
+        yield from sorted(tied, key=lambda run: run.date)

@@ -1,6 +1,7 @@
 """Opens stored runs in batches, and keeps a list of the files that would not open."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pathlib import PurePosixPath
 from ghbench.errors import BadInput
 from ghbench.history import continuing, stored
 from ghbench.history.names import RunName
+from ghbench.history.notes import Notes
 from ghbench.history.store import Store
 from ghbench.history.stored import Columns, Details, FirstLine, StoredShard
 from ghbench.model.evidence import Environment
@@ -18,7 +20,7 @@ from ghbench.model.run import Run, RunHeader
 
 Layout = list[tuple[SeriesKey, Series]]
 
-_RUNS_IN_MEMORY = 2_000
+_RUNS_IN_MEMORY = 500
 
 
 class Damaged(BadInput):
@@ -39,10 +41,38 @@ class StoredRun:
         details = map(Details.model_validate, json.loads(self.second_line))
         return list(zip(self.first_line.shards, details, strict=True))
 
+    def problems(self) -> list[str]:
+        """A sentence for each case that failed, and for each shard that is missing."""
+        newest = {each[0].name: each for each in sorted(self.shards(), key=lambda s: s[0].attempt)}
+        run = Run.model_validate(
+            self.first_line.run
+            | {
+                "results": [],
+                "shards": [{"name": name} | rest.shard for name, (_, rest) in newest.items()],
+                "cases": [
+                    case | {"shard": name}
+                    for name, (_, rest) in newest.items()
+                    for case in rest.cases
+                ],
+            }
+        )
+        return run.problems
+
+    def launches(self) -> dict[str, list[list[float]]]:
+        """For the newest attempt of each shard, the values of each row."""
+        return {
+            columns.name: [
+                rest.get("values", [value])
+                for value, rest in zip(columns.values, details.results, strict=True)
+            ]
+            for columns, details in sorted(self.shards(), key=lambda shard: shard[0].attempt)
+        }
+
 
 class Reader:
     def __init__(self, store: Store) -> None:
         self.store = store
+        self.notes = Notes(store, self._reading)
         self.damaged: dict[str, str] = {}
         self._shared: dict[str, bytes] = {}
         self._layouts: dict[str, Layout] = {}
@@ -91,29 +121,50 @@ class Reader:
     def continue_into(self, current: Iterable[Series] = ()) -> None:
         """From now on, an imported series reads as the stored or current one that continues it."""
         if continuing.MARK in self.store.paths():
-            self._successors = continuing.successors([*self._all_series(), *current])
+            self._load_layouts(stored.LAYOUT)
+            known = [*(series for _, series in self._rows.values()), *current]
+            self._successors = continuing.successors(map(self._renamed, known))
             self._layouts_now.clear()
 
-    def known_series(self) -> set[SeriesKey]:
-        """Every series that some stored run holds, without reading the runs."""
-        return {self._successors.get(series.key, series).key for series in self._all_series()}
+    def today(self, series: Series) -> Series:
+        """Under the name that it has today."""
+        renamed = self._renamed(series)
+        return self._successors.get(renamed.key, renamed) if self._successors else renamed
 
-    def _all_series(self) -> list[Series]:
-        paths = [path for path in self.store.paths() if stored.LAYOUT.fullmatch(path)]
+    def layouts(self) -> list[Layout]:
+        """Of every stored shard, without reading the runs."""
+        return [self._layout_now(path) for path in self._load_layouts(stored.LAYOUT)]
+
+    def known_series(self) -> set[SeriesKey]:
+        """What some run outside the pull requests holds."""
+        paths = self._load_layouts(stored.LAYOUT_OUTSIDE_PRS)
+        return {key for path in paths for key, _ in self._layout_now(path)}
+
+    def _renamed(self, series: Series) -> Series:
+        for note in self.notes.renames:
+            series = note.applied(series)
+        return series
+
+    def _load_layouts(self, pattern: re.Pattern[str]) -> list[str]:
+        """Returns the paths of those that can be read."""
+        paths = sorted(filter(pattern.fullmatch, self.store.paths()))
         self._load(paths)
         for path in paths:
             with suppress(Damaged):
                 self._layout(path)
-        return [series for _, series in self._rows.values()]
+        return [path for path in paths if path in self._layouts]
 
     def _layout_now(self, path: str) -> Layout:
-        """With each series under the name that it has today."""
+        """A series keeps its old name where the shard also holds one with the new."""
         if path not in self._layouts_now:
             layout = self._layout(path)
-            if self._successors:
-                renamed = (self._successors.get(key, series) for key, series in layout)
-                layout = [(series.key, series) for series in renamed]
-            self._layouts_now[path] = layout
+            taken = {key for key, _ in layout}
+            self._layouts_now[path] = now = []
+            for key, series in layout:
+                renamed = self.today(series)
+                is_free = renamed is not series and renamed.key not in taken
+                now.append((renamed.key, renamed) if is_free else (key, series))
+                taken.add(now[-1][0])
         return self._layouts_now[path]
 
     def _open(self, name: RunName, line: FirstLine, second_line: bytes) -> StoredRun:
@@ -126,6 +177,8 @@ class Reader:
                 raise ValueError("it has no date")
             if any(not len(s.values) == len(s.deviations) == len(rows) for s, rows in shards):
                 raise ValueError("its values do not fit its layout")
+            if any(not 0 <= n < len(rows) for s, rows in shards for n in (*s.disturbed, *s.paired)):
+                raise ValueError("it marks a row that it lacks")
         return StoredRun(name, header, header.run_date, line, second_line, shards)
 
     def _layout(self, path: str) -> Layout:

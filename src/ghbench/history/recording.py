@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from ghbench.compare.baseline import Baseline
+from ghbench.compare.comparison import compare
+from ghbench.compare.outcome import Outcome
 from ghbench.errors import BadInput
 from ghbench.history import continuing, marker, names, stored
 from ghbench.history.names import NO_COMMIT, TRUNK, RunName
@@ -12,7 +15,7 @@ from ghbench.history.reader import Reader
 from ghbench.history.store import Changes
 from ghbench.history.stored import Json, StoredShard
 from ghbench.model.merging import merge, same_commit
-from ghbench.model.result import IMPORTED
+from ghbench.model.result import IMPORTED, SeriesKey
 from ghbench.model.run import Run, RunHeader
 
 ShardKey = tuple[str, int]
@@ -73,8 +76,9 @@ class Recording:
         if not (file := next((file for file in files if file.accepts(name)), None)):
             files.append(file := _File(name))
         file.header = _joint_header(file, run)
+        paired = _paired_outcomes(run)
         for part in lacking:
-            packed, shared = stored.pack_shard(part)
+            packed, shared = stored.pack_shard(part, paired)
             file.shards[_key(part)] = part, packed
             self._shared |= shared
             if any(result.case == IMPORTED for result in part.results):
@@ -101,6 +105,12 @@ class Recording:
             file.gave_to_trunk = True
             self._changed[file.name.path] = file
         return True
+
+
+def _paired_outcomes(run: Run) -> dict[SeriesKey, Outcome]:
+    """The base's values are not stored, so what they showed is."""
+    is_paired = any(result.base_values for result in run.results)
+    return {each.key: each for each in compare(run, Baseline()).series} if is_paired else {}
 
 
 def _key(part: Run) -> ShardKey:

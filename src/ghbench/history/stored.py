@@ -8,13 +8,14 @@ import hashlib
 import json
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import Field
 
+from ghbench.compare.outcome import Outcome
 from ghbench.model.base import Model
-from ghbench.model.result import Result, Series
+from ghbench.model.result import Result, Series, SeriesKey
 from ghbench.model.run import Run
 
 Json = dict[str, Any]
@@ -22,7 +23,9 @@ Json = dict[str, Any]
 # Fields of a Result that never enter history.
 NOT_STORED = {"samples", "base_values"}
 
-LAYOUT = re.compile(r"^layouts/[0-9a-f]{12}\.jsonl$")
+# Apart, so that a series which only a pull request has is not looked for in trunk.
+LAYOUT = re.compile(r"^(pr/)?layouts/[0-9a-f]{12}\.jsonl$")
+LAYOUT_OUTSIDE_PRS = re.compile(r"^layouts/[0-9a-f]{12}\.jsonl$")
 ENVIRONMENT = re.compile(r"^environments/[0-9a-f]{12}\.json$")
 
 
@@ -38,6 +41,9 @@ class Columns(Model):
     deviations: list[float | None]
     disturbed: dict[int, str] = Field(
         default_factory=dict, description="Rows with no clean launch."
+    )
+    paired: dict[int, tuple[str, float | None]] = Field(
+        default_factory=dict, description="The verdict and the change of each row that was paired."
     )
 
 
@@ -75,20 +81,24 @@ def pack_header(run: Run) -> Json:
     return _dump(run, exclude={"results", "cases", "shards"})
 
 
-def pack_shard(part: Run) -> tuple[StoredShard, dict[str, bytes]]:
+def pack_shard(
+    part: Run, paired: Mapping[SeriesKey, Outcome]
+) -> tuple[StoredShard, dict[str, bytes]]:
     """A run of one shard in its stored form, and the shared files that it refers to."""
     [shard] = part.shards
     layout = _lines(_dump(result, include=set(Series.model_fields)) for result in part.results)
     environment = _lines([_dump(shard.environment)])
+    outcomes = [paired.get(result.key) if result.base_values else None for result in part.results]
     columns = Columns(
         name=shard.name,
         attempt=shard.attempt,
         source=shard.source,
-        layout=f"layouts/{content_hash(layout)}.jsonl",
+        layout=f"{'pr/' if part.pr else ''}layouts/{content_hash(layout)}.jsonl",
         environment=f"environments/{content_hash(environment)}.json",
         values=[result.value for result in part.results],
         deviations=[result.deviation for result in part.results],
         disturbed={row: r.disturbance for row, r in enumerate(part.results) if r.disturbance},
+        paired={row: (each.verdict, each.change) for row, each in enumerate(outcomes) if each},
     )
     details = Details(
         shard=_dump(shard, exclude={"name", "attempt", "source", "environment"}),

@@ -33,6 +33,8 @@ def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
     inventory = find_gpus()
     ledger = Ledger(plan, folder, detect_testbed(inventory))
     ledger.shard.environment = describe_environment(inventory, plan.record_env)
+    earlier = plan.earlier.shards[0].environment.definitions if plan.earlier else {}
+    ledger.shard.environment.definitions = earlier | {c.name: c.definition for c in plan.cases}
     ledger.save()
     logs = folder / "logs"
     if not plan.earlier:

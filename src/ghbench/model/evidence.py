@@ -24,6 +24,9 @@ class Environment(Model):
         default_factory=dict, description="By the suite's name for it."
     )
     variables: dict[str, str] = Field(default_factory=dict, description="Those of an allow-list.")
+    definitions: dict[str, str] = Field(
+        default_factory=dict, description="For each case, a digest of how the suite runs it."
+    )
 
 
 class GpuEvidence(Model):

@@ -96,6 +96,10 @@ class CaseRecord(Model):
     def failed(self) -> bool:
         return self.status not in ("ok", "skipped")
 
+    @property
+    def problem(self) -> str:
+        return f"{self.name}: {self.message or self.status}"
+
 
 class RunHeader(Model):
     """Which run this is, and what it measured."""
@@ -208,6 +212,10 @@ class Run(RunHeader):
     def shortfalls(self) -> list[str]:
         """One sentence for each shard that is missing or was rejected."""
         return [*(f"{shard} did not arrive" for shard in self.missing_shards), *self.rejected]
+
+    @property
+    def problems(self) -> list[str]:
+        return [*self.shortfalls, *(case.problem for case in self.failed_cases)]
 
     def split_into_shards(self) -> list["Run"]:
         results, cases = defaultdict(list), defaultdict(list)

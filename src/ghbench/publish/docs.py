@@ -1,7 +1,8 @@
-"""The files that go into the docs."""
+"""What a history gives to publish: the files for the docs, and the dashboard's."""
 
 from ghbench.compare.comparison import Comparison
 from ghbench.errors import BadInput
+from ghbench.history.baselines import Ancestors
 from ghbench.history.history import History
 from ghbench.model.run import Run
 from ghbench.publish.ownership import Edition
@@ -27,4 +28,19 @@ def docs_edition(
     from ghbench.report.page import page_files
 
     trends = history.trends(TREND_RUNS)
-    return Edition(page_files(run, trends, figures, comparison, history.damaged), run)
+    files = page_files(run, trends, figures, comparison, history.damaged)
+    return Edition(files, run, excluded={note.run_id for note in history.reader.notes.exclusions})
+
+
+def dashboard_of(
+    history: History,
+    run: Run,
+    ancestors: Ancestors,
+    trunk_only: bool,
+    comparison: Comparison | None = None,
+) -> dict[str, bytes]:
+    extra.require("uplot")
+    from ghbench.report.dashboard.bundle import dashboard_files
+
+    timeline = history.timeline(ancestors() or [], trunk_only)
+    return dashboard_files(timeline, run, comparison, history.damaged)

@@ -17,13 +17,15 @@ MANIFEST = ".ghbench-files.json"
 
 
 class Manifest(Model):
+    run_id: str | None = None
     run_date: Moment | None = None
     # Grows as the shards of one run arrive or are measured again.
     attempts: int = 0
     files: list[str]
 
-    def is_newer_than(self, other: "Manifest") -> bool:
-        if not (self.run_date and other.run_date):
+    def is_newer_than(self, edition: "Edition") -> bool:
+        other = edition.manifest()
+        if not (self.run_date and other.run_date) or self.run_id in edition.excluded:
             return False
         return (self.run_date, self.attempts) > (other.run_date, other.attempts)
 
@@ -36,10 +38,14 @@ class Edition:
     run: Run
     # Whether it is the site of the user's project, which they may also build without us.
     of_project: bool = False
+    # The ids of runs whose page it replaces, even if they are newer.
+    excluded: Collection[str] = ()
 
     def manifest(self, files: Iterable[str] = ()) -> Manifest:
-        attempts = sum(shard.attempt for shard in self.run.shards)
-        return Manifest(run_date=self.run.run_date, attempts=attempts, files=sorted(files))
+        run, attempts = self.run, sum(shard.attempt for shard in self.run.shards)
+        return Manifest(
+            run_id=run.run_id, run_date=run.run_date, attempts=attempts, files=sorted(files)
+        )
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def _push(edition: Edition, target: Target, message: str, *, is_site: bool) -> P
     def change() -> Changes:
         inside = {path.removeprefix(prefix) for path in branch.paths() if path.startswith(prefix)}
         folder = Folder(str(target), inside, read, how_to_move)
-        pushed.overtaken = folder.manifest().is_newer_than(edition.manifest())
+        pushed.overtaken = folder.manifest().is_newer_than(edition)
         if pushed.overtaken:
             return {}
         changes = {prefix + path: content for path, content in folder.changes_for(edition).items()}

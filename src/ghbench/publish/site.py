@@ -1,60 +1,45 @@
-"""Builds a site with MkDocs: the user's project, or one of our own."""
+"""Builds a site: the user's MkDocs project, or a page of our own. Either gets the dashboard."""
 
+import re
 import subprocess
 import sys
 import tempfile
-from fnmatch import fnmatchcase
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from string import Template
 
-from ghbench.compare.comparison import Comparison
-from ghbench.errors import BadInput, MachineError
+from ghbench.errors import BadInput
 from ghbench.files import read_tree
 from ghbench.github.environment import environment_for_benchmarks
-from ghbench.history.history import History
 from ghbench.model.run import Run
-from ghbench.publish.docs import docs_edition, latest_run
-from ghbench.publish.ownership import Edition, write_into
+from ghbench.publish.mounting import with_dashboard
+from ghbench.publish.ownership import Edition
 from ghbench.publish.project import Project
 from ghbench.report import extra
-from ghbench.report.figures.options import FigureOptions
 
 SITE_VARIABLE = "GHBENCH_SITE_DIR"
-_HERE = Path(__file__).parent
-# Of no use without search and a known address.
-_UNUSED = ("404.html", "sitemap.*", "assets/*.map", "assets/*/lunr/*", "assets/*/workers/*")
+_TEMPLATE = Path(__file__).with_name("standalone.html")
 
 
-def build_site(
-    history: History,
-    site_dir: Path,
-    figures: FigureOptions,
-    latest: Run | None = None,
-    comparison: Comparison | None = None,
-) -> None:
-    """Writes a site of our own, for `latest` or else for the history's latest run."""
-    docs = docs_edition(history, latest or latest_run(history), figures, comparison)
-    write_into(site_dir, standalone_site(docs))
+def standalone_site(docs: Edition, dashboard: Mapping[str, bytes]) -> Edition:
+    extra.require("markdown")
+    from markdown import markdown
+
+    files = dict(docs.files)
+    content = markdown(files.pop("index.md").decode(), extensions=["tables", "fenced_code"])
+    title = re.findall("<h1>(.*)</h1>", content)[0]
+    page = Template(_TEMPLATE.read_text("utf-8")).substitute(title=title, content=content)
+    files["index.html"] = page.encode()
+    return replace(docs, files=with_dashboard(files, dashboard, PurePosixPath()))
 
 
-def standalone_site(docs: Edition) -> Edition:
-    sources = {
-        "mkdocs.yml": (_HERE / "standalone.yml").read_bytes(),
-        "docs/ghbench.css": (_HERE / "standalone.css").read_bytes(),
-        **{f"docs/{path}": content for path, content in docs.files.items()},
-    }
-    with tempfile.TemporaryDirectory(prefix="ghbench-docs-") as folder:
-        write_into(Path(folder), Edition(sources, docs.run))
-        try:
-            built = _build(Path(folder, "mkdocs.yml"), None, docs.run)
-        except subprocess.CalledProcessError as error:
-            raise MachineError(f"MkDocs could not build the site:\n{_tail(error)}") from None
-    used = (path for path in built if not any(fnmatchcase(path, glob) for glob in _UNUSED))
-    return Edition({path: built[path] for path in used}, docs.run)
-
-
-def project_site(project: Project, command: str | None, run: Run) -> Edition:
+def project_site(
+    docs: Edition, dashboard: Mapping[str, bytes], project: Project, page: Path, command: str | None
+) -> Edition:
+    """`page` is the folder that `docs` has been written to."""
     try:
-        built = _build(project.config, command, run)
+        built = _build(project.config, command, docs.run)
     except subprocess.CalledProcessError as error:
         fix = "" if command else " If it needs its own plugins or theme, give --build-command."
         raise BadInput(f"{project.config} did not build.{fix}\n{_tail(error)}") from None
@@ -63,7 +48,8 @@ def project_site(project: Project, command: str | None, run: Run) -> Edition:
             f"the build command wrote nothing to ${SITE_VARIABLE}. Write it like: "
             f'mkdocs build --site-dir "${SITE_VARIABLE}"'
         )
-    return Edition(built, run, of_project=True)
+    folder = PurePosixPath(page.resolve().relative_to(project.docs_dir))
+    return replace(docs, files=with_dashboard(built, dashboard, folder), of_project=True)
 
 
 def _build(config: Path, command: str | None, run: Run) -> dict[str, bytes]:

@@ -5,35 +5,43 @@ import io
 from collections.abc import Iterable, Sequence
 
 from ghbench.model.params import param_text
+from ghbench.model.result import Series
 from ghbench.model.run import Run
 
-_COLUMNS = ("metric", "testbed", "unit", "better", "value", "spread", "launches")
-_RESERVED = {"suite", "benchmark", *_COLUMNS}
+_AFTER_PARAMS = ("metric", "testbed", "unit", "better")
+
+
+class SeriesColumns:
+    """The columns that say which series a row is of. A param yields to the `reserved` headings."""
+
+    def __init__(self, series: Sequence[Series], reserved: Iterable[str]) -> None:
+        self._params = list(dict.fromkeys(name for each in series for name in each.params))
+        self._first = (
+            ["suite", "benchmark"] if any(each.suite for each in series) else ["benchmark"]
+        )
+        taken = {"suite", "benchmark", *_AFTER_PARAMS, *reserved}
+        params = [f"param_{name}" if name in taken else name for name in self._params]
+        self.headings = [*self._first, *params, *_AFTER_PARAMS]
+
+    def cells(self, series: Series) -> list[object]:
+        return [
+            *(getattr(series, name) for name in self._first),
+            *(series.params.get(name) for name in self._params),
+            *(getattr(series, name) for name in _AFTER_PARAMS),
+        ]
 
 
 def run_csv(run: Run) -> str:
-    params = list(dict.fromkeys(name for result in run.results for name in result.params))
-    suite = ["suite"] if any(result.suite for result in run.results) else []
-    headings = [f"param_{name}" if name in _RESERVED else name for name in params]
-    rows = (
-        [
-            *([result.suite] if suite else []),
-            result.benchmark,
-            *(result.params.get(name) for name in params),
-            *(result.metric, result.testbed, result.unit, result.better),
-            *(result.value, result.deviation, len(result.values)),
-        ]
-        for result in run.results
-    )
-    return csv_text([*suite, "benchmark", *headings, *_COLUMNS], rows)
+    last = ["value", "spread", "launches"]
+    columns = SeriesColumns(run.results, last)
+    rows = ([*columns.cells(r), r.value, r.deviation, len(r.values)] for r in run.results)
+    return "\n".join([csv_line([*columns.headings, *last]), *map(csv_line, rows), ""])
 
 
-def csv_text(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def csv_line(cells: Iterable[object]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, headings))
-    writer.writerows(map(_cell, row) for row in rows)
-    return text.getvalue()
+    csv.writer(text, lineterminator="\n").writerow(map(_cell, cells))
+    return text.getvalue()[:-1]
 
 
 def _cell(value: object) -> object:

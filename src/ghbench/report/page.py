@@ -22,6 +22,8 @@ from ghbench.report.results import run_report
 PAGE, CSV = "index.md", "results.csv"
 MOST_FIGURES = 20
 MOST_BYTES = 200_000
+# GitHub shows nothing for it. A site that ghbench builds has the dashboard there.
+_DASHBOARD_MARK = '<div id="ghbench-dashboard"></div>\n'
 
 
 def page_files(
@@ -36,7 +38,9 @@ def page_files(
     state = list(takewhile(lambda block: not isinstance(block, Table | Folded), report))
     state = state[:-1] if len(state) > 1 and isinstance(state[-1], Heading) else state
     page = _Page()
-    page.write(Heading(figures.title or "Benchmarks", 1), *state)
+    page.write(Heading(figures.title or "Benchmarks", 1))
+    page.parts.append(_DASHBOARD_MARK)
+    page.write(*state)
     if damaged:
         page.write(Heading("Damaged history"), Bullets(damaged))
     if run.run_date:

@@ -50,7 +50,7 @@ def provenance(run: RunHeader, series: Sequence[Series]) -> str:
 
 
 def problems(failed: Sequence[CaseRecord], shortfalls: Sequence[str]) -> list[Block]:
-    sentences = [*shortfalls, *(f"{case.name}: {case.message or case.status}" for case in failed)]
+    sentences = [*shortfalls, *(case.problem for case in failed)]
     if not sentences:
         return []
     logs = [

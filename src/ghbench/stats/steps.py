@@ -19,6 +19,9 @@ _LEAST_NOISE = 0.001
 # A long series is fitted in windows, since its noise changes and its levels outnumber _LEVELS.
 _WINDOW, _OVERLAP = 256, 64
 _WINDOWS_AT_ONCE = 512
+# A step is placed by the values this near, and at most this far from where it was found.
+_NEAR, _REACH = 24, 4
+_DOUBT = 3.0  # less than one value can cost, so that a clear step has one place
 
 
 def change_points(values: Sequence[float]) -> list[int]:
@@ -26,7 +29,7 @@ def change_points(values: Sequence[float]) -> list[int]:
     return change_points_of_each([values])[0]
 
 
-def change_points_of_each(series: Sequence[Sequence[float]]) -> list[list[int]]:
+def change_points_of_each(series: Sequence[Sequence[float] | Numbers]) -> list[list[int]]:
     """Much quicker than one at a time."""
     arrays = [np.asarray(values, dtype=np.float64) for values in series]
     places = [np.flatnonzero(np.isfinite(array)) for array in arrays]
@@ -49,6 +52,18 @@ def change_points_of_each(series: Sequence[Sequence[float]]) -> list[list[int]]:
         [int(place[step]) for step in _lasting(values, sorted(steps))]
         for values, place, steps in zip(scaled, places, found, strict=True)
     ]
+
+
+def plausible_places(values: Numbers, step: int, start: int, end: int) -> list[int]:
+    """Where a step may really lie, likeliest first. Its two levels fill `start` to `end`."""
+    first = max(start, step - _NEAR)
+    near, at = relative(values[first : min(end, step + _NEAR)]), step - first
+    old, new = np.median(near[:at]), np.median(near[at:])
+    noise = _noise(near[None])[0]
+    as_old, as_new = (np.minimum(((near - level) / noise) ** 2, _CAP**2) for level in (old, new))
+    costs = np.cumsum(as_old - as_new)  # of a step after each value, less a constant
+    places = sorted(range(at - _REACH, at + _REACH + 1), key=lambda p: (costs[p - 1], abs(p - at)))
+    return [first + p for p in places if costs[p - 1] - costs[places[0] - 1] < _DOUBT]
 
 
 def relative(values: Numbers) -> Numbers:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ghbench.errors import BadInput, suggest
-from ghbench.model.base import Model
+from ghbench.model.base import Model, digest
 from ghbench.model.params import Params, canonical_params, case_name, params_key
 from ghbench.suite.checking import Blame, checked
 from ghbench.suite.document import Document, Location
@@ -26,6 +26,7 @@ _COMMAND_KEYS = {"run", "setup", "reset"}
 # Filled in when a launch starts. The placeholders of other keys are filled in here.
 _LAUNCH_KEYS = _COMMAND_KEYS | {"env", "path", "ready"}
 _LATER = {"tree": "{{ tree }}"}  # an install line is filled in for each side
+_DEFINING = {"run", "env", "setup", "warmup", "run_for", "gpus", "server", "container"}
 _LITERAL_KEYS = {"relative-to"}
 _SHORTHANDS = {"results": "path", "server": "run", "container": "image"}
 
@@ -40,6 +41,12 @@ class Case(Model):
     @property
     def name(self) -> str:
         return case_name(self.benchmark, self.params)
+
+    @property
+    def definition(self) -> str:
+        """A digest that changes with what a launch does, and not with how often it is done."""
+        keys = self.settings.model_dump(mode="json", include=_DEFINING, exclude_defaults=True)
+        return digest([keys, {name: self.values.get(name) for name in names_in(str(keys))}], 8)
 
 
 @dataclass

@@ -1,0 +1,114 @@
+"""What happened in trunk: the steps of all series, grouped by the commits that they lie between."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from ghbench.compare.environments import machine_differences, redefinitions
+from ghbench.model.timeline import Timeline, Track
+from ghbench.stats.history import judge_level
+from ghbench.stats.steps import change_points_of_each, plausible_places
+from ghbench.stats.verdict import moved
+
+_VALUES_IN_A_LEVEL = 15
+# By then a lasting change has become a change point.
+_LONGEST_PROVISIONAL = 12
+
+
+@dataclass
+class Step:
+    """`places` are where in its track the new level may begin, likeliest first."""
+
+    series: int
+    places: list[int]
+    old: float
+    new: float
+    is_provisional: bool = False
+
+    @property
+    def change(self) -> float | None:
+        change = self.new / self.old - 1 if self.old else math.inf
+        return change if math.isfinite(change) else None
+
+    @property
+    def size(self) -> float:
+        """A halved throughput is as large as a doubled time."""
+        return abs(math.log(self.new / self.old)) if self.new * self.old > 0 else 1.0
+
+
+@dataclass
+class Event:
+    """It happened after the trunk run `before`, and no later than `after`."""
+
+    before: int
+    after: int
+    steps: list[Step] = field(default_factory=list)  # largest first
+    also_changed: list[str] = field(default_factory=list)
+
+    @property
+    def is_provisional(self) -> bool:
+        return all(step.is_provisional for step in self.steps)
+
+
+def verdict_of(step: Step, track: Track) -> str:
+    better = track.series.better
+    return moved(step.new > step.old, better) if better else "changed"
+
+
+def find_events(timeline: Timeline) -> list[Event]:
+    """Newest first. A step whose place is in doubt joins a surer one's event where it can."""
+    tracks = timeline.tracks
+    found = change_points_of_each([track.values for track in tracks])
+    steps = [step for n, track in enumerate(tracks) for step in _steps(n, track, found[n])]
+    events: dict[object, Event] = {}
+    for step in sorted(steps, key=lambda step: (len(step.places), -step.size)):
+        runs = tracks[step.series].runs
+        moments = {_moment(timeline, runs[p - 1], runs[p]): p for p in step.places}
+        moment = next((moment for moment in moments if moment in events), next(iter(moments)))
+        if moment in events:
+            step.places = [moments[moment]]
+        else:
+            events[moment] = Event(int(runs[min(step.places) - 1]), int(runs[max(step.places)]))
+        events[moment].steps.append(step)
+    for event in events.values():
+        event.steps.sort(key=lambda step: (step.is_provisional, -step.size))
+        event.also_changed = list(dict.fromkeys(_also_changed(timeline, event)))
+    return sorted(events.values(), key=lambda event: (event.after, event.before), reverse=True)
+
+
+def _moment(timeline: Timeline, before: int, after: int) -> object:
+    """Two workflows measure the same commits in different runs."""
+    old, new = (timeline.trunk[run].header.commit_sha for run in (before, after))
+    return (old, new) if old and new and old != new else (before, after)
+
+
+def _steps(number: int, track: Track, points: list[int]) -> Iterator[Step]:
+    values, edges = track.values, [0, *points, len(track.values)]
+    for (start, at), (_, end) in pairwise(pairwise(edges)):
+        old = np.median(values[max(start, at - _VALUES_IN_A_LEVEL) : at])
+        new = np.median(values[at : min(end, at + _VALUES_IN_A_LEVEL)])
+        yield Step(number, plausible_places(values, at, start, end), float(old), float(new))
+    if not (track.series.gate and track.series.better):
+        return
+    level = values[edges[-2] :].tolist()
+    for count in range(min(_LONGEST_PROVISIONAL, len(level) - 1), 0, -1):
+        judgement = judge_level(level[:-count], level[-count:], track.series.better)
+        if judgement.verdict in ("regressed", "improved") and judgement.old is not None:
+            new = np.median(level[-count:])
+            yield Step(number, [len(values) - count], judgement.old, float(new), True)
+            return
+
+
+def _also_changed(timeline: Timeline, event: Event) -> Iterator[str]:
+    cases: dict[tuple[int, int], dict[str, None]] = {}
+    for step in event.steps:
+        track = timeline.tracks[step.series]
+        pair = track.environments[min(step.places) - 1], track.environments[max(step.places)]
+        cases.setdefault(pair, {})[track.series.case] = None
+    for (before, after), own in cases.items():
+        old, new = timeline.environments.get(before), timeline.environments.get(after)
+        if old and new:
+            yield from (*machine_differences(old, new), *redefinitions(old, new, own))

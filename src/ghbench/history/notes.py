@@ -1,0 +1,106 @@
+"""Notes beside the runs. They change how a history reads, and never what it holds."""
+
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TypeVar
+
+from pydantic import Field
+
+from ghbench.errors import BadInput
+from ghbench.history.store import Store
+from ghbench.model.base import Model, digest
+from ghbench.model.params import canonical_params, canonical_value, param_text
+from ghbench.model.result import Series
+from ghbench.model.run import Moment
+
+_BESIDE_PARAMS = ("benchmark", "metric", "testbed", "suite")
+
+
+class Note(Model):
+    date: Moment
+
+
+class Exclusion(Note):
+    run_id: str
+    reason: str
+
+    @property
+    def path(self) -> str:
+        return f"notes/exclude-{digest(self.run_id)}.json"
+
+
+class Rename(Note):
+    where: dict[str, str] = Field(
+        description="By param, or by benchmark, metric, testbed or suite."
+    )
+    changes: dict[str, str] = Field(description="Likewise. An empty value takes a param away.")
+
+    @property
+    def path(self) -> str:
+        return f"notes/rename-{digest([self.where, self.changes])}.json"
+
+    def __str__(self) -> str:
+        sides = (self.where, self.changes)
+        return " → ".join(" ".join(map("=".join, side.items())) for side in sides)
+
+    def applied(self, series: Series) -> Series:
+        """A new param goes only to the series that lack it: the others came after the change."""
+        params = {name: param_text(value) for name, value in series.params.items()}
+        has = params | {name: getattr(series, name) for name in _BESIDE_PARAMS}
+        added = {name for name, value in self.changes.items() if value} - self.where.keys()
+        if not added.isdisjoint(params) or not all(
+            name in has and _matches(has[name], wanted) for name, wanted in self.where.items()
+        ):
+            return series
+        now = has | self.changes
+        fields = {name: now.pop(name) for name in _BESIDE_PARAMS}
+        kept = {name: value for name, value in now.items() if self.changes.get(name) != ""}
+        renamed = series.model_copy(update=fields | {"params": canonical_params(kept)})
+        renamed.case = renamed.name if series.case == series.name else series.case
+        return renamed
+
+
+def _matches(value: str, wanted: str) -> bool:
+    return value == param_text(canonical_value(wanted)) or fnmatchcase(value, wanted)
+
+
+N = TypeVar("N", bound=Note)
+
+
+class Notes:
+    def __init__(self, store: Store, reading: Callable[[str], AbstractContextManager[None]]):
+        self._store, self._reading = store, reading
+
+    @cached_property
+    def excluded(self) -> set[str]:
+        """The hashes of the runs, which the names give without a download."""
+        return set(self._paths("exclude").values())
+
+    @cached_property
+    def exclusions(self) -> list[Exclusion]:
+        return self._read("exclude", Exclusion)
+
+    @cached_property
+    def renames(self) -> list[Rename]:
+        return self._read("rename", Rename)
+
+    def reasons(self) -> dict[str, str]:
+        """By the hash of the run."""
+        given = {digest(note.run_id): note.reason for note in self.exclusions}
+        return {run: given.get(run, "its note is damaged") for run in self.excluded}
+
+    def _paths(self, kind: str) -> dict[str, str]:
+        pattern = re.compile(rf"notes/{kind}-([0-9a-f]{{12}})\.json")
+        return {
+            found[0]: found[1] for found in map(pattern.fullmatch, self._store.paths()) if found
+        }
+
+    def _read(self, kind: str, model: type[N]) -> list[N]:
+        notes = []
+        for path, content in sorted(self._store.read(self._paths(kind)).items()):
+            with suppress(BadInput), self._reading(path):
+                notes.append(model.model_validate_json(content))
+        return sorted(notes, key=lambda note: note.date)

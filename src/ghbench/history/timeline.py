@@ -1,0 +1,68 @@
+"""Reads every stored run into a timeline."""
+
+from collections import Counter
+from collections.abc import Collection
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from ghbench.history import order
+from ghbench.history.names import RunName
+from ghbench.history.reader import Layout, Reader
+from ghbench.history.stored import Columns
+from ghbench.model.result import Series, SeriesKey
+from ghbench.model.timeline import Entry, Indices, Rows, Timeline
+
+
+def read_timeline(
+    reader: Reader, names: list[RunName], trunk_areas: Collection[str], ancestry: list[str]
+) -> Timeline:
+    numbering, reasons = _Numbering(), reader.notes.reasons()
+    keys = Counter[str]()
+    trunk: dict[RunName, Entry] = {}
+    others = []
+    for run in order.oldest_first(reader, names):
+        key = run.header.run_id or run.name.run
+        keys[key] += 1
+        shards = [numbering.rows(*shard) for shard in run.newest_attempts]
+        unique = key if keys[key] == 1 else f"{key}+{keys[key]}"
+        entry = Entry(unique, run.header, run.date, shards, reasons.get(run.name.run))
+        entry.problems = run.problems() if run.name.pr else []
+        if run.name.area in trunk_areas and entry.excluded is None:
+            trunk[run.name] = entry
+        else:
+            others.append(entry)
+    found = reader.environments(numbering.environments)
+    return Timeline(
+        series=numbering.series,
+        environments={numbering.environments[path]: each for path, each in found.items()},
+        environment_names=[PurePosixPath(path).stem for path in numbering.environments],
+        trunk=[trunk[name] for name in order.in_commit_order(list(trunk), ancestry)],
+        others=others,
+    )
+
+
+class _Numbering:
+    def __init__(self) -> None:
+        self.series: list[Series] = []
+        self.environments: dict[str, int] = {}
+        self._numbers: dict[tuple[SeriesKey, str], int] = {}
+        self._layouts: dict[str, Indices] = {}
+
+    def rows(self, shard: Columns, layout: Layout) -> Rows:
+        if shard.layout not in self._layouts:
+            self._layouts[shard.layout] = np.array([self._number(*row) for row in layout], np.int32)
+        return Rows(
+            series=self._layouts[shard.layout],
+            values=np.array(shard.values, np.float64),
+            deviations=np.array(shard.deviations, np.float64),
+            environment=self.environments.setdefault(shard.environment, len(self.environments)),
+            disturbed=shard.disturbed,
+            paired=shard.paired,
+        )
+
+    def _number(self, key: SeriesKey, series: Series) -> int:
+        """Another unit makes another series. The newest run gives its direction."""
+        number = self._numbers.setdefault((key, series.unit), len(self.series))
+        self.series[number : number + 1] = [series]
+        return number

@@ -1,0 +1,94 @@
+"""A whole history in memory, as arrays: by run, and by series."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghbench.model.evidence import Environment
+from ghbench.model.result import Series
+from ghbench.model.run import RunHeader
+
+Numbers = NDArray[np.float64]
+Indices = NDArray[np.int32]
+
+
+@dataclass
+class Rows:
+    """One shard of a run. What is absent is NaN."""
+
+    series: Indices
+    values: Numbers
+    deviations: Numbers
+    environment: int
+    disturbed: dict[int, str]
+    paired: dict[int, tuple[str, float | None]]  # the verdict and the change
+
+
+@dataclass
+class Entry:
+    key: str  # the run's id, made unique
+    header: RunHeader
+    date: datetime
+    shards: list[Rows]
+    excluded: str | None = None  # the reason
+    problems: list[str] = field(default_factory=list)  # only of a pull request's run
+
+
+@dataclass
+class Track:
+    """One series over trunk. The arrays run in parallel, and hold the clean values."""
+
+    series: Series
+    runs: Indices
+    values: Numbers
+    deviations: Numbers
+    environments: Indices
+    disturbed: list[tuple[int, float, str]] = field(default_factory=list)  # run, value, reason
+
+
+@dataclass
+class Timeline:
+    """Oldest first. Series and environments are numbered in the order that they first appear."""
+
+    series: list[Series]
+    environments: dict[int, Environment]
+    environment_names: list[str]
+    trunk: list[Entry]
+    others: list[Entry]
+
+    @cached_property
+    def tracks(self) -> list[Track]:
+        """One for each of `series`."""
+        shards = [(run, rows) for run, entry in enumerate(self.trunk) for rows in entry.shards]
+        sizes = [len(rows.series) for _, rows in shards]
+        series = _joined([rows.series for _, rows in shards], np.int32)
+        values = _joined([rows.values for _, rows in shards], np.float64)
+        deviations = _joined([rows.deviations for _, rows in shards], np.float64)
+        runs = np.repeat(np.array([run for run, _ in shards], np.int32), sizes)
+        environments = np.repeat(np.array([r.environment for _, r in shards], np.int32), sizes)
+
+        disturbed: list[list[tuple[int, float, str]]] = [[] for _ in self.series]
+        for start, (run, rows) in zip(np.cumsum([0, *sizes]), shards, strict=False):
+            for row, reason in rows.disturbed.items():
+                disturbed[rows.series[row]].append((run, float(rows.values[row]), reason))
+                values[start + row] = np.nan
+
+        order = np.argsort(series, kind="stable")
+        ends = np.cumsum(np.bincount(series, minlength=len(self.series)))
+        tracks = []
+        for each, own, marks in zip(self.series, np.split(order, ends), disturbed, strict=False):
+            clean = own[~np.isnan(values[own])]
+            # After a rename, two shards of one run may hold the same series.
+            at = clean[np.unique(runs[clean], return_index=True)[1]]
+            tracks.append(
+                Track(each, runs[at], values[at], deviations[at], environments[at], marks)
+            )
+        return tracks
+
+
+def _joined(arrays: list[NDArray[Any]], kind: type) -> NDArray[Any]:
+    return np.concatenate([np.empty(0, kind), *arrays])

@@ -1,0 +1,41 @@
+"""Puts the dashboard into a built site, on the page that has its mark."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from ghbench.errors import BadInput
+
+FOLDER = "dashboard"
+# A minifier may have dropped the quotes.
+_MARK = re.compile(rb'<div id="?ghbench-dashboard"?>\s*</div>')
+
+
+def with_dashboard(
+    site: Mapping[str, bytes], dashboard: Mapping[str, bytes], page_folder: PurePosixPath
+) -> dict[str, bytes]:
+    """A site may have several pages of ours, or keep ours under a language's folder."""
+    marked = [PurePosixPath(p) for p in site if p.endswith(".html") and _MARK.search(site[p])]
+    pages = [page for page in marked if str(page).endswith(str(page_folder / "index.html"))]
+    version = hashlib.sha256()
+    for content in dashboard.values():
+        version.update(content)
+    query = f"?v={version.hexdigest()[:8]}"  # so that a browser mixes no old file with new ones
+    mount = (
+        f'<link rel="stylesheet" href="{FOLDER}/app.css{query}"><div id="ghbench-dashboard"></div>'
+        f'<script src="{FOLDER}/app.js{query}"></script>'
+    ).encode()
+    files = dict(site)
+    for page in pages:
+        above, below = _MARK.split(site[str(page)], maxsplit=1)
+        files[str(page)] = above + mount + below.replace(b"<img ", b'<img loading="lazy" ')
+        own = {str(page.parent / FOLDER / path): content for path, content in dashboard.items()}
+        if clashes := own.keys() & site.keys():
+            raise BadInput(f"the docs hold {min(clashes)}, which the dashboard needs. Move it")
+        files |= own
+    return files
+
+
+def has_dashboard(site: Mapping[str, bytes]) -> bool:
+    return any(path.endswith(f"{FOLDER}/app.js") for path in site)

@@ -1,0 +1,1 @@
+"""The dashboard: data as classic scripts, and the browser code that shows it."""

@@ -1,0 +1,56 @@
+// Loads data and the chart library as classic scripts, each once and only when it is needed.
+
+const APP_URL = new URL(/** @type {HTMLScriptElement} */ (document.currentScript).src);
+/** @type {Map<string, Promise<unknown>>} */
+const requests = new Map();
+/** @type {Map<string, unknown>} */
+const arrivals = new Map();
+
+window.ghbenchData = (name, content) => arrivals.set(name, content);
+
+/** @param {string} path from the dashboard's folder */
+function runScript(path) {
+  const request = requests.get(path) ?? new Promise((resolve, reject) => {
+    const onerror = () => {
+      requests.delete(path);
+      reject(new Error(`${path} did not load. Reload the page: the site may have been updated.`));
+    };
+    const src = new URL(path + APP_URL.search, APP_URL).href;
+    document.head.append(h('script', { src, onload: resolve, onerror }));
+  });
+  requests.set(path, request);
+  return request;
+}
+
+/** @param {string} name @returns {Promise<any>} */
+async function load(name) {
+  await runScript(`data/${name}.js`);
+  return arrivals.get(name);
+}
+
+/** @param {string} text */
+function unpack(text) {
+  return text ? text.split(' ').map(Number) : [];
+}
+
+/** @param {string} text the first number, and then each one's distance from the one before */
+function unpackGaps(text) {
+  let sum = 0;
+  return unpack(text).map((gap) => (sum += gap));
+}
+
+/** @param {string} before @param {string} after @returns {Promise<string[][]>} */
+async function environmentChanges(before, after) {
+  /** @type {EnvironmentData[]} */
+  const [old, now] = await Promise.all([before, after].map((id) => load(`environments/${id}`)));
+  const changes = Object.keys(now.facts)
+    .filter((name) => name in old.facts)
+    .map((name) => [name, old.facts[name], now.facts[name]]);
+  for (const kind of Object.keys(now.lists).filter((each) => each in old.lists)) {
+    const sides = [old, now].map((side) => new Map(Object.entries(side.lists[kind])));
+    for (const name of new Set(sides.flatMap((side) => [...side.keys()]))) {
+      changes.push([`${kind} ${name}`, ...sides.map((side) => side.get(name) ?? 'absent')]);
+    }
+  }
+  return changes.filter(([, was, is]) => was !== is);
+}

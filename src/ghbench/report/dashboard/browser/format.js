@@ -1,0 +1,66 @@
+// Numbers and names as people read them. The units are scaled as in model/units.py.
+
+const TIME_UNITS = ['ps', 'ns', 'µs', 'ms', 's'];
+const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+const byName = new Intl.Collator('en', { numeric: true }).compare;
+
+/** @param {number} magnitude @param {string} unit @returns {[divisor: number, unit: string]} */
+function displayScale(magnitude, unit) {
+  const base = unit.split('/')[0];
+  /** @type {[number, string][]} */
+  let steps = [];
+  if (base === 's') steps = TIME_UNITS.map((name, n) => [1000 ** (n - 4), name]);
+  else if (unit === 'B') steps = SIZE_UNITS.map((name, n) => [1024 ** n, name]);
+  else if (['B', 'FLOP', 'J'].includes(base)) {
+    steps = ['', ...'kMGTP'].map((prefix, n) => [1000 ** n, prefix + base]);
+  }
+  if (!steps.length || !magnitude) return [1, unit === 'x' ? '×' : unit];
+  const [divisor, name] = steps.filter(([size]) => size <= Math.abs(magnitude)).pop() ?? steps[0];
+  return [divisor, name + unit.slice(base.length)];
+}
+
+/** @param {number} value */
+function formatNumber(value, digits = 4) {
+  const size = Math.abs(value);
+  if (size && (size < 1e-4 || size >= 1e12)) return value.toExponential(digits - 1);
+  const isWhole = size >= 10 ** digits;
+  const rounding = isWhole ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits };
+  return (value || 0).toLocaleString('en', rounding);
+}
+
+/** @param {number | null | undefined} value @param {string} unit @param {number | null} [spread] */
+function formatValue(value, unit, spread) {
+  if (value == null || Number.isNaN(value)) return '–';
+  const [divisor, name] = displayScale(value, unit);
+  const noise = spread ? ` ± ${formatNumber(spread / divisor, 2)}` : '';
+  return `${formatNumber(value / divisor)}${noise} ${name}`.trim();
+}
+
+/** @param {number | null} change */
+function formatChange(change) {
+  if (change == null) return '–';
+  const size = Math.abs(100 * change);
+  return `${change < 0 ? '−' : '+'}${size < 1000 ? size.toFixed(1) : formatNumber(size, 3)}%`;
+}
+
+/** A halved throughput is as large as a doubled time. @param {number | null} change */
+function sizeOf(change) {
+  return change == null ? -1 : Math.abs(Math.log(Math.max(1 + change, 1e-9)));
+}
+
+/** @param {number} count @param {string} noun */
+function counted(count, noun) {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 || noun.endsWith('s') ? '' : 's'}`;
+}
+
+/** @param {Series} series */
+function caseName(series) {
+  return [series.benchmark, ...series.params.map((param) => param.join('='))].join(' ');
+}
+
+/** @param {Counts} counts @returns {Child} */
+function tally(counts) {
+  const order = ['regressed', 'improved', 'changed', 'unchanged', 'inconclusive'];
+  const words = [...new Set([...order, ...Object.keys(counts)])].filter((word) => counts[word]);
+  return dotted(...words.map((word) => h('span', word, `${counts[word]} ${word}`)));
+}

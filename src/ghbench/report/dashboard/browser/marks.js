@@ -1,0 +1,53 @@
+// What a chart shows beside its lines: the spread, steps, environment changes, disturbed values.
+
+/** @type {Record<string, string>} */
+const TONES = { regressed: '#e5322d', improved: '#1f9d4c', changed: '#8c8c8c', disturbed: '#d98500' };
+
+/** @param {uPlot} plot @param {ChartPlan} plan */
+function drawBands(plot, { xs, lines }) {
+  const { ctx, bbox } = plot;
+  const floor = plot.scales.y.min ?? 0;
+  ctx.save();
+  ctx.beginPath();
+  ctx.rect(bbox.left, bbox.top, bbox.width, bbox.height);
+  ctx.clip();
+  ctx.globalAlpha = 0.18;
+  lines.forEach(({ values, deviations }, n) => {
+    /** @param {number} sign */
+    const edge = (sign) => values.flatMap((value, at) => {
+      if (value == null) return [];
+      const y = Math.max(floor, value + sign * (deviations?.[at] ?? 0));
+      return [[plot.valToPos(xs[at], 'x', true), plot.valToPos(y, 'y', true)]];
+    });
+    ctx.beginPath();
+    for (const [x, y] of [...edge(1), ...edge(-1).reverse()]) ctx.lineTo(x, y);
+    ctx.fillStyle = COLOURS[n];
+    ctx.fill();
+  });
+  ctx.restore();
+}
+
+/** @param {uPlot} plot @param {ChartPlan} plan */
+function drawMarks(plot, { marks = [] }) {
+  const { ctx, bbox } = plot;
+  const size = 4.5 * devicePixelRatio;
+  const [top, bottom] = [bbox.top, bbox.top + bbox.height];
+  ctx.save();
+  for (const mark of marks) {
+    const x = plot.valToPos(mark.x, 'x', true);
+    if (x < bbox.left || x > bbox.left + bbox.width) continue;
+    ctx.fillStyle = ctx.strokeStyle = TONES[mark.tone];
+    ctx.lineWidth = devicePixelRatio * (mark.kind === 'disturbed' ? 2 : 1);
+    ctx.setLineDash(mark.kind === 'step' ? [size, size] : []);
+    if (mark.kind === 'step') {
+      ctx.stroke(new Path2D(`M${x} ${top}V${bottom}`));
+      ctx.fill(new Path2D(`M${x} ${top}l${size} ${-2 * size}h${-2 * size}z`));
+    } else if (mark.kind === 'environment') {
+      ctx.fill(new Path2D(`M${x} ${bottom - size}l${size} ${size}l${-size} ${size}l${-size} ${-size}z`));
+    } else {
+      const y = Math.min(bottom, Math.max(top, plot.valToPos(mark.y ?? 0, 'y', true)));
+      ctx.stroke(new Path2D(`M${x - size} ${y - size}l${2 * size} ${2 * size}m0 ${-2 * size}l${-2 * size} ${2 * size}`));
+    }
+  }
+  ctx.restore();
+}

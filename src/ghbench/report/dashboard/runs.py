@@ -1,0 +1,81 @@
+"""The dashboard's data on each run: its header, its values and its environments."""
+
+import re
+from itertools import pairwise
+
+from ghbench.model.evidence import Environment
+from ghbench.model.run import RunHeader
+from ghbench.model.timeline import Entry, Rows, Timeline
+from ghbench.report.dashboard.scripts import packed, script
+
+_RUNS_IN_A_FILE = 25
+_LONGEST_SUBJECT = 120
+
+
+def run_label(key: str, header: RunHeader) -> dict[str, object]:
+    """What names a run wherever it is shown."""
+    return {
+        "key": key,
+        "commit": (header.pr and header.pr.head_sha) or header.commit_sha or "",
+        "date": f"{header.run_date:%Y-%m-%d %H:%M}" if header.run_date else "",
+        "subject": header.subject[:_LONGEST_SUBJECT],
+    }
+
+
+def repository_url(headers: list[RunHeader]) -> str:
+    """The newest that is a web address: an imported file could hold any text."""
+    urls = (header.repository_url.rstrip("/") for header in reversed(headers))
+    return next((url for url in urls if re.fullmatch(r"https?://\S+", url)), "")
+
+
+def run_files(timeline: Timeline) -> dict[str, bytes]:
+    days = [entry.date.date().toordinal() - 719_163 for entry in timeline.trunk]  # since 1970
+    files = script("days", packed(new - old for old, new in pairwise([0, *days])))
+    index = []
+    for group, entries in [("trunk", timeline.trunk), ("other", timeline.others)]:
+        for start in range(0, len(entries), _RUNS_IN_A_FILE):
+            name, own = f"runs/{group}-{start}", entries[start : start + _RUNS_IN_A_FILE]
+            shards = [[entry.key, [_shard(timeline, r) for r in entry.shards]] for entry in own]
+            files |= script(name, shards)
+            index += [_listed(entry, name, in_trunk=group == "trunk") for entry in own]
+    for number, name in enumerate(timeline.environment_names):
+        environment = timeline.environments.get(number, Environment())
+        files |= script(f"environments/{name}", _comparable(environment))
+    return files | script("runs", index)
+
+
+def _listed(entry: Entry, file: str, in_trunk: bool) -> dict[str, object]:
+    header = entry.header
+    place = f"#{header.pr.number}" if header.pr else header.branch or "outside trunk"
+    place = place if entry.excluded is None else f"excluded: {entry.excluded}"
+    return run_label(entry.key, header) | {"file": file, "place": "" if in_trunk else place}
+
+
+def _shard(timeline: Timeline, rows: Rows) -> dict[str, object]:
+    return {
+        "series": packed(rows.series.tolist(), 9),
+        "values": packed(rows.values.tolist()),
+        "deviations": packed(rows.deviations.tolist(), 2),
+        "disturbed": rows.disturbed,
+        "environment": timeline.environment_names[rows.environment],
+    }
+
+
+def _comparable(environment: Environment) -> dict[str, object]:
+    """Two environments are compared in the facts, and in the lists, that both have."""
+    images = environment.images
+    facts = {
+        "CPU": environment.cpu,
+        "GPU": environment.gpu,
+        "driver": environment.driver,
+        "toolkit": environment.toolkit,
+        "image": ", ".join(f"{name} {(each.digest or '')[:19]}" for name, each in images.items()),
+        **{f"definition of {case}": digest for case, digest in environment.definitions.items()},
+    }
+    in_images = {name: v for image in images.values() for name, v in image.packages.items()}
+    lists = {"package": environment.packages, "package in the image": in_images}
+    return {
+        "facts": {name: value for name, value in facts.items() if value},
+        "lists": {name: own for name, own in lists.items() if own}
+        | ({"variable": environment.variables} if environment.cpu else {}),
+    }

@@ -1,0 +1,22 @@
+"""Data as classic scripts, which a page may load even from `file://`."""
+
+import json
+import math
+from collections.abc import Iterable
+
+_DIGITS = 6
+
+
+def script(name: str, content: object) -> dict[str, bytes]:
+    """The file from which the browser's `load(name)` gets `content`."""
+    text = json.dumps(content, separators=(",", ":"), allow_nan=False)
+    return {f"data/{name}.js": f'ghbenchData("{name}",{text});\n'.encode()}
+
+
+def rounded(value: float | None, digits: int = _DIGITS) -> float | None:
+    return float(f"{value:.{digits}g}") if value is not None and math.isfinite(value) else None
+
+
+def packed(values: Iterable[float], digits: int = _DIGITS) -> str:
+    """Much shorter and quicker than a JSON list. The browser's `unpack` reads it."""
+    return " ".join(map(f"%.{digits}g".__mod__, values))
