@@ -1,17 +1,26 @@
-"""The time and traffic of a long history on a branch, served by `git http-backend` on loopback."""
+"""A long history on a branch: recording, comparing, building the site, and opening its pages."""
 
 import argparse
+import functools
+import os
 import random
+import shutil
+import statistics
+import subprocess
 import sys
 import tempfile
+import threading
 import time
+from concurrent.futures import ProcessPoolExecutor
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "src"), str(ROOT / "tests")]
 
 from git_remotes import bare_repository, git, served  # noqa: E402
-from history_runs import in_trunk, run, sha  # noqa: E402
+from history_runs import run  # noqa: E402
+from playwright.sync_api import sync_playwright  # noqa: E402
 
 from ghbench.git.branch import RemoteBranch  # noqa: E402
 from ghbench.git.remote import Remote  # noqa: E402
@@ -19,50 +28,116 @@ from ghbench.history.history import open_history  # noqa: E402
 from ghbench.model.result import Result  # noqa: E402
 from ghbench.model.run import Run  # noqa: E402
 
-RUNS_IN_A_COMMIT = 100
+RUNS_IN_A_COMMIT, REPEATS = 100, 3
+PAGES = {
+    "open the overview": ("", ".spark"),
+    "open one benchmark": ("?view=benchmark&benchmark=kernel-0", ".chart >> nth=2 >> canvas"),
+}
+TARGETS = {
+    "record one run": {"s": 1, "kB": 200},
+    "compare a run": {"s": 1.5},
+    "build the site": {"s": 10, "MB": 400},
+    **{name: {"s": 1, "kB": 500} for name in PAGES},
+}
+Figures = dict[str, float]
 
 
 def measured(number: int, series: int) -> Run:
+    """Ten series to a benchmark, with 1% of noise and a step of 8% every 500 runs."""
     noise = random.Random(number)
     results = [
         Result(
             benchmark=f"kernel-{n // 10}",
             params={"size": 2 ** (n % 10)},
             metric="time",
-            values=[noise.gauss(n + 1, 0.01) for _ in range(3)],
+            unit="ms",
+            better="lower",
+            values=[
+                (n + 1) * 1.08 ** ((number + n // 10 * 37) // 500 % 2) * noise.gauss(1, 0.01)
+                for _ in range(3)
+            ],
         )
         for n in range(series)
     ]
-    return run(number, results=results)
+    return run(number, results=results, subject=f"A commit message of the usual length (#{number})")
 
 
-def main() -> None:
+def fill(bare: Path, runs: int, series: int) -> None:
+    with RemoteBranch(Remote(str(bare)), "data") as branch:
+        for first in range(0, runs, RUNS_IN_A_COMMIT):
+            numbers = range(runs)[first : first + RUNS_IN_A_COMMIT]
+            open_history(branch).record([(measured(n, series), True) for n in numbers])
+    git(bare, "gc")
+
+
+def command(bare: Path, *arguments: str) -> Figures:
+    with served(bare) as server:
+        store = ["--history-branch=data", f"--history-remote={server.url}"]
+        variables = {"PYTHONPATH": str(ROOT / "src"), "GHBENCH_HISTORY_TOKEN": "write-token"}
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, "-m", "ghbench", *arguments, *store],
+            cwd=bare.parent,
+            env=os.environ | variables | {"PYTHONDONTWRITEBYTECODE": ""},
+            stdout=subprocess.DEVNULL,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"{arguments} failed")
+        seconds = time.perf_counter() - start
+        return {"s": seconds, "kB": server.bytes_sent / 1e3, "MB": usage.ru_maxrss * 1024e-6}
+
+
+class _Files(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def opened(site: Path, query: str, ready: str) -> Figures:
+    """With an empty cache and no compression, in a window that shows all of the charts."""
+    handler = functools.partial(_Files, directory=str(site))
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        quiet = ["--disable-gpu", "--disable-background-networking"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        page = browser.new_page(viewport={"width": 1280, "height": 1600})
+        sizes = []
+        page.on("response", lambda response: sizes.append(int(response.headers["content-length"])))
+        page.goto(f"http://127.0.0.1:{server.server_port}/{query}")
+        page.locator(ready).first.wait_for()
+        seconds = page.evaluate("performance.now()") / 1e3
+        page.wait_for_load_state("networkidle")
+        server.shutdown()
+    return {"s": seconds, "kB": sum(sizes) / 1e3}
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=2_000)
     parser.add_argument("--series", type=int, default=200)
     size = parser.parse_args()
-    new = measured(size.runs, size.series)
-    ancestry = [sha(number) for number in range(size.runs, -1, -1)]
-    tasks = {
-        "record one run": lambda history: history.record(in_trunk(new)),
-        "find its baseline": lambda history: history.baseline(new, lambda: ancestry),
-        "read every trend": lambda history: history.trends(),
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        bare = bare_repository(Path(folder) / "remote.git")
-        with RemoteBranch(Remote(str(bare)), "data") as branch:
-            for first in range(0, size.runs, RUNS_IN_A_COMMIT):
-                numbers = range(size.runs)[first : first + RUNS_IN_A_COMMIT]
-                open_history(branch).record([(measured(n, size.series), True) for n in numbers])
-        git(bare, "gc")
-        for name, task in tasks.items():
-            with served(bare) as server:
-                start = time.perf_counter()
-                with RemoteBranch(Remote(server.url, "write-token"), "data") as branch:
-                    task(open_history(branch))
-                seconds = time.perf_counter() - start
-                print(f"{name}: {seconds:.2f} s, {server.bytes_sent / 1000:,.0f} kB fetched")
+    rounds = []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        bare = bare_repository(folder / "remote.git")
+        with ProcessPoolExecutor(1) as apart:  # or its memory would count as the commands'
+            apart.submit(fill, bare, size.runs, size.series).result()
+        for number in range(size.runs, size.runs + REPEATS):
+            (folder / "run.json").write_text(measured(number, size.series).to_json())
+            site = folder / f"site-{number}"
+            figures = {
+                "compare a run": command(bare, "compare", "run.json"),
+                "record one run": command(bare, "record", "run.json"),
+                "build the site": command(bare, "publish", f"--site-dir={site}"),
+            }
+            rounds.append(figures | {what: opened(site, *how) for what, how in PAGES.items()})
+    is_missed = False
+    for what, target in TARGETS.items():
+        medians = {u: statistics.median(each[what][u] for each in rounds) for u in rounds[0][what]}
+        print(f"{what}:", ", ".join(f"{value:,.2f} {unit}" for unit, value in medians.items()))
+        is_missed |= any(medians[unit] > most for unit, most in target.items())
+    return int(is_missed and (size.runs, size.series) == (2_000, 200))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

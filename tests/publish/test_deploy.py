@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 from git_remotes import git
+from support import save
 
 
 def test_what_others_keep_on_gh_pages_survives_each_deploy(team):
@@ -62,3 +63,26 @@ def test_a_build_command_makes_the_site_and_never_sees_the_token(team):
     team.publish("--deploy", "--build-command", command, env={"GITHUB_TOKEN": "write-token"})
     assert "1111111" in team.read("gh-pages", "index.md")
     assert "write-token" not in team.read("gh-pages", "env")
+
+
+def test_the_answer_to_a_request_deploys_trunks_page_with_the_pull_request(team):
+    team.record(1)
+    save(team.record(2, trunk=False, pr={"number": 7}), team.checkout / "ghbench-out/run.json")
+    job = team.job(2, issue={"number": 7, "pull_request": {}})
+    job |= {"GITHUB_EVENT_NAME": "issue_comment", "GITHUB_SHA": "0" * 40}
+    assert "Nothing was committed or deployed" in team.publish("--deploy", env=job)
+
+    main = team.tip("main")
+    team.publish("--deploy", "--commit", env=job | {"GITHUB_SHA": main})
+    assert "1111111" in team.read("gh-pages", "benchmarks/index.html")
+    assert "2222222" in team.read("gh-pages", "benchmarks/dashboard/data/prs/7.js")
+    assert team.tip("main") == main
+
+
+def test_the_page_of_an_excluded_run_is_replaced_by_an_older_one(team, ghbench):
+    team.record(1)
+    team.record(2)
+    team.publish("--standalone", "--deploy")
+    ghbench("history", "exclude", "2", "--reason=hot", "--history", team.history)
+    team.publish("--standalone", "--deploy")
+    assert "1111111" in team.read("gh-pages", "index.html")

@@ -8,10 +8,9 @@ from pathlib import Path
 from ghbench.commands.declaration import assignment, option
 from ghbench.errors import BadInput
 from ghbench.loading import load_with
-from ghbench.measure.ledger import RUN_FILE
 from ghbench.model.params import canonical_params
 from ghbench.model.result import DEFAULT_TESTBED
-from ghbench.model.run import Run
+from ghbench.model.run import RUN_FILE, Run
 from ghbench.model.units import Better
 from ghbench.readers.cells import DecimalMark
 from ghbench.readers.source import ReadOptions, checked_path, checked_pattern

@@ -17,10 +17,9 @@ from ghbench.github import workflow
 from ghbench.loading import load
 from ghbench.machine.stopping import Stop
 from ghbench.measure.executor import execute
-from ghbench.measure.ledger import RUN_FILE
 from ghbench.measure.slurm import execute_in_slurm, in_allocation
 from ghbench.model.base import slug
-from ghbench.model.run import Run
+from ghbench.model.run import RUN_FILE, Run
 from ghbench.report.comparison import comparison_report
 from ghbench.report.plan import plan_report, workflow_matrix
 from ghbench.report.results import run_report

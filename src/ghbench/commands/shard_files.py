@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ghbench.measure.ledger import RUN_FILE
+from ghbench.model.run import RUN_FILE
 
 _SUFFIXES = {".json", ".jsonl", ".csv", ".tsv"}
 _SGLANG_PARTITIONS = ("metrics-*.json", "diffusion-metrics-*.json", "comparison-metrics-*.json")

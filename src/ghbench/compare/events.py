@@ -10,7 +10,7 @@ import numpy as np
 from ghbench.compare.environments import machine_differences, redefinitions
 from ghbench.model.timeline import Timeline, Track
 from ghbench.stats.history import judge_level
-from ghbench.stats.steps import change_points_of_each, plausible_places
+from ghbench.stats.steps import SHORTEST_LEVEL, change_points_of_each, plausible_places
 from ghbench.stats.verdict import moved
 
 _VALUES_IN_A_LEVEL = 15
@@ -95,9 +95,14 @@ def _steps(number: int, track: Track, points: list[int]) -> Iterator[Step]:
         return
     level = values[edges[-2] :].tolist()
     for count in range(min(_LONGEST_PROVISIONAL, len(level) - 1), 0, -1):
-        judgement = judge_level(level[:-count], level[-count:], track.series.better)
+        before, since = level[:-count], level[-count:]
+        if min(since) <= max(before[-SHORTEST_LEVEL:]) and max(since) >= min(
+            before[-SHORTEST_LEVEL:]
+        ):
+            continue  # much quicker to see than to judge
+        judgement = judge_level(before, since, track.series.better)
         if judgement.verdict in ("regressed", "improved") and judgement.old is not None:
-            new = np.median(level[-count:])
+            new = np.median(since)
             yield Step(number, [len(values) - count], judgement.old, float(new), True)
             return
 

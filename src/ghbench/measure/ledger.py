@@ -13,12 +13,11 @@ from ghbench.measure.series_log import SeriesLog
 from ghbench.model.params import Params
 from ghbench.model.ratios import ratios
 from ghbench.model.result import Result, SeriesKey
-from ghbench.model.run import CaseRecord, Run
+from ghbench.model.run import RUN_FILE, CaseRecord, Run
 from ghbench.suite.cases import Case
 from ghbench.suite.metrics import applied
 from ghbench.suite.plan import Plan
 
-RUN_FILE = "run.json"
 _KILLED = "the job ended"
 
 

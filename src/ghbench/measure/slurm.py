@@ -17,10 +17,10 @@ from ghbench.errors import BadInput, MachineError
 from ghbench.files import write_atomically
 from ghbench.github.environment import environment_for_benchmarks
 from ghbench.machine.stopping import POLL_SECONDS, Stop, Stopped
-from ghbench.measure.ledger import RUN_FILE, Ledger, explain_unfinished
+from ghbench.measure.ledger import Ledger, explain_unfinished
 from ghbench.measure.slurm_job import JobFiles, JobRecord
 from ghbench.model.result import DEFAULT_TESTBED
-from ghbench.model.run import Run
+from ghbench.model.run import RUN_FILE, Run
 from ghbench.suite.plan import Plan
 from ghbench.suite.schema import SlurmSettings
 from ghbench.suite.sharing import by_gpus

@@ -15,6 +15,7 @@ from ghbench.model.result import Result
 from ghbench.model.units import RATIO
 
 SCHEMA_VERSION = 1
+RUN_FILE = "run.json"
 DEFAULT_MARGIN = 0.05
 # Runs measured off CI get an id with this prefix, which does not bind them to one run.
 LOCAL_RUN_PREFIX = "local-"

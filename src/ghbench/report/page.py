@@ -20,7 +20,7 @@ from ghbench.report.figures.trends import trend_panels
 from ghbench.report.results import run_report
 
 PAGE, CSV = "index.md", "results.csv"
-MOST_FIGURES = 20
+MOST_FIGURES, MOST_TRENDS = 20, 6
 MOST_BYTES = 200_000
 # GitHub shows nothing for it. A site that ghbench builds has the dashboard there.
 _DASHBOARD_MARK = '<div id="ghbench-dashboard"></div>\n'
@@ -46,13 +46,13 @@ def page_files(
     if run.run_date:
         page.write(Paragraph(f"Measured on {run.run_date:%Y-%m-%d at %H:%M} UTC."))
     try:
-        page.draw("Figures", run_panels(run, figures), sheet_title(run, figures))
+        page.draw("Figures", run_panels(run, figures), sheet_title(run, figures), MOST_FIGURES)
     except BadInput as error:
         # What the options ask for may be just what failed, and the page must say that it did.
         if not (run.failed_cases or run.shortfalls) and any(r.values for r in run.results):
             raise
         page.write(Heading("Figures", 2), Paragraph(f"{error}"))
-    page.draw("Trends", _trend_panels(run, trends, figures), "")
+    page.draw("Trends", _trend_panels(run, trends, figures), "", MOST_TRENDS)
     page.write(Heading("Results", 2), Links({"Download as CSV": CSV}), *report[len(state) :])
     return {PAGE: "\n".join(page.parts).encode(), CSV: run_csv(run).encode(), **page.images}
 
@@ -66,13 +66,13 @@ class _Page:
         rest = f"{CSV} has every result."
         self.parts.append(markdown.render(blocks, MOST_BYTES, rest, folding=False))
 
-    def draw(self, heading: str, panels: Sequence[Panel], title: str) -> None:
+    def draw(self, heading: str, panels: Sequence[Panel], title: str, most: int) -> None:
         if panels:
             self.write(Heading(heading, 2))
-        if len(panels) > MOST_FIGURES:
-            shown = f"These are the first {MOST_FIGURES} of {len(panels):,} figures."
+        if len(panels) > most:
+            shown = f"These are the first {most} of {len(panels):,} figures."
             self.write(Paragraph(f"{shown} The option metric chooses which are drawn."))
-        for panel in panels[:MOST_FIGURES]:
+        for panel in panels[:most]:
             path = f"figures/{panel.name}.svg"
             self.images[path] = render([panel], title, "svg")
             # The link opens it at full size, where a narrow screen has shrunk it.

@@ -20,8 +20,8 @@ _LEAST_NOISE = 0.001
 _WINDOW, _OVERLAP = 256, 64
 _WINDOWS_AT_ONCE = 512
 # A step is placed by the values this near, and at most this far from where it was found.
-_NEAR, _REACH = 24, 4
-_DOUBT = 3.0  # less than one value can cost, so that a clear step has one place
+_NEAR, _REACH = 24, 3
+_DOUBT = 4.0  # twice the log-likelihood: a place that is a seventh as likely is still plausible
 
 
 def change_points(values: Sequence[float]) -> list[int]:
@@ -49,9 +49,14 @@ def change_points_of_each(series: Sequence[Sequence[float] | Numbers]) -> list[l
                 high = length - (_OVERLAP // 4 if start + length < len(scaled[index]) else 0)
                 found[index] |= {start + step for step in steps if low <= step < high}
     return [
-        [int(place[step]) for step in _lasting(values, sorted(steps))]
-        for values, place, steps in zip(scaled, places, found, strict=True)
+        [int(place[step]) for step in _placed(array[place], _lasting(values, sorted(steps)))]
+        for array, values, place, steps in zip(arrays, scaled, places, found, strict=True)
     ]
+
+
+def _placed(values: Numbers, steps: list[int]) -> list[int]:
+    levels = pairwise(pairwise([0, *steps, len(values)]))
+    return [plausible_places(values, step, start, end)[0] for (start, step), (_, end) in levels]
 
 
 def plausible_places(values: Numbers, step: int, start: int, end: int) -> list[int]:
@@ -60,9 +65,11 @@ def plausible_places(values: Numbers, step: int, start: int, end: int) -> list[i
     near, at = relative(values[first : min(end, step + _NEAR)]), step - first
     old, new = np.median(near[:at]), np.median(near[at:])
     noise = _noise(near[None])[0]
-    as_old, as_new = (np.minimum(((near - level) / noise) ** 2, _CAP**2) for level in (old, new))
+    # Student's t with three degrees: under the cap, a value off both levels would fit either.
+    as_old, as_new = (4 * np.log1p(((near - level) / noise) ** 2 / 3) for level in (old, new))
     costs = np.cumsum(as_old - as_new)  # of a step after each value, less a constant
-    places = sorted(range(at - _REACH, at + _REACH + 1), key=lambda p: (costs[p - 1], abs(p - at)))
+    reach = range(max(1, at - _REACH), min(len(near), at + _REACH + 1))
+    places = sorted(reach, key=lambda p: (costs[p - 1], abs(p - at)))
     return [first + p for p in places if costs[p - 1] - costs[places[0] - 1] < _DOUBT]
 
 

@@ -17,7 +17,7 @@ from ghbench.report.dashboard.series import catalogue, trend_files
 from ghbench.report.results import run_headline
 
 BROWSER = Path(__file__).with_name("browser")
-_RECENT_EVENTS, _STEPS_OF_EACH = 5, 4
+_RECENT_EVENTS, _STEPS_OF_EACH = 4, 4
 _MOST_PROBLEMS = 100
 
 

@@ -1,12 +1,11 @@
 """The dashboard's data on each run: its header, its values and its environments."""
 
 import re
-from itertools import pairwise
 
 from ghbench.model.evidence import Environment
 from ghbench.model.run import RunHeader
 from ghbench.model.timeline import Entry, Rows, Timeline
-from ghbench.report.dashboard.scripts import packed, script
+from ghbench.report.dashboard.scripts import packed, packed_gaps, script
 
 _RUNS_IN_A_FILE = 25
 _LONGEST_SUBJECT = 120
@@ -30,7 +29,7 @@ def repository_url(headers: list[RunHeader]) -> str:
 
 def run_files(timeline: Timeline) -> dict[str, bytes]:
     days = [entry.date.date().toordinal() - 719_163 for entry in timeline.trunk]  # since 1970
-    files = script("days", packed(new - old for old, new in pairwise([0, *days])))
+    files = script("days", packed_gaps(days))
     index = []
     for group, entries in [("trunk", timeline.trunk), ("other", timeline.others)]:
         for start in range(0, len(entries), _RUNS_IN_A_FILE):
@@ -53,7 +52,7 @@ def _listed(entry: Entry, file: str, in_trunk: bool) -> dict[str, object]:
 
 def _shard(timeline: Timeline, rows: Rows) -> dict[str, object]:
     return {
-        "series": packed(rows.series.tolist(), 9),
+        "series": packed_gaps(rows.series.tolist()),
         "values": packed(rows.values.tolist()),
         "deviations": packed(rows.deviations.tolist(), 2),
         "disturbed": rows.disturbed,

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable
+from itertools import groupby, pairwise
 
 _DIGITS = 6
 
@@ -20,3 +21,9 @@ def rounded(value: float | None, digits: int = _DIGITS) -> float | None:
 def packed(values: Iterable[float], digits: int = _DIGITS) -> str:
     """Much shorter and quicker than a JSON list. The browser's `unpack` reads it."""
     return " ".join(map(f"%.{digits}g".__mod__, values))
+
+
+def packed_gaps(numbers: Iterable[int]) -> str:
+    """Each one's distance from the one before, and how often that repeats."""
+    gaps = groupby(after - before for before, after in pairwise([0, *numbers]))
+    return " ".join(f"{gap} {len(list(same))}" for gap, same in gaps)

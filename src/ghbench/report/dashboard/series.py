@@ -13,7 +13,7 @@ from ghbench.model.base import digest
 from ghbench.model.params import param_text
 from ghbench.model.result import Series
 from ghbench.model.timeline import Numbers, Timeline, Track
-from ghbench.report.dashboard.scripts import packed, rounded, script
+from ghbench.report.dashboard.scripts import packed, packed_gaps, rounded, script
 
 _IN_A_SPARKLINE = 40
 _SPARKLINE_LEVELS = 26
@@ -92,7 +92,7 @@ def _points(track: Track) -> dict[str, object]:
     usual = float(np.median(np.abs(track.values))) if len(track.values) else 0
     scale = 10.0 ** (math.floor(math.log10(usual)) - 4) if 1e-100 < usual < 1e100 else 1
     return {
-        "gaps": packed(np.diff(track.runs, prepend=0).tolist(), 9),
+        "runs": packed_gaps(track.runs.tolist()),
         "scale": scale,
         "values": packed((track.values / scale).tolist(), 5),
         "deviations": packed(np.nan_to_num(track.deviations / scale).round().tolist(), 5),

@@ -3,8 +3,8 @@
 // Each shows on white and on black.
 const COLOURS = ['#2f7ed8', '#e8830c', '#17a589', '#c45ab3', '#8a9a1b', '#8f6ff0', '#d9534f', '#8c8c8c'];
 const CHART_HEIGHT = 260;
-const LOGARITHMIC_FROM = 20;
-const MOST_DOTS = 120;
+const LOGARITHMIC_FROM = 10;
+const ROOM_FOR_A_DOT = 10;
 /** @type {Map<uPlot, ChartPlan>} */
 const charts = new Map();
 const chartSizes = new ResizeObserver(() => {
@@ -72,7 +72,7 @@ function drawChart(figure, plan) {
   /** Without a place, each line's last value. @param {number} [place] */
   const read = (place) => plan.lines.forEach(({ values, deviations }, n) => {
     const at = place ?? values.findLastIndex((value) => value != null);
-    readings[n].textContent = formatValue(values[at], plan.unit, deviations?.[at]);
+    readings[n].textContent = plotted(plan, values[at], deviations?.[at]);
   });
   read();
   let described = -1;
@@ -101,7 +101,7 @@ function chartOptions(plan, canvas) {
   const values = plan.lines.flatMap((line) => line.values).flatMap((value) => value ?? []).sort((a, b) => a - b);
   // A few spikes do not make it logarithmic.
   const [low, high] = [0.05, 0.95].map((share) => values[Math.floor(share * values.length)]);
-  const isLogarithmic = values[0] > 0 && high / low > LOGARITHMIC_FROM && plan.unit !== '%';
+  const isLogarithmic = values[0] > 0 && high / low > LOGARITHMIC_FROM && plan.unit != null;
   const faint = { stroke: '#8883', width: 1 };
   const axis = { stroke: () => getComputedStyle(canvas).color, font: '12px system-ui, sans-serif', grid: faint, ticks: faint };
   /** @param {number} x @param {number} n @param {number[]} all */
@@ -124,7 +124,8 @@ function chartOptions(plan, canvas) {
       {
         ...axis,
         size: (_, labels) => 22 + 6.6 * Math.max(2, ...(labels ?? []).map((label) => label.length)),
-        values: (_, ys) => ys.map((y) => (y == null ? '' : formatValue(y, plan.unit))),
+        values: (_, ys) => ys.map((y) => (y == null ? '' : plotted(plan, y))),
+        ...(plan.unit === 'B' && { incrs: POWERS_OF_TWO }),
         ...(isLogarithmic && { splits: (_, __, min, max) => roundValues(min, max, plan.unit), filter: (_, ys) => ys }),
       },
     ],
@@ -132,9 +133,14 @@ function chartOptions(plan, canvas) {
   };
 }
 
+/** @param {ChartPlan} plan @param {number | null} value @param {number | null} [spread] */
+function plotted({ unit }, value, spread) {
+  return unit == null ? formatChange(value) : formatValue(value, unit, spread);
+}
+
 /** @param {string} colour @returns {uPlot.Series} */
 function lineOptions(colour) {
-  /** @param {uPlot} _ @param {number} __ @param {number} first @param {number} last */
-  const show = (_, __, first, last) => last - first < MOST_DOTS;
+  /** @param {uPlot} plot @param {number} _ @param {number} first @param {number} last */
+  const show = (plot, _, first, last) => (last - first) * ROOM_FOR_A_DOT < plot.width;
   return { stroke: colour, width: 1.5, spanGaps: true, points: { show, size: 5, fill: colour } };
 }

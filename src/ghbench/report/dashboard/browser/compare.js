@@ -66,7 +66,7 @@ async function valuesOf(run) {
   const file = new Map(await load(run.file));
   return new Map((file.get(run.key) ?? []).flatMap(({ environment, disturbed, ...shard }) => {
     const [values, deviations] = [shard.values, shard.deviations].map(unpack);
-    return unpack(shard.series).map((series, row) =>
+    return unpackGaps(shard.series).map((series, row) =>
       /** @type {const} */ ([series, { value: values[row], deviation: deviations[row], disturbed: disturbed[row], environment }]));
   }));
 }

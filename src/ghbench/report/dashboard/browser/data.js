@@ -33,10 +33,11 @@ function unpack(text) {
   return text ? text.split(' ').map(Number) : [];
 }
 
-/** @param {string} text the first number, and then each one's distance from the one before */
+/** @param {string} text pairs: a distance from the number before, and how often it repeats */
 function unpackGaps(text) {
+  const pairs = unpack(text);
   let sum = 0;
-  return unpack(text).map((gap) => (sum += gap));
+  return pairs.flatMap((gap, n) => (n % 2 ? [] : Array.from({ length: pairs[n + 1] }, () => (sum += gap))));
 }
 
 /** @param {string} before @param {string} after @returns {Promise<string[][]>} */

@@ -40,7 +40,7 @@ function formatValue(value, unit, spread) {
 function formatChange(change) {
   if (change == null) return '–';
   const size = Math.abs(100 * change);
-  return `${change < 0 ? '−' : '+'}${size < 1000 ? size.toFixed(1) : formatNumber(size, 3)}%`;
+  return `${size < 0.05 ? '' : change < 0 ? '−' : '+'}${size < 1000 ? size.toFixed(1) : formatNumber(size, 3)}%`;
 }
 
 /** A halved throughput is as large as a doubled time. @param {number | null} change */

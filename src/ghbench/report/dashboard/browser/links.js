@@ -63,6 +63,6 @@ function seriesLink(overview, series, more = {}) {
   const { benchmark, suite, metric } = series;
   const params = Object.fromEntries(series.params.map(([name, value]) => [`.${name}`, value]));
   const target = { view: 'benchmark', benchmark, suite, metric, ...params, ...more };
-  const rest = h('span', 'quiet', dotted(metric, ...whereabouts(overview, series)));
+  const rest = h('span', 'quiet', dotted(metric !== 'value' && metric, ...whereabouts(overview, series)));
   return [series.last ? link(target, caseName(series)) : caseName(series), ' ', rest];
 }

@@ -72,11 +72,11 @@ async function pullRequestView(query, overview) {
 
 /** A line for each metric's geometric mean. @param {Overview} overview @param {ProposedRun[]} runs */
 function commitCharts(overview, runs) {
-  const means = runs.map((run) => new Map(run.means.map(([metric, change]) => [metric, 100 * change])));
+  const means = runs.map((run) => new Map(run.means));
   const metrics = [...new Set(means.flatMap((each) => [...each.keys()]))];
   return inChartfuls(metrics).map((page) => lazyChart(async () => ({
     title: 'The mean change of each metric, over the commits',
-    unit: '%',
+    unit: null,
     xs: runs.map((_, place) => place),
     lines: page.map((metric) => ({ label: metric, values: means.map((each) => each.get(metric) ?? null) })),
     tick: (place) => (runs[place] ? runName(runs[place].run) : ''),

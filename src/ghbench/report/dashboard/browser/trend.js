@@ -9,7 +9,7 @@ async function loadTrend(series) {
   const data = await load(`series/${series.id}`);
   const [values, deviations] = [data.values, data.deviations].map((text) =>
     unpack(text).map((number) => Number((number * data.scale).toPrecision(6))));
-  return { ...data, series, runs: unpackGaps(data.gaps), values, deviations };
+  return { ...data, series, runs: unpackGaps(data.runs), values, deviations };
 }
 
 /** @typedef {Awaited<ReturnType<typeof loadTrend>>} Trend */

@@ -32,7 +32,7 @@ interface Overview {
 }
 
 interface TrendData {
-  gaps: string; scale: number; values: string; deviations: string;
+  runs: string; scale: number; values: string; deviations: string;
   steps: [run: number, change: number | null, verdict: string, provisional: boolean][];
   environments: [run: number, before: string, after: string][];
   disturbed: [run: number, value: number, reason: string][];
@@ -63,7 +63,8 @@ interface Line { label: Child; values: (number | null)[]; deviations?: (number |
 
 interface ChartPlan {
   title: string;
-  unit: string;
+  /** Null where the values are changes, as shares. */
+  unit: string | null;
   xs: number[];
   lines: Line[];
   tick(x: number): string;

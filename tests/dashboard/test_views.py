@@ -1,0 +1,152 @@
+"""Each view of the dashboard, in Chromium."""
+
+import csv
+import re
+from xml.etree import ElementTree
+
+import pytest
+import story
+from history_runs import sha
+from playwright.sync_api import expect
+from rig.browser import watched_page
+
+pytestmark = pytest.mark.slow
+
+
+def downloaded_rows(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    return list(csv.DictReader(download.value.path().read_text(encoding="utf-8").splitlines()))
+
+
+def test_the_overview_has_failures_then_events_then_benchmarks(page, visit):
+    visit()
+    state, driver, commit = (page.locator(".card").nth(n) for n in range(3))
+    expect(state).to_contain_text("mixtral: out of memory")
+    expect(driver).to_contain_text("driver 570.86 → 580.65")
+    expect(commit).to_contain_text(re.compile("6 regressed.*Change <img src=x"))
+    expect(commit).not_to_contain_text("driver")
+    between = f"{story.REPOSITORY}/compare/{sha(29)}...{sha(30)}"
+    expect(commit.locator(".commit a")).to_have_attribute("href", between)
+    names = page.locator(".benchmark a")
+    expect(names).to_have_text([story.ODD_NAME, "gemm", "llama", "old-kernel"])
+    assert not [url for url in page.requested if re.search(r"uplot|series/|runs|\.svg", url)]
+
+    page.get_by_role("searchbox").fill("STOPPED")
+    page.reload()
+    expect(names).to_have_text(["old-kernel"])
+    expect(page.locator(".benchmark .tag")).to_have_text("stopped reporting")
+
+
+def test_the_largest_regression_leads_to_its_series_and_back(page, visit):
+    visit()
+    page.get_by_role("link", name="Largest regressions").click()
+    expect(page.locator(".event")).to_have_count(1)
+    page.get_by_role("link", name="All 6 series").click()
+    changes = [float(row["change"]) for row in downloaded_rows(page)]
+    assert changes == pytest.approx([-0.2] * 6, abs=0.01)
+    page.get_by_role("link", name="llama concurrency=8").first.click()
+    expect(page.locator(".legend .label")).to_contain_text(["nvidia-h100", "nvidia-h200"])
+    page.go_back()
+    expect(page.locator(".event tbody tr")).to_have_count(6)
+
+
+def test_filters_narrow_a_benchmark_and_stay_in_its_url(page, visit):
+    visit("?view=benchmark&benchmark=llama")
+    expect(page.locator(".chart canvas")).to_have_count(3)
+    expect(page.get_by_role("img", name="throughput over concurrency")).to_be_visible()
+    page.get_by_label("testbed").select_option("nvidia-h200")
+    page.get_by_label("concurrency", exact=True).select_option("64")
+    page.reload()
+    expect(page.locator(".legend .number")).to_have_text([re.compile(r"1,2\d\d ± [\d.]+ tok/s")])
+    rows = downloaded_rows(page)
+    wanted = [story.trunk_run(number).results[-2].value for number in range(story.RUNS)]
+    assert [float(row["value"]) for row in rows] == pytest.approx(wanted, rel=1e-4)
+    assert rows[30]["commit_sha"] == sha(30)
+
+
+def test_the_keyboard_finds_the_marks_and_opens_a_commit(page, visit):
+    visit("?view=benchmark&benchmark=gemm&from=50&to=56")
+    chart, caption = page.locator(".canvas"), page.locator("figcaption")
+    chart.press("ArrowLeft")
+    expect(caption).to_contain_text("Change 56")
+    chart.press("ArrowLeft")
+    expect(caption).to_contain_text(re.compile("Change 55.*improved, −10.*570.86 → 580.65"))
+    with page.context.expect_page() as opened:
+        chart.press("Enter")
+    opened.value.wait_for_url(f"{story.REPOSITORY}/commit/{sha(55)}")
+    for _ in range(story.DISTURBED_AT - 55):
+        chart.press("ArrowRight")
+    expect(caption).to_contain_text("disturbed by thermal throttling")
+    assert "from=64&to=70" in page.url
+    chart.press("+")
+    assert "from=67&to=70" in page.url
+    chart.press("Escape")
+    assert "from=" not in page.url
+
+
+def test_a_drag_zooms_and_a_click_opens_the_commit_under_it(page, visit):
+    visit("?view=benchmark&benchmark=gemm")
+    area = page.locator(".u-over").bounding_box()
+    left, middle, y = area["x"] + 2, area["x"] + area["width"] / 2, area["y"] + 50
+    page.mouse.move(middle + 5, y)
+    page.mouse.down()
+    page.mouse.move(left, y, steps=5)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("from=0&to=40"))
+    assert len(page.context.pages) == 1
+    with page.context.expect_page() as opened:
+        page.locator(".u-over").click()
+    opened.value.wait_for_url(f"{story.REPOSITORY}/commit/{sha(20)}")
+
+
+def test_any_two_runs_compare_by_size_with_their_environments(page, visit):
+    visit(f"?view=compare&old={sha(35)[:7]}")
+    environment, series = page.locator("table.rows").nth(0), page.locator("table.rows").nth(1)
+    expect(environment.locator("td")).to_have_text(["driver", "570.86", "580.65"])
+    expect(series.locator("tbody tr").first).to_contain_text(re.compile(r"gemm.*−(9|10)\.\d%"))
+    expect(series).to_contain_text("only in old")
+    page.get_by_label("New").select_option("102")
+    expect(series.locator("tbody tr").first).to_contain_text(re.compile(r"llama.*\+(99|10\d)\.\d%"))
+    assert "old=35&new=102" in page.url
+    visit("?view=compare&old=absent")
+    expect(page.get_by_role("alert")).to_contain_text("no stored run or commit “absent”")
+
+
+def test_pull_requests_have_totals_and_a_graph_over_their_commits(page, visit):
+    visit("?view=prs")
+    totals = [r"#8.*3 not paired.*throughput \+(99|10\d)", r"#7.*3 regressed.*throughput −(19|20)"]
+    expect(page.locator(".rows tbody tr")).to_contain_text([re.compile(each) for each in totals])
+    page.get_by_role("link", name="#7").click()
+    expect(page.locator(".legend .label")).to_have_text(["throughput", "peak_gpu_memory"])
+    assert [row["verdict"] for row in downloaded_rows(page)][:3] == ["regressed"] * 3
+    page.locator(".canvas").press("Home")
+    page.locator(".canvas").press("Enter")
+    expect(page.locator(".card")).to_contain_text(re.compile("3 unchanged.*Proposal 100"))
+
+
+def test_a_name_that_is_markup_or_a_formula_stays_text(page, visit, told):
+    visit()
+    page.get_by_role("link", name=story.ODD_NAME).click()
+    expect(page.locator("section h2")).to_have_text(story.ODD_NAME)
+    expect(page.locator(".legend")).to_contain_text("<b>==1+1")
+    assert downloaded_rows(page)[0]["benchmark"] == story.ODD_NAME
+    badge = page.get_by_role("link", name="badge").get_attribute("href").rpartition("/")[2]
+    folder = told / "my site/dashboard/badges"
+    assert ElementTree.parse(folder / badge).getroot()[0].text.startswith(story.ODD_NAME)
+    assert "1 case failed" in (folder / "status.svg").read_text()
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_no_view_is_wider_than_a_phone(browser, told, scheme):
+    phone = {"viewport": {"width": 360, "height": 1500}, "has_touch": True, "color_scheme": scheme}
+    with watched_page(browser, **phone) as page:
+        for view in ["overview", "events", "compare", "prs", "pr&number=7", "latest"]:
+            page.goto(f"{(told / 'my site/index.html').as_uri()}?view={view}")
+            expect(page.locator("nav a[aria-current]")).to_be_visible()
+            assert page.evaluate("document.documentElement.scrollWidth") == 360, view
+        page.goto(f"{(told / 'my site/index.html').as_uri()}?view=benchmark&benchmark=gemm")
+        page.locator(".u-over").tap()
+        expect(page.locator("figcaption .commit a")).to_be_visible()
+        assert len(page.context.pages) == 1
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
