@@ -26,6 +26,7 @@ nav:
       - merging.md
       - history.md
       - publishing.md
+      - dashboard.md
       - runners.md
       - switching.md
   - Reference:

@@ -65,7 +65,7 @@ jobs:
     if: ${{ !cancelled() && contains(fromJSON('["success", "failure"]'), needs.measure.result) }}
     runs-on: ubuntu-latest
     permissions:
-      contents: write # the run is stored on the ghbench-data branch
+      contents: write # the run goes to the branch ghbench-data, and the site to gh-pages
       pull-requests: write
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -77,7 +77,10 @@ jobs:
           branch: ${{ needs.authorise.outputs.branch }}
       - uses: ghbench/ghbench/actions/compare@v1
         if: ${{ !cancelled() }}
+        with:
+          site-url: https://${{ github.repository_owner }}.github.io/${{ github.event.repository.name }}/
       - uses: ghbench/ghbench/actions/publish-docs@v1
         if: ${{ !cancelled() }}
         with:
           trunk: false
+          deploy: ${{ github.event_name == 'issue_comment' }}

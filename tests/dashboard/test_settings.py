@@ -41,7 +41,7 @@ def test_inside_a_material_site_under_a_sub_path(page, ghbench, tmp_path, told, 
         page.locator(".benchmark").get_by_role("link", name="llama").click()
         expect(page.locator(".chart canvas").first).to_be_visible()
         page.mouse.wheel(0, 600)
-        page.get_by_role("link", name="Home").click()
+        page.locator(".md-header .md-logo").click()
     page.get_by_role("link", name="The figures").click()
     expect(page.locator(".card").first).to_be_visible()
     page.get_by_role("link", name="Results").last.click()
@@ -50,7 +50,7 @@ def test_inside_a_material_site_under_a_sub_path(page, ghbench, tmp_path, told, 
 
 def test_a_history_of_one_run_with_odd_names_and_values(page, browser, ghbench, tmp_path):
     results = [
-        result(name, [value]) for name, value in zip(ODD_NAMES, [1, 0, -2, 1e300], strict=True)
+        result(name, [value]) for name, value in zip(ODD_NAMES, [1, 0, -2, 1e99], strict=True)
     ]
     only = run(1, results=results, repository_url="javascript:alert(1)")
     open_history(tmp_path / "history").record(in_trunk(only))

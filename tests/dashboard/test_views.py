@@ -107,7 +107,7 @@ def test_any_two_runs_compare_by_size_with_their_environments(page, visit):
     expect(series.locator("tbody tr").first).to_contain_text(re.compile(r"gemm.*−(9|10)\.\d%"))
     expect(series).to_contain_text("only in old")
     page.get_by_label("New").select_option("102")
-    expect(series.locator("tbody tr").first).to_contain_text(re.compile(r"llama.*\+(99|10\d)\.\d%"))
+    expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"llama.*\+(99|10\d)\.\d%"))
     assert "old=35&new=102" in page.url
     visit("?view=compare&old=absent")
     expect(page.get_by_role("alert")).to_contain_text("no stored run or commit “absent”")

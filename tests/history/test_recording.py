@@ -11,7 +11,7 @@ from ghbench.model.run import CaseRecord, Run
 
 
 def run_files(folder):
-    return [path for path in read_tree(folder) if path.startswith(("trunk", "branches", "pr"))]
+    return [path for path in read_tree(folder) if path.endswith(".jsonl") and "T" in path]
 
 
 def test_a_missing_history_is_empty(reopen):

@@ -63,3 +63,7 @@ def test_a_ratio_carries_the_spread_of_both_sides():
 @pytest.mark.parametrize("partner", [{"values": [0]}, {"values": []}, {"unit": "B"}])
 def test_there_is_no_ratio_to_zero_to_nothing_or_to_another_unit(partner):
     assert not list(ratios([result()], {}, [result(**partner)], {}))
+
+
+def test_the_largest_float_is_no_measurement():
+    assert result(values=[1.797e308, 2]).values == [2]

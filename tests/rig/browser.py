@@ -1,6 +1,7 @@
 """Chromium, in pages that fail their test on any error and on any request to another place."""
 
 import contextlib
+import re
 import shutil
 
 import pytest
@@ -20,8 +21,10 @@ def chromium():
 @contextlib.contextmanager
 def watched_page(browser, **settings):
     """`page.requested` has the URLs that it asked for. Other hosts get an empty page from here."""
-    context = browser.new_context(**{"viewport": {"width": 1200, "height": 1400}} | settings)
-    context.route("https://**", lambda route: route.fulfill(body="", content_type="text/html"))
+    context = browser.new_context(**{"viewport": {"width": 1280, "height": 1400}} | settings)
+    context.route(
+        re.compile("^https:"), lambda route: route.fulfill(body="", content_type="text/html")
+    )
     page, faults = context.new_page(), []
     page.set_default_timeout(20_000)
     page.requested = []

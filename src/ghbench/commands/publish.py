@@ -74,8 +74,8 @@ def _measured_here() -> Run | None:
     github = context.current()
     if not (github and DEFAULT_RUN_FILE.is_file()):
         return None
-    run = with_workflow_header(ReadingOptions().load(DEFAULT_RUN_FILE))
-    return run if run.run_id == github.run_id else None
+    run = ReadingOptions().load(DEFAULT_RUN_FILE)
+    return with_workflow_header(run) if run.run_id in (None, github.run_id) else None
 
 
 def _stored_run(history: History, options: Options) -> Run:

@@ -10,23 +10,28 @@ import numpy as np
 from ghbench.compare.environments import machine_differences, redefinitions
 from ghbench.model.timeline import Timeline, Track
 from ghbench.stats.history import judge_level
-from ghbench.stats.steps import SHORTEST_LEVEL, change_points_of_each, plausible_places
+from ghbench.stats.steps import SHORTEST_LEVEL, change_points_of_each, places_near
 from ghbench.stats.verdict import moved
 
 _VALUES_IN_A_LEVEL = 15
 # By then a lasting change has become a change point.
 _LONGEST_PROVISIONAL = 12
+# An event's range takes in the places a seventh as likely as the best. To join a surer step,
+# which probably has the same cause, a step may move to one that is a ninetieth as likely.
+_DOUBT_IN_A_RANGE, _DOUBT_TO_JOIN = 4.0, 9.0
 
 
 @dataclass
 class Step:
-    """`places` are where in its track the new level may begin, likeliest first."""
-
     series: int
-    places: list[int]
+    doubts: dict[int, float]  # of each place in its track where the new level may begin
     old: float
     new: float
     is_provisional: bool = False
+
+    def places(self, doubt: float = _DOUBT_IN_A_RANGE) -> list[int]:
+        """Likeliest first."""
+        return [place for place, own in self.doubts.items() if own < doubt]
 
     @property
     def change(self) -> float | None:
@@ -64,14 +69,14 @@ def find_events(timeline: Timeline) -> list[Event]:
     found = change_points_of_each([track.values for track in tracks])
     steps = [step for n, track in enumerate(tracks) for step in _steps(n, track, found[n])]
     events: dict[object, Event] = {}
-    for step in sorted(steps, key=lambda step: (len(step.places), -step.size)):
+    for step in sorted(steps, key=lambda step: (len(step.places()), -step.size)):
         runs = tracks[step.series].runs
-        moments = {_moment(timeline, runs[p - 1], runs[p]): p for p in step.places}
+        moments = {_moment(timeline, runs[p - 1], runs[p]): p for p in step.places(_DOUBT_TO_JOIN)}
         moment = next((moment for moment in moments if moment in events), next(iter(moments)))
         if moment in events:
-            step.places = [moments[moment]]
+            step.doubts = {moments[moment]: 0}
         else:
-            events[moment] = Event(int(runs[min(step.places) - 1]), int(runs[max(step.places)]))
+            events[moment] = Event(int(runs[min(step.places()) - 1]), int(runs[max(step.places())]))
         events[moment].steps.append(step)
     for event in events.values():
         event.steps.sort(key=lambda step: (step.is_provisional, -step.size))
@@ -90,7 +95,7 @@ def _steps(number: int, track: Track, points: list[int]) -> Iterator[Step]:
     for (start, at), (_, end) in pairwise(pairwise(edges)):
         old = np.median(values[max(start, at - _VALUES_IN_A_LEVEL) : at])
         new = np.median(values[at : min(end, at + _VALUES_IN_A_LEVEL)])
-        yield Step(number, plausible_places(values, at, start, end), float(old), float(new))
+        yield Step(number, places_near(values, at, start, end), float(old), float(new))
     if not (track.series.gate and track.series.better):
         return
     level = values[edges[-2] :].tolist()
@@ -103,7 +108,7 @@ def _steps(number: int, track: Track, points: list[int]) -> Iterator[Step]:
         judgement = judge_level(before, since, track.series.better)
         if judgement.verdict in ("regressed", "improved") and judgement.old is not None:
             new = np.median(since)
-            yield Step(number, [len(values) - count], judgement.old, float(new), True)
+            yield Step(number, {len(values) - count: 0}, judgement.old, float(new), True)
             return
 
 
@@ -111,7 +116,7 @@ def _also_changed(timeline: Timeline, event: Event) -> Iterator[str]:
     cases: dict[tuple[int, int], dict[str, None]] = {}
     for step in event.steps:
         track = timeline.tracks[step.series]
-        pair = track.environments[min(step.places) - 1], track.environments[max(step.places)]
+        pair = track.environments[min(step.places()) - 1], track.environments[max(step.places())]
         cases.setdefault(pair, {})[track.series.case] = None
     for (before, after), own in cases.items():
         old, new = timeline.environments.get(before), timeline.environments.get(after)

@@ -13,7 +13,12 @@ from ghbench.model.units import Better, canonical_unit, convert
 
 DEFAULT_TESTBED = "default"
 IMPORTED = "(imported)"  # stands for the case of a result that came with another tool's history
+_AS_GOOD_AS_INFINITE = 1e100  # a minimum over no launches is often the largest float
 _MODELS = {"nvidia": r"tesla|geforce|quadro|rtx|(gb|gh|[abhlv])\d", "amd": r"radeon|instinct|mi\d"}
+
+
+def _is_measured(value: float) -> bool:
+    return abs(value) < _AS_GOOD_AS_INFINITE
 
 
 def testbed_name(model: str, vendor: str = "") -> str:
@@ -107,12 +112,12 @@ class Result(Series):
             self.base_values = [convert(value, factor) for value in self.base_values]
             self.samples = [convert(sample, factor) for sample in self.samples]
             self.spread = None if self.spread is None else convert(self.spread, factor)
-        if not all(map(math.isfinite, self.values)):
-            self.values = list(filter(math.isfinite, self.values))
+        if not all(map(_is_measured, self.values)):
+            self.values = list(filter(_is_measured, self.values))
             self.warnings = [*self.warnings, "a value is absent (NaN, infinite or null)"]
         if not all(map(math.isfinite, self.samples)):
             self.samples = list(filter(math.isfinite, self.samples))
-        if self.spread is not None and not 0 <= self.spread < math.inf:
+        if self.spread is not None and not 0 <= self.spread < _AS_GOOD_AS_INFINITE:
             self.spread = None
         return self
 

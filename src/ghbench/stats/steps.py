@@ -21,7 +21,6 @@ _WINDOW, _OVERLAP = 256, 64
 _WINDOWS_AT_ONCE = 512
 # A step is placed by the values this near, and at most this far from where it was found.
 _NEAR, _REACH = 24, 3
-_DOUBT = 4.0  # twice the log-likelihood: a place that is a seventh as likely is still plausible
 
 
 def change_points(values: Sequence[float]) -> list[int]:
@@ -56,11 +55,14 @@ def change_points_of_each(series: Sequence[Sequence[float] | Numbers]) -> list[l
 
 def _placed(values: Numbers, steps: list[int]) -> list[int]:
     levels = pairwise(pairwise([0, *steps, len(values)]))
-    return [plausible_places(values, step, start, end)[0] for (start, step), (_, end) in levels]
+    return [next(iter(places_near(values, at, start, end))) for (start, at), (_, end) in levels]
 
 
-def plausible_places(values: Numbers, step: int, start: int, end: int) -> list[int]:
-    """Where a step may really lie, likeliest first. Its two levels fill `start` to `end`."""
+def places_near(values: Numbers, step: int, start: int, end: int) -> dict[int, float]:
+    """Where a step between the levels from `start` to `end` may lie, likeliest first.
+
+    Each place comes with its doubt: twice the logarithm of how much likelier the first is.
+    """
     first = max(start, step - _NEAR)
     near, at = relative(values[first : min(end, step + _NEAR)]), step - first
     old, new = np.median(near[:at]), np.median(near[at:])
@@ -70,7 +72,7 @@ def plausible_places(values: Numbers, step: int, start: int, end: int) -> list[i
     costs = np.cumsum(as_old - as_new)  # of a step after each value, less a constant
     reach = range(max(1, at - _REACH), min(len(near), at + _REACH + 1))
     places = sorted(reach, key=lambda p: (costs[p - 1], abs(p - at)))
-    return [first + p for p in places if costs[p - 1] - costs[places[0] - 1] < _DOUBT]
+    return {first + p: float(costs[p - 1] - costs[places[0] - 1]) for p in places}
 
 
 def relative(values: Numbers) -> Numbers:

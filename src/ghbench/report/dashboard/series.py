@@ -67,7 +67,7 @@ def trend_files(timeline: Timeline, events: list[Event]) -> dict[str, bytes]:
     for event in events:
         for step in event.steps:
             track = timeline.tracks[step.series]
-            run, verdict = int(track.runs[step.places[0]]), verdict_of(step, track)
+            run, verdict = int(track.runs[step.places()[0]]), verdict_of(step, track)
             steps[step.series].append([run, rounded(step.change, 4), verdict, step.is_provisional])
 
     @cache
