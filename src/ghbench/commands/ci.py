@@ -17,7 +17,7 @@ from ghbench.compare.comparison import compare
 from ghbench.github import context, workflow
 from ghbench.history.history import History
 from ghbench.model.run import Run
-from ghbench.publish.docs import dashboard_of, docs_edition
+from ghbench.publish.docs import DashboardPlan, page_and_dashboard
 from ghbench.publish.ownership import write_into
 from ghbench.publish.site import standalone_site
 from ghbench.report.blocks import Paragraph
@@ -53,9 +53,9 @@ def main(options: Options) -> None:
         comparison = comparison or options.judge(run, _baseline(history, run, options))
         # Also when the gate fails, or one regression would freeze the baseline for good.
         report([Paragraph(record(history, [run], options))])
-        docs = docs_edition(history, run, FigureOptions(), comparison)
         lineage = options.lineage(run.commit_sha, options.measured_checkout)
-        dashboard = dashboard_of(history, run, lineage, not options.is_local_default, comparison)
+        plan = DashboardPlan(lineage, trunk_only=not options.is_local_default)
+        docs, dashboard = page_and_dashboard(history, run, FigureOptions(), plan, comparison)
     write_into(site, standalone_site(docs, dashboard))
     workflow.set_outputs(site_dir=site)
     report([Paragraph(f"The site is in {site / 'index.html'}")])

@@ -11,7 +11,7 @@ from ghbench.errors import BadInput
 from ghbench.github import context, workflow
 from ghbench.history.history import History
 from ghbench.model.run import PullRequest, Run
-from ghbench.publish.docs import dashboard_of, docs_edition, latest_run
+from ghbench.publish.docs import DashboardPlan, latest_run, page_and_dashboard
 from ghbench.publish.mounting import has_dashboard
 from ghbench.publish.ownership import Edition, write_into
 from ghbench.publish.pushing import Pushed, Target, commit_docs, deploy_site
@@ -42,12 +42,8 @@ def main(options: Options) -> None:
             report([Paragraph(_held_back(pr))])
             return
         run = (answers_request and history.latest()) or run or _stored_run(history, options)
-        docs = docs_edition(history, run, options.figures)
-        lineage = options.lineage(
-            options.checkout.head if options.checkout else None, options.checkout
-        )
-        trunk_only = not options.is_local_default
-        dashboard = dashboard_of(history, run, lineage, trunk_only) if options.site_folder else {}
+        plan = _dashboard_plan(options) if options.site_folder else None
+        docs, dashboard = page_and_dashboard(history, run, options.figures, plan)
         for sentence in history.damaged:
             workflow.warn(sentence)
     about = " · ".join(filter(None, [run_headline(run), provenance(run, run.results)]))
@@ -59,6 +55,11 @@ def main(options: Options) -> None:
     finally:  # what was committed stays so, even if the deploy fails
         if done:
             report([Heading("Benchmarks page", 2), Paragraph(about), Bullets(done)])
+
+
+def _dashboard_plan(options: Options) -> DashboardPlan:
+    head = options.checkout.head if options.checkout else None
+    return DashboardPlan(options.lineage(head, options.checkout), not options.is_local_default)
 
 
 def _answers_request(options: Options) -> bool:

@@ -1,5 +1,8 @@
 """What a history gives to publish: the files for the docs, and the dashboard's."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
 from ghbench.compare.comparison import Comparison
 from ghbench.errors import BadInput
 from ghbench.history.baselines import Ancestors
@@ -21,26 +24,34 @@ def latest_run(history: History) -> Run:
     raise BadInput(f"there is no run in {history}. Store one with `ghbench record` first")
 
 
-def docs_edition(
-    history: History, run: Run, figures: FigureOptions, comparison: Comparison | None = None
-) -> Edition:
-    extra.require("matplotlib", "pandas")
-    from ghbench.report.page import page_files
-
-    trends = history.trends(TREND_RUNS)
-    files = page_files(run, trends, figures, comparison, history.damaged)
-    return Edition(files, run, excluded={note.run_id for note in history.reader.notes.exclusions})
+@dataclass(frozen=True)
+class DashboardPlan:
+    ancestors: Ancestors
+    trunk_only: bool
 
 
-def dashboard_of(
+def page_and_dashboard(
     history: History,
     run: Run,
-    ancestors: Ancestors,
-    trunk_only: bool,
+    figures: FigureOptions,
+    plan: DashboardPlan | None,
     comparison: Comparison | None = None,
-) -> dict[str, bytes]:
-    extra.require("uplot")
+) -> tuple[Edition, dict[str, bytes]]:
+    extra.require("matplotlib", "pandas", "uplot")
     from ghbench.report.dashboard.bundle import dashboard_files
 
-    timeline = history.timeline(ancestors() or [], trunk_only)
-    return dashboard_files(timeline, run, comparison, history.damaged)
+    def dashboard() -> dict[str, bytes]:
+        if not plan:
+            return {}
+        timeline = history.timeline(plan.ancestors() or [], plan.trunk_only)
+        return dashboard_files(timeline, run, comparison, history.damaged)
+
+    trends, damaged = history.trends(TREND_RUNS), history.damaged
+    excluded = {note.run_id for note in history.reader.notes.exclusions}
+    # The dashboard waits for git and NumPy, and the figures are drawn meanwhile.
+    with ThreadPoolExecutor(1) as beside:
+        pending = beside.submit(dashboard)
+        from ghbench.report.page import page_files
+
+        files = page_files(run, trends, figures, comparison, damaged)
+        return Edition(files, run, excluded=excluded), pending.result()
