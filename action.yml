@@ -1,5 +1,6 @@
 name: ghbench
 description: Benchmark on self-hosted GPU runners, judge the result, record it and report, in one step.
+author: ghbench
 branding: {icon: activity, color: green}
 
 inputs:
@@ -125,6 +126,9 @@ inputs:
     description: What a paired run pairs. suspects measures once, and pairs what history suspects.
       One of `all`, `suspects`.
     default: all
+  record:
+    description: 'Stores the run in the history, which takes `contents: write`.'
+    default: 'true'
   # end generated
 
 outputs:
@@ -217,6 +221,7 @@ runs:
         GHBENCH_INPUT_JSON: ${{ inputs.json }}
         GHBENCH_INPUT_MARKDOWN: ${{ inputs.markdown }}
         GHBENCH_INPUT_PAIR: ${{ inputs.pair }}
+        GHBENCH_INPUT_RECORD: ${{ inputs.record }}
         # end generated
     - if: always() && inputs.upload != 'false' && steps.ci.outputs.artifact-name
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

@@ -1,5 +1,6 @@
 site_name: ghbench
 site_description: Benchmarks on self-hosted GPU runners
+site_url: https://ghbench.github.io/ghbench/
 theme:
   name: material
   font: false
@@ -13,9 +14,11 @@ theme:
       toggle: {icon: material/weather-sunny, name: Switch to light mode}
 markdown_extensions: [pymdownx.highlight, pymdownx.superfences, tables, {toc: {permalink: true}}]
 validation: {omitted_files: warn, anchors: warn}
+not_in_nav: /benchmarks/ # written by the Benchmarks workflow
 nav:
   - index.md
   - Guides:
+      - starting.md
       - suite.md
       - pull-requests.md
       - verdicts.md
@@ -29,8 +32,12 @@ nav:
       - dashboard.md
       - runners.md
       - switching.md
+      - security.md
+      - troubleshooting.md
   - Reference:
       - reference/actions.md
       - reference/commands.md
       - reference/suite.md
       - figures.md
+      - code.md
+  - Our own benchmarks: https://ghbench.github.io/ghbench/benchmarks/

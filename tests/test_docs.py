@@ -1,29 +1,50 @@
-"""The manual builds, and the suites in it are valid."""
+"""The manual builds, and what it shows is valid. tests/actions checks its workflows."""
 
-import re
+import json
+import shlex
 import subprocess
 import sys
 
+import click
+import jsonschema
 import pytest
+import yaml
+from doc_samples import COMMANDS_IN_DOCS, SUITES_IN_DOCS
 from support import ROOT
 
+from ghbench.commands.main import command_line
 from ghbench.suite.cases import expand_suite
 from ghbench.suite.document import parse_document
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*/README.md")]
-SUITES = {
-    f"{page.relative_to(ROOT)}#{number}": text
-    for page in sorted(PAGES)
-    for number, text in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL))
-    if re.search("^benchmarks:", text, re.MULTILINE)
-}
+SUITE_FILES = [ROOT / "ghbench.yml", *sorted(ROOT.glob("examples/*/ghbench.yml"))]
+SUITES = SUITES_IN_DOCS | {str(p.relative_to(ROOT)): p.read_text("utf-8") for p in SUITE_FILES}
+EDITOR = jsonschema.Draft202012Validator(
+    json.loads((ROOT / "docs/schemas/suite.json").read_bytes())
+)
 
 
 @pytest.mark.parametrize("name", SUITES)
-def test_a_suite_in_the_docs_is_valid(name):
+def test_a_suite_is_valid_for_ghbench_and_for_an_editor(name):
     assert expand_suite(parse_document(name, SUITES[name]), {}, {}).cases
+    EDITOR.validate(yaml.safe_load(SUITES[name]))
 
 
+@pytest.mark.parametrize(
+    "keys", ["repaet: 3", "repeat: often", "results: {bettr: lower}", "metrics: {a: {better: up}}"]
+)
+def test_an_editor_marks_a_mistake(keys):
+    assert not EDITOR.is_valid(yaml.safe_load(f"benchmarks: {{a: {{run: x, {keys}}}}}"))
+
+
+@pytest.mark.parametrize("line", COMMANDS_IN_DOCS)
+def test_a_command_has_the_options_that_it_is_shown_with(line):
+    command, words = command_line(), shlex.split(line, comments=True)
+    while isinstance(command, click.Group):
+        command = command.get_command(click.Context(command), words.pop(0))
+    assert command.make_context(command.name, words).params
+
+
+@pytest.mark.slow
 def test_the_manual_builds_with_no_broken_link(tmp_path):
     command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
     built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

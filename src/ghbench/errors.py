@@ -34,6 +34,11 @@ class Cancelled(GhbenchError):
         self.exit_status = 128 + signal
 
 
+def asking_for(permission: str) -> str:
+    """The lines that give a workflow's job this permission."""
+    return f"In a workflow, add to the job:\n    permissions:\n      {permission}\n"
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence with the nearest known word, or else with the choices."""
     choices = sorted(set(known))

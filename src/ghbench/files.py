@@ -22,6 +22,11 @@ def write_atomically(path: Path, content: str | bytes | Iterator[str]) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        error.filename = str(
+            path
+        )  # a full disk names none, and the draft's name would mean nothing
+        raise
     finally:
         draft.unlink(missing_ok=True)
 

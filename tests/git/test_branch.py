@@ -145,7 +145,7 @@ def test_only_the_files_that_are_read_are_downloaded_in_one_batch(bare, server):
 
 @pytest.mark.parametrize("token", ["read-token", "expired-token", None])
 def test_a_token_that_may_not_write_gets_the_fix(server, token):
-    with pytest.raises(MachineError, match="permissions: contents: write"):
+    with pytest.raises(MachineError, match="    permissions:\n      contents: write\n"):
         put(server.url, {"a": b""}, token)
 
 

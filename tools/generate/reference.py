@@ -61,19 +61,19 @@ def suite_page() -> str:
     headings = ["key", "default", "meaning"]
     parts = [
         "[The suite file](../suite.md) explains them with examples.",
-        *("## At the top", _table(headings, _keys(Suite))),
-        *("## In a benchmark, or under defaults", _table(headings, _keys(Benchmark))),
+        *("## At the top", _table(headings, suite_keys(Suite))),
+        *("## In a benchmark, or under defaults", _table(headings, suite_keys(Benchmark))),
     ]
     return _page("Suite keys", parts)
 
 
-def _keys(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, str]]:
+def suite_keys(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, str]]:
     for name, field in model.model_fields.items():
         key = prefix + name.replace("_", "-")
         shown = not field.is_required() and field.default_factory is None and field.default
         yield key, str(shown).lower() if shown else "", field.description or ""
         for nested in nested_models(field.annotation):
-            yield from _keys(nested, f"{key}.GLOB." if key == "metrics" else f"{key}.")
+            yield from suite_keys(nested, f"{key}.GLOB." if key == "metrics" else f"{key}.")
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str | None]]) -> str:

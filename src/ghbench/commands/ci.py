@@ -34,6 +34,7 @@ class Options(VerdictOptions, PairingOptions):
     pair: Literal["all", "suspects"] = option(
         "What a paired run pairs. suspects measures once, and pairs what history suspects.", "all"
     )
+    record: bool = option("Stores the run in the history, which takes `contents: write`.", True)
 
     @property
     def is_merged_later(self) -> bool:
@@ -52,7 +53,8 @@ def main(options: Options) -> None:
     with options.open() as history:
         comparison = comparison or options.judge(run, _baseline(history, run, options))
         # Also when the gate fails, or one regression would freeze the baseline for good.
-        report([Paragraph(record(history, [run], options))])
+        if options.record:
+            report([Paragraph(record(history, [run], options))])
         lineage = options.lineage(run.commit_sha, options.measured_checkout)
         plan = DashboardPlan(lineage, trunk_only=not options.is_local_default)
         docs, dashboard = page_and_dashboard(history, run, FigureOptions(), plan, comparison)

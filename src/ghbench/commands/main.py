@@ -17,7 +17,7 @@ from ghbench.github import workflow
 
 # A command is the module of its name, with an `Options` dataclass and `main(options)`.
 # A module with `COMMANDS` instead is a group.
-_NAMES = "ci env run merge compare plot record publish show import history request outputs"
+_NAMES = "init ci env run merge compare plot record publish show import history request outputs"
 COMMANDS = {name: f"ghbench.commands.{name}" for name in _NAMES.split()}
 COMMANDS["import"] += "ing"  # `import` is a keyword
 FROM_INPUTS = "--from-action-inputs"

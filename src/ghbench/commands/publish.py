@@ -1,5 +1,6 @@
 """Write the benchmarks page from a history, build the site, and commit or deploy them."""
 
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -116,8 +117,20 @@ def _publish(
         pushed = deploy_site(site, site_target)
         workflow.set_outputs(deploy_commit=pushed.commit or "")
         yield _outcome("Deployed the site", pushed, site_target)
+        _warn_if_not_served(site_target.branch)
     if pr and (options.commit or options.deploy) and not site_target:
         yield _held_back(pr)
+
+
+def _warn_if_not_served(branch: str) -> None:
+    github = context.current()
+    if github and github.payload("repository", "has_pages") is False:
+        source = shlex.join(["-f", f"source[branch]={branch}", "-f", "source[path]=/"])
+        workflow.warn(
+            f"GitHub Pages is not enabled, so nothing serves the site. In {github.repository_url}"
+            f"/settings/pages, choose 'Deploy from a branch' and {branch}. Or run, as an admin:\n"
+            f"    gh api repos/{github.repository}/pages {source}"
+        )
 
 
 def _held_back(pr: PullRequest) -> str:

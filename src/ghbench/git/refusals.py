@@ -2,21 +2,22 @@
 
 import re
 
-from ghbench.errors import MachineError
+from ghbench.errors import MachineError, asking_for
 from ghbench.git.remote import without_credentials
 
 _FIXES = {
     r"GH006|GH013|protected branch|hook declined|rule violations": (
-        "A rule of the repository protects the branch. Use a token that may bypass the rule, "
-        "or choose a branch that it does not cover."
+        "A rule of the repository protects the branch. Give the step a token that may bypass it:\n"
+        "    with:\n      token: ${{ secrets.BENCHMARKS_TOKEN }}\n"
+        "Or name a branch that it does not cover, in docs-branch, deploy-branch or history-branch."
     ),
     r"error: 40[13]|Authentication failed|could not read (Username|Password)|Permission .*denied": (
-        "In a workflow, give the job `permissions: contents: write` (`read` is enough to compare). "
-        "A pull request from a fork cannot write, and another repository needs a token of its own."
+        f"{asking_for('contents: write')}`read` is enough to compare. A pull request from a fork "
+        "cannot write, and another repository needs `history-token`."
     ),
     r"(?i)repository.* not found|does not appear to be a git repository": (
-        "Check the address, and that the token may see that repository. In a workflow, the job "
-        "needs `permissions: contents: write` (`read` is enough to compare)."
+        f"Check the address, and that the token may see it. {asking_for('contents: write')}"
+        "`read` is enough to compare."
     ),
 }
 

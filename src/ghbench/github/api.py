@@ -10,7 +10,7 @@ from github import Auth, Github, GithubException, GithubRetry, RateLimitExceeded
 from github.NamedUser import NamedUser
 from github.Organization import Organization
 
-from ghbench.errors import MachineError
+from ghbench.errors import MachineError, asking_for
 from ghbench.github.context import Context
 
 T = TypeVar("T")
@@ -55,7 +55,7 @@ def calling(purpose: str, permission: str) -> Iterator[None]:
     except GithubException as error:
         said = error.data.get("message") if isinstance(error.data, dict) else error.message
         fix = (
-            f" Give the job `permissions: {permission}`; a pull request from a fork cannot write."
+            f" {asking_for(permission)}A pull request from a fork cannot write."
             if error.status in (401, 403, 404) and not _is_passing(error)
             else ""
         )

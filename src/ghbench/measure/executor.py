@@ -35,7 +35,7 @@ def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
     ledger.shard.environment = describe_environment(inventory, plan.record_env)
     earlier = plan.earlier.shards[0].environment.definitions if plan.earlier else {}
     ledger.shard.environment.definitions = earlier | {c.name: c.definition for c in plan.cases}
-    ledger.save()
+    ledger.save_or_fail()
     logs = folder / "logs"
     if not plan.earlier:
         _remove_earlier_logs(logs)
@@ -48,11 +48,11 @@ def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
         except Stopped as reason:
             console.say(f"Stopping: {reason}")
             ledger.stop(str(reason))
-        except GhbenchError as error:
+        except (GhbenchError, OSError) as error:
             ledger.stop(str(error))
-            ledger.save()
+            ledger.save_or_fail()
             raise
-    return ledger.save()
+    return ledger.save_or_fail()
 
 
 def lessor_for(leasing: Leasing, stop: Stop) -> Lessor:

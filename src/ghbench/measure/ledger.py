@@ -1,5 +1,6 @@
 """The shard as it grows, launch by launch."""
 
+import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -142,7 +143,22 @@ class Ledger:
             if record.message.startswith(_KILLED):
                 record.message = reason
 
-    def save(self) -> Run:
+    def save(self) -> None:
+        """A disk that has filled up may have room again after the next launch."""
+        with contextlib.suppress(OSError):
+            write_atomically(self._folder / RUN_FILE, self._run().to_json())
+
+    def save_or_fail(self) -> Run:
+        run = self._run()
+        try:
+            write_atomically(self._folder / RUN_FILE, run.to_json())
+        except OSError:
+            if run.results:
+                console.say(f"{RUN_FILE} cannot be written, so here it is:\n{run.to_json()}")
+            raise
+        return run
+
+    def _run(self) -> Run:
         by_case = {case.name: self._delivered(case) for case in self._plan.cases}
         results = []
         for case in self._plan.cases:
@@ -157,9 +173,7 @@ class Ledger:
             )
             cases |= {case.name: case for case in kept}
         header = self._plan.header.header_fields()
-        run = Run(**header, shards=[self.shard], results=results, cases=list(cases.values()))
-        write_atomically(self._folder / RUN_FILE, run.to_json())
-        return run
+        return Run(**header, shards=[self.shard], results=results, cases=list(cases.values()))
 
     def _delivered(self, case: Case) -> list[Result]:
         """What only the base has reported counts as removed once head has had a good launch."""

@@ -1,0 +1,1 @@
+"""Finds the benchmarks that a repository has, and writes a suite and a workflow for them."""

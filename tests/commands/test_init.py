@@ -1,0 +1,81 @@
+"""`ghbench init`. tests/actions runs the workflows that it writes."""
+
+import pytest
+import yaml
+from adoptable import OLD_ACTION, PYTEST, lay_out
+from suites import shard_in
+
+from ghbench.files import read_tree
+
+WORKFLOW = ".github/workflows/ghbench.yml"
+
+
+def written(folder, name):
+    return yaml.safe_load((folder / name).read_text())
+
+
+def test_a_command_is_measured_as_it_was_given(ghbench, tmp_path):
+    ghbench("init", "--run", "echo 'time (ms)' # a: b\necho 5", "--results=stdout", "--runs-on=gpu")
+    ghbench("run")
+    assert shard_in(tmp_path).results[0].values == [0.005] * 3
+    jobs = written(tmp_path, WORKFLOW)["jobs"]
+    assert {name: (job["runs-on"], job["permissions"]) for name, job in jobs.items()} == {
+        "pull-request": (["gpu"], {"contents": "read", "pull-requests": "write"}),
+        "trunk": (["gpu"], {"contents": "write"}),
+    }
+
+
+def test_pytest_benchmarks_are_found_outside_environments(ghbench, tmp_path):
+    lay_out(tmp_path, PYTEST | {".venv/test_theirs.py": "def test_x(benchmark): ..."})
+    ghbench("init")
+    suite = written(tmp_path, "ghbench.yml")
+    assert (
+        "pytest 'my tests/test_speed.py' --benchmark-only" in suite["benchmarks"]["pytest"]["run"]
+    )
+    assert suite["python"]["install"] == ["-e .", "pytest pytest-benchmark"]
+
+
+def test_a_job_of_github_action_benchmark_is_taken_over(ghbench, tmp_path):
+    lay_out(tmp_path, OLD_ACTION)
+    assert "ghbench import" in ghbench("init").stdout
+    ghbench("run")
+    result = shard_in(tmp_path).results[0]
+    assert (result.benchmark, result.value, result.better) == ("score", 42, "higher")
+    steps = written(tmp_path, WORKFLOW)["jobs"]["trunk"]["steps"]
+    assert [step.get("run") for step in steps] == [None, 'echo GREETING=hi >> "$GITHUB_ENV"', None]
+
+
+def test_its_pip_lines_become_the_python_of_each_side(ghbench, tmp_path):
+    lay_out(tmp_path, OLD_ACTION)
+    old = tmp_path / ".github/workflows/bench.yml"
+    step = "      - run: python -m pip install --user -e .[gpu]\n"
+    old.write_text(old.read_text().replace("    steps:\n", f"    steps:\n{step}"))
+    ghbench("init")
+    assert written(tmp_path, "ghbench.yml")["python"] == {"install": ["-e .[gpu]"]}
+
+
+def test_an_existing_suite_gets_a_workflow_and_nothing_is_overwritten(ghbench, tmp_path):
+    (tmp_path / "ghbench.yml").write_text("mine")
+    assert "ghbench.yml exists" in ghbench("init", "--run=true", expect=2).stderr
+    ghbench("init")
+    before = read_tree(tmp_path)
+    assert f"{WORKFLOW} exists" in ghbench("init", "--deploy", expect=2).stderr
+    assert (read_tree(tmp_path), before["ghbench.yml"]) == (before, b"mine")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("benchmark-action/", "other/", "ghbench init --run COMMAND"),
+        ("customBiggerIsBetter", "jmh", "no reader for jmh"),
+        ("bench.py", "bench.py ${{ matrix.size }}", "its commands use ${{ }}"),
+        ("jobs:", "jobz:", "is not a valid workflow"),
+    ],
+)
+def test_what_cannot_be_taken_over_is_named_and_nothing_is_written(
+    ghbench, tmp_path, old, new, message
+):
+    lay_out(tmp_path, {name: text.replace(old, new) for name, text in OLD_ACTION.items()})
+    before = read_tree(tmp_path)
+    assert message in ghbench("init", expect=2).stderr
+    assert read_tree(tmp_path) == before
