@@ -1,6 +1,7 @@
 """The manual builds, and what it shows is valid. tests/actions checks its workflows."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -49,3 +50,18 @@ def test_the_manual_builds_with_no_broken_link(tmp_path):
     command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
     built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert built.returncode == 0, built.stderr
+
+
+def test_the_examples_line_counts_are_true():
+    def lines(path):
+        return (
+            len(re.findall(r"^ *[^#\s]", path.read_text("utf-8"), re.M))
+            if path.exists()
+            else "none"
+        )
+
+    table = (ROOT / "docs/starting.md").read_text("utf-8")
+    rows = re.findall(r"^\| `([\w-]+)` \|.*\| (\d+) \| (\w+) \|$", table, re.M)
+    files = ("workflow.yml", "ghbench.yml")
+    assert len(rows) == 5
+    assert rows == [(n, *(str(lines(ROOT / "examples" / n / f)) for f in files)) for n, *_ in rows]

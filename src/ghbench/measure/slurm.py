@@ -40,7 +40,7 @@ def in_allocation() -> bool:
 def execute_in_slurm(plan: Plan, settings: SlurmSettings, folder: Path, stop: Stop) -> Run:
     """Whatever becomes of the job, `folder`/run.json keeps what it measured."""
     files = JobFiles(folder)
-    Ledger(plan, folder, DEFAULT_TESTBED).save()
+    Ledger(plan, folder, DEFAULT_TESTBED).save_or_fail()
     files.clear()
     write_atomically(files.plan, plan.model_dump_json())
     job = _Job(_submit(plan, settings, files), files)

@@ -2,22 +2,20 @@
 
 import functools
 import os
+from pkgutil import resolve_name
 
 from ghbench.errors import counted
-from ghbench.machine.gpus.amd_smi import AmdSmi
-from ghbench.machine.gpus.iluvatar import Iluvatar
-from ghbench.machine.gpus.nvidia import Nvidia
-from ghbench.machine.gpus.rocm_smi import RocmSmi
 from ghbench.machine.gpus.vendor import BrokenDriver, Inventory, Vendor
 
 # The first that has GPUs is used.
-VENDORS: tuple[type[Vendor], ...] = (Nvidia, AmdSmi, RocmSmi, Iluvatar)
+VENDORS = ("nvidia:Nvidia", "amd_smi:AmdSmi", "rocm_smi:RocmSmi", "iluvatar:Iluvatar")
 
 
 @functools.cache
 def find_gpus() -> Inventory:
     faults = []
-    for vendor in (kind() for kind in VENDORS):
+    for name in VENDORS:
+        vendor: Vendor = resolve_name(f"{__package__}.{name}")()
         try:
             gpus = vendor.find()
         except BrokenDriver as fault:
