@@ -39,7 +39,7 @@ inputs:
   results:
     description: 'Where that command leaves its results: a file, a glob or `stdout`. Without
       it, its wall time is measured.'
-  name:
+  benchmark:
     description: The name of that command's benchmark.
   set:
     description: Overrides one of the suite's `vars`. One per line.
@@ -97,7 +97,7 @@ inputs:
       branch.
   trunk:
     description: Whether the run counts towards the baseline. By default it does if it measured
-      the default branch, without `set`.
+      the default branch, without `set` and, off CI, without local changes.
   comment:
     description: Keeps one comment on the pull request up to date.
     default: 'true'
@@ -186,7 +186,7 @@ runs:
         GHBENCH_INPUT_SUITE_REF: ${{ inputs.suite-ref }}
         GHBENCH_INPUT_RUN: ${{ inputs.run }}
         GHBENCH_INPUT_RESULTS: ${{ inputs.results }}
-        GHBENCH_INPUT_NAME: ${{ inputs.name }}
+        GHBENCH_INPUT_BENCHMARK: ${{ inputs.benchmark }}
         GHBENCH_INPUT_SET: ${{ inputs.set }}
         GHBENCH_INPUT_REPEAT: ${{ inputs.repeat }}
         GHBENCH_INPUT_WARMUP: ${{ inputs.warmup }}

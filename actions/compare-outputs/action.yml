@@ -5,7 +5,7 @@ inputs:
   mode:
     description: "`upload` records the reference. `download` records a candidate and compares it."
     required: true
-  name:
+  reference-name:
     description: Keeps two references of one workflow apart.
     default: reference
   reference-dir:
@@ -115,7 +115,7 @@ runs:
     - if: steps.downloads.outputs.folder
       uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       with:
-        pattern: ghbench-outputs-${{ inputs.name }}-shard-*
+        pattern: ghbench-outputs-${{ inputs.reference-name }}-shard-*
         path: ${{ steps.downloads.outputs.folder }}
         run-id: ${{ inputs.reference-run-id || github.run_id }}
         github-token: ${{ inputs.reference-run-id && inputs.token || '' }}
@@ -150,7 +150,7 @@ runs:
     - if: inputs.mode == 'upload' && inputs.reference-dir == ''
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
-        name: ghbench-outputs-${{ inputs.name }}-${{ steps.record.outputs.artifact-suffix }}
+        name: ghbench-outputs-${{ inputs.reference-name }}-${{ steps.record.outputs.artifact-suffix }}
         path: ${{ steps.record.outputs.recording }}
         retention-days: ${{ inputs.retention-days }}
         compression-level: 0
@@ -175,7 +175,7 @@ runs:
     - if: always() && inputs.upload != 'false' && steps.compare.outputs.headline
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
-        name: ${{ steps.record.outputs.report-artifact }}-${{ inputs.name }}-${{ steps.record.outputs.artifact-suffix }}
+        name: ${{ steps.record.outputs.report-artifact }}-${{ inputs.reference-name }}-${{ steps.record.outputs.artifact-suffix }}
         path: |
           ${{ inputs.json }}
           ${{ inputs.junit }}

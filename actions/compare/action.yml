@@ -19,7 +19,7 @@ inputs:
       branch.
   trunk:
     description: Whether the run counts towards the baseline. By default it does if it measured
-      the default branch, without `set`.
+      the default branch, without `set` and, off CI, without local changes.
   comment:
     description: Keeps one comment on the pull request up to date.
     default: 'true'

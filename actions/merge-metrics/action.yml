@@ -27,6 +27,13 @@ inputs:
     description: The unit, for a file that gives none.
   better:
     description: The direction, for a file that gives none. One of `lower`, `higher`.
+  skip-first:
+    description: How many lines of numbers to drop.
+    default: '0'
+  reduce:
+    description: How lines of numbers become one value. One of `median`, `mean`, `min`, `max`,
+      `sum`, `last`.
+    default: median
   param-column:
     description: A table's numeric column that is a param, and no metric. One per line.
   decimal:
@@ -73,7 +80,7 @@ outputs:
     value: ${{ steps.merge.outputs.complete }}
   artifact-name:
     description: The name of the uploaded artifact.
-    value: ${{ steps.merge.outputs.artifact-name }}
+    value: ${{ steps.merge.outputs.artifact-name }}-${{ strategy.job-index }}
 
 runs:
   using: composite
@@ -103,6 +110,8 @@ runs:
         GHBENCH_INPUT_METRIC: ${{ inputs.metric }}
         GHBENCH_INPUT_UNIT: ${{ inputs.unit }}
         GHBENCH_INPUT_BETTER: ${{ inputs.better }}
+        GHBENCH_INPUT_SKIP_FIRST: ${{ inputs.skip-first }}
+        GHBENCH_INPUT_REDUCE: ${{ inputs.reduce }}
         GHBENCH_INPUT_PARAM_COLUMN: ${{ inputs.param-column }}
         GHBENCH_INPUT_DECIMAL: ${{ inputs.decimal }}
         GHBENCH_INPUT_PATTERN: ${{ inputs.pattern }}
@@ -121,6 +130,6 @@ runs:
     - if: always() && inputs.upload != 'false' && steps.merge.outputs.artifact-name
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
-        name: ${{ steps.merge.outputs.artifact-name }}
+        name: ${{ steps.merge.outputs.artifact-name }}-${{ strategy.job-index }}
         path: ${{ steps.merge.outputs.run-file }}
         retention-days: ${{ inputs.retention-days }}

@@ -22,7 +22,7 @@ inputs:
   log:
     description: Whether the value axis is logarithmic. By default it is where values lie far
       apart.
-  reference:
+  reference-line:
     description: Draws a dashed line at this value, in s for times and B for sizes. Ratios get
       one at 1.
   title:
@@ -92,7 +92,7 @@ runs:
         GHBENCH_INPUT_METRIC: ${{ inputs.metric }}
         GHBENCH_INPUT_KIND: ${{ inputs.kind }}
         GHBENCH_INPUT_LOG: ${{ inputs.log }}
-        GHBENCH_INPUT_REFERENCE: ${{ inputs.reference }}
+        GHBENCH_INPUT_REFERENCE_LINE: ${{ inputs.reference-line }}
         GHBENCH_INPUT_TITLE: ${{ inputs.title }}
         GHBENCH_INPUT_LABEL: ${{ inputs.label }}
         GHBENCH_INPUT_FORMAT: ${{ inputs.format }}

@@ -25,7 +25,7 @@ inputs:
       branch.
   trunk:
     description: Whether the run counts towards the baseline. By default it does if it measured
-      the default branch, without `set`.
+      the default branch, without `set` and, off CI, without local changes.
   format:
     description: Forces a format instead of recognising it.
   benchmark:
@@ -43,6 +43,8 @@ inputs:
     description: The commit, for a file that names none.
   branch:
     description: The branch, for a file that names none.
+  run-date:
+    description: When it was measured, for a file that does not say, as in 2026-02-01T03:00Z.
   x:
     description: 'What goes along the x axis: a param, benchmark, testbed or suite.'
   hue:
@@ -57,7 +59,7 @@ inputs:
   log:
     description: Whether the value axis is logarithmic. By default it is where values lie far
       apart.
-  reference:
+  reference-line:
     description: Draws a dashed line at this value, in s for times and B for sizes. Ratios get
       one at 1.
   title:
@@ -133,6 +135,7 @@ runs:
         GHBENCH_INPUT_RUN_FILE: ${{ inputs.run-file }}
         GHBENCH_INPUT_COMMIT_SHA: ${{ inputs.commit-sha }}
         GHBENCH_INPUT_BRANCH: ${{ inputs.branch }}
+        GHBENCH_INPUT_RUN_DATE: ${{ inputs.run-date }}
         # end generated
     - id: publish
       if: inputs.publish != 'false'
@@ -150,7 +153,7 @@ runs:
         GHBENCH_INPUT_METRIC: ${{ inputs.metric }}
         GHBENCH_INPUT_KIND: ${{ inputs.kind }}
         GHBENCH_INPUT_LOG: ${{ inputs.log }}
-        GHBENCH_INPUT_REFERENCE: ${{ inputs.reference }}
+        GHBENCH_INPUT_REFERENCE_LINE: ${{ inputs.reference-line }}
         GHBENCH_INPUT_TITLE: ${{ inputs.title }}
         GHBENCH_INPUT_LABEL: ${{ inputs.label }}
         GHBENCH_INPUT_SITE_DIR: ${{ inputs.site-dir }}
@@ -163,4 +166,5 @@ runs:
         GHBENCH_INPUT_DEPLOY_BRANCH: ${{ inputs.deploy-branch }}
         GHBENCH_INPUT_DEPLOY_DIR: ${{ inputs.deploy-dir }}
         GHBENCH_INPUT_PUBLISH_PR: ${{ inputs.publish-pr }}
+        GHBENCH_INPUT_RUN_FILE: ${{ inputs.run-file }}
         # end generated

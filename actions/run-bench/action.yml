@@ -37,7 +37,7 @@ inputs:
   results:
     description: 'Where that command leaves its results: a file, a glob or `stdout`. Without
       it, its wall time is measured.'
-  name:
+  benchmark:
     description: The name of that command's benchmark.
   set:
     description: Overrides one of the suite's `vars`. One per line.
@@ -128,7 +128,7 @@ runs:
         GHBENCH_INPUT_SUITE_REF: ${{ inputs.suite-ref }}
         GHBENCH_INPUT_RUN: ${{ inputs.run }}
         GHBENCH_INPUT_RESULTS: ${{ inputs.results }}
-        GHBENCH_INPUT_NAME: ${{ inputs.name }}
+        GHBENCH_INPUT_BENCHMARK: ${{ inputs.benchmark }}
         GHBENCH_INPUT_SET: ${{ inputs.set }}
         GHBENCH_INPUT_REPEAT: ${{ inputs.repeat }}
         GHBENCH_INPUT_WARMUP: ${{ inputs.warmup }}

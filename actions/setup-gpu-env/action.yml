@@ -29,15 +29,15 @@ outputs:
   gpu-model:
     description: Their model.
     value: ${{ steps.env.outputs.gpu-model }}
-  gpu-memory:
+  gpu-memory-mib:
     description: The memory of the smallest, in MiB.
-    value: ${{ steps.env.outputs.gpu-memory }}
+    value: ${{ steps.env.outputs.gpu-memory-mib }}
   driver-version:
     description: The driver's version.
     value: ${{ steps.env.outputs.driver-version }}
-  cuda-version:
-    description: The newest CUDA version that the driver supports.
-    value: ${{ steps.env.outputs.cuda-version }}
+  toolkit-version:
+    description: The newest CUDA version that the driver supports, or ROCm's version.
+    value: ${{ steps.env.outputs.toolkit-version }}
   testbed:
     description: The hardware class, such as nvidia-h200.
     value: ${{ steps.env.outputs.testbed }}

@@ -25,6 +25,7 @@ jobs:
   # A job of its own, so that the benchmarks never run beside a token that can write.
   publish:
     needs: measure
+    if: ${{ !cancelled() }} # one failed workload must not cost the others
     runs-on: ubuntu-latest
     permissions:
       contents: write # the history, the docs commit and gh-pages
@@ -34,6 +35,7 @@ jobs:
           persist-credentials: false
       - uses: ghbench/ghbench/actions/merge-metrics@v1
       - uses: ghbench/ghbench/actions/publish-docs@v1
+        if: ${{ !cancelled() }}
         with:
           docs-dir: docs/benchmarks
           commit: true

@@ -142,6 +142,8 @@ def test_bench_measures_the_pinned_commit_with_the_trusted_suite(act, repository
     body = next(iter(api.comments.values()))["body"]
     assert f"commit {asked[:7]} · branch change" in body
     assert f"paired with {base[:7]}" in body
+    assert f"(https://acme.github.io/project/?view=pr&number={NUMBER})" in body
+    assert f"dashboard/data/prs/{NUMBER}.js" in repository.files("gh-pages")
     assert any(path.startswith(f"pr/{NUMBER}/") for path in repository.files("ghbench-data"))
 
 
@@ -208,7 +210,5 @@ def test_a_forged_artifact_cannot_choose_where_it_is_stored_or_posted(worker, re
 
     (posted,) = api.comments_on(NUMBER)
     assert "@everyone" not in posted["body"] and "<img>" not in posted["body"]
-    (stored,) = (
-        path for path in repository.files("ghbench-data") if path.startswith(("pr", "trunk"))
-    )
+    (stored,) = (path for path in repository.files("ghbench-data") if "T" in path)
     assert stored.startswith(f"pr/{NUMBER}/20")

@@ -23,7 +23,7 @@ def statuses(run):
 def test_one_command_needs_no_suite_file(worker, repository):
     command = "echo measuring\necho 12 ms > times.txt"
 
-    job = worker.run(action("run-bench", run=command, results="times.txt", name="step"))
+    job = worker.run(action("run-bench", run=command, results="times.txt", benchmark="step"))
 
     assert job.conclusion == "success"
     assert job.annotations == []

@@ -90,3 +90,9 @@ def test_a_comment_that_cannot_be_posted_does_not_lose_the_verdict(ghbench, tmp_
         )
     assert "::warning::could not comment on #7" in done.stderr
     assert "above its ceiling of 500 ms" in (tmp_path / "summary").read_text()
+
+
+def test_a_mistyped_baseline_testbed_is_an_error(ghbench, tmp_path):
+    save(run(result(testbed="nvidia-h200")), tmp_path / "a.json")
+    done = ghbench("compare", "a.json", "--baseline=a.json", "--baseline-testbed=h200-x", expect=2)
+    assert "nvidia-h200" in done.stderr

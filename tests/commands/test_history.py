@@ -92,8 +92,8 @@ def test_a_renamed_series_continues_for_both_names(tend, folder):
 def test_a_new_param_goes_only_to_the_series_that_lacked_it(tend, folder):
     swept = [result("a", [tp], params={"tp": tp}) for tp in (4, 8)]
     record(folder, run(1, results=[result("a", [1])]), run(2, results=swept))
-    tend("rename", "a", "--set", "tp=8")
-    tend("rename", "*", "--where", "testbed=default", "--set", "testbed=nvidia-h200")
+    tend("rename", "a", "--to", "tp=8")
+    tend("rename", "*", "--where", "testbed=default", "--to", "testbed=nvidia-h200")
     found = {(t.series.name, t.series.testbed): t.values for t in open_history(folder).trends()}
     assert found == {("a tp=4", "nvidia-h200"): [4], ("a tp=8", "nvidia-h200"): [1, 8]}
 
@@ -121,12 +121,20 @@ def test_prune_deletes_only_idle_pull_requests_from_a_branch(ghbench, tmp_path):
         (["exclude", "1", "--undo"], "no such note"),
         (["rename", "gemn", "x"], "Did you mean 'gemm'"),
         (["rename", "*", "x"], "would both become"),
+        (["rename", "gemm", "conv"], "the latest run has both"),
+        (["prune", "--older-than=90"], "as in 90d"),
         (["rename", "gemm"], "give the new name"),
         (["prune", "--older-than=soon"], "not a duration"),
     ],
 )
 def test_a_mistake_is_explained_and_changes_nothing(tend, folder, arguments, message):
-    record(folder, run(1, {"gemm": 1, "conv": 2}), run(2, commit_sha=sha(1)))
+    record(folder, run(1), run(2, {"gemm": 1, "conv": 2}, commit_sha=sha(1)))
     before = read_tree(folder)
     assert message in tend(*arguments, expect=2)
     assert read_tree(folder) == before
+
+
+def test_an_old_file_can_be_recorded_under_its_own_date(ghbench, tend, tmp_path):
+    (tmp_path / "old.csv").write_text("benchmark,time (s)\na,1\n")
+    ghbench("record", "old.csv", "--run-date=2025-02-01T04:00+01:00", "--history=history")
+    assert "2025-02-01 03:00" in tend("list")

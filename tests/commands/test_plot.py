@@ -30,7 +30,7 @@ def overhead(tmp_path):
 def test_a_table_becomes_labelled_bars(ghbench, tmp_path, overhead):
     ghbench(
         *("plot", overhead, "--output", "new/bars.svg", "--x", "task", "--hue", "method"),
-        *("--log", "--reference", "1", "--title", "Overhead", "--commit-sha", "91c675a0000"),
+        *("--log", "--reference-line", "1", "--title", "Overhead", "--commit-sha", "91c675a0000"),
         *("--label", "systrace=settrace"),
     )
     shown = words(tmp_path / "new/bars.svg")
@@ -85,7 +85,7 @@ def test_a_history_gives_trends_of_its_newest_runs(ghbench, tmp_path):
     [
         (["overhead.csv", "--output", "a.pdf"], "Name a .png file, an .svg file or a folder"),
         (["overhead.csv", "--hue", "methd"], "Did you mean 'method'"),
-        (["overhead.csv", "--reference", "nan"], "not a finite number"),
+        (["overhead.csv", "--reference-line", "nan"], "not a finite number"),
         (["overhead.csv", "--trends"], "Name only one"),
         (["absent.json"], "absent.json"),
         (["--trends"], "ghbench record"),

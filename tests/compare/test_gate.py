@@ -133,3 +133,13 @@ def test_a_comment_on_10000_series_fits_keeps_the_worst_and_says_where_the_rest_
     assert text.startswith("## 9,999 regressions, 1 unchanged")
     assert text.index("kernel-9999 ") < text.index("kernel-9998 ") < text.index("See the artifact.")
     assert "Geometric means" in text
+
+
+def test_a_paired_estimate_that_may_be_noise_breaks_no_budget():
+    def verdict(*levels):
+        values = [value for level in levels for value in (level, level)]
+        measured = result(values=values, base_values=[1] * len(values))
+        return compare(run(measured), Baseline(), max_change=0.02).series[0].verdict
+
+    assert verdict(0.99, 1.03, 1.03, 1.04, 1.04) == "inconclusive"
+    assert verdict(1.025, 1.03, 1.03, 1.04, 1.04) == "regressed"

@@ -74,3 +74,32 @@ def test_no_gpus_hides_them_all_and_no_key_changes_nothing(gpus, tmp_path):
     job = {"CUDA_VISIBLE_DEVICES": "1"}
     assert pinned(tmp_path, "gpus: 0", env=job)[0] == ""
     assert pinned(tmp_path, "repeat: 1", env=job)[0] == "1"
+
+
+def test_a_gpu_that_cannot_be_opened_does_not_hide_the_others(gpus, tmp_path, ghbench):
+    gpus.set(0, handle_error=4)
+    assert pinned(tmp_path, "gpus: all")[0] == "GPU-11aa"
+    gpus.set(1, handle_error=4)
+    assert "The GPU driver is broken" in ghbench("env").stdout
+
+
+def test_pinning_by_index_is_in_the_order_of_the_bus(gpus, tmp_path):
+    gpus.set(0, processes="99999999 5")
+    look = "echo $CUDA_VISIBLE_DEVICES $CUDA_DEVICE_ORDER > seen"
+    measure(tmp_path, f"pin-by: index\nbenchmarks: {{b: {{run: {look}, gpus: 1}}}}")
+    assert (tmp_path / "seen").read_text() == "1 PCI_BUS_ID\n"
+
+
+def test_a_case_always_gets_the_same_model_of_a_mixed_host(gpus, tmp_path):
+    gpus.set(0, name="NVIDIA T400", total=4 * GIB)
+    assert pinned(tmp_path, "gpus: 1")[0] == "GPU-11aa"
+    gpus.set(1, processes="99999999 5")
+    shard, _ = measure(tmp_path, "benchmarks: {b: {run: x, gpus: 1}}", "--gpu-wait=10ms", expect=1)
+    assert shard.cases[0].status == "not-run"
+
+
+def test_a_forced_count_is_a_series_and_a_shard_of_its_own(gpus, tmp_path):
+    suite = "benchmarks: {b: {run: 'true', gpus: 2}}"
+    usual, forced = (measure(tmp_path, suite, *flag)[0] for flag in ([], ["--gpus=1"]))
+    assert [shard.results[0].name for shard in (usual, forced)] == ["b", "b gpus=1"]
+    assert usual.shards[0].name != forced.shards[0].name

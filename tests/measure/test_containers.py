@@ -117,3 +117,19 @@ def test_a_cancelled_job_removes_it_and_the_next_run_removes_a_killed_ones(
     assert len(engine.containers) == (number == signal.SIGKILL)
     ghbench("run", "--run", "true", "--output", "other")
     assert engine.containers == []
+
+
+@pytest.mark.parametrize("engine", ["podman"], indirect=True)
+def test_podmans_monitor_is_left_alone_and_a_commands_daemon_is_not(engine, tmp_path):
+    daemon = {"run": "setsid sleep 600 & echo $! > pid", "container": None}
+    text = suite({"image": "image", "engine": "podman"}, a={"run": "true", "repeat": 2}, b=daemon)
+    assert statuses(measure(tmp_path, text)[0]) == {"a": "ok", "b": "ok"}
+    assert not is_alive((tmp_path / "pid").read_text())
+
+
+def test_a_process_of_our_container_is_no_stranger_on_the_gpu(engine, gpus, tmp_path):
+    (tmp_path / "engine/pids").mkdir()
+    (tmp_path / "engine/pids/99999999").touch()
+    lasting = {"run": f"echo 99999999 5 > {gpus.folder}/0/processes", "gpus": 1}
+    shard, _ = measure(tmp_path, suite(b=lasting))
+    assert shard.results[0].disturbed == {}

@@ -60,6 +60,21 @@ def test_one_that_stays_disturbed_is_kept_and_marked(gpus, tmp_path):
     assert "2 of 2 launches disturbed by thermal throttling: kept, and never gated" in report
 
 
+def test_a_disturbed_launch_outlives_a_repeat_that_crashes(gpus, tmp_path):
+    results, case, _ = run(tmp_path, f"put reasons {THERMAL}; [ $launch = 1 ]", expect=1)
+    assert (results["value"].values, case.status) == ([1], "failed")
+    assert results["value"].disturbance == "thermal throttling"
+
+
+def test_a_disturbed_launch_outlives_a_repeat_that_is_cut_short(gpus, tmp_path):
+    results, _, _ = run(
+        tmp_path,
+        f"put reasons {THERMAL}; [ $launch = 1 ] || {{ kill $PPID; sleep 60; }}",
+        expect=None,
+    )
+    assert results["value"].values == [1]
+
+
 def test_the_value_comes_from_the_clean_launches(gpus, tmp_path):
     script = f"put reasons $((launch < 3 ? {THERMAL} : 0))"
     results, _, _ = run(tmp_path, script, "repeat: 3, disturbed-retries: 0")

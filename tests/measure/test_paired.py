@@ -233,3 +233,15 @@ def test_ci_can_pair_only_what_history_suspects(pair, ghbench, tmp_path):
         "slower": ("regressed", "paired"),
         "same": ("unchanged", "history"),
     }
+
+
+@pytest.mark.parametrize("baseline", ["auto", "main", "origin/main"])
+def test_an_earlier_jobs_origin_main_is_not_the_base(ghbench, tmp_path, baseline):
+    repository = Repository(tmp_path / "repository")
+    stale = repository.commit({"ghbench.yml": json.dumps({"benchmarks": {"a": STEP}}), "time": "1"})
+    base = repository.commit({"time": "2"})
+    repository.commit({"NEWS": ""}, "change")
+    checkout = repository.check_out(tmp_path / "checkout", "refs/heads/change", depth=5)
+    git(checkout, "update-ref", "refs/remotes/origin/main", stale)
+    ghbench("run", "--baseline", baseline, "--max-rounds=1", cwd=checkout)
+    assert shard_in(checkout).shards[0].pairing.commit_sha == base

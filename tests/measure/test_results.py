@@ -1,6 +1,8 @@
 import pytest
 from suites import measure, statuses, values
 
+from ghbench import load
+
 pytestmark = pytest.mark.slow
 
 
@@ -96,3 +98,16 @@ def test_a_benchmark_gets_no_token_and_its_output_is_no_workflow_command(tmp_pat
     first, *between, last = done.stderr.splitlines()
     assert last == f"::{first.removeprefix('::stop-commands::')}::"
     assert "::error::forged" in between and last not in between
+
+
+def test_what_a_timeout_or_a_wrong_glob_keeps_out_of_the_shard_is_beside_the_logs(tmp_path):
+    suite = """
+        defaults: {results: "{{ out }}/r.txt"}
+        benchmarks:
+          late: {run: "echo 41 > {{ out }}/r.txt; sleep 60", timeout: 1s}
+          unpicked: {run: "echo 42 > {{ out }}/r.txt", metrics: [absent]}
+    """
+    measure(tmp_path, suite, expect=1)
+    logs = tmp_path / "ghbench-out/logs"
+    assert next(logs.glob("late/*r-txt*")).read_text() == "41\n"
+    assert load(logs / "unpicked/launch-unused-head-1.json").results[0].values == [42]

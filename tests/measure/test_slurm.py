@@ -133,3 +133,9 @@ def test_the_serving_example_with_its_container_and_slurm_keys(ghbench, tmp_path
     assert len(values(shard_in(tmp_path))) == 6 * 3
     assert (len(engine.calls("run")), engine.containers) == (1, [])
     ghbench("plot", "--kind", "frontier", "--output", "frontier.svg")
+
+
+def test_cpus_and_memory_are_asked_for_and_all_gpus_are_the_nodes(gpus, tmp_path):
+    look = {"run": "echo $SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE $CUDA_VISIBLE_DEVICES > seen"}
+    measure(tmp_path, suite({"cpus": 2, "memory": "1MiB"}, b=look | {"gpus": "all"}))
+    assert (tmp_path / "seen").read_text() == "2 1 GPU-00aa,GPU-11aa\n"

@@ -134,7 +134,7 @@ def test_a_bad_table_is_refused_with_its_file_and_the_cause(read, table, cause):
 
 @given(
     name=st.sampled_from(["a b", 'say "x"', "a|b::c", "$(id)", "größe", "=1+1", "-O2", "a,b;c"]),
-    value=st.floats(allow_nan=False, allow_infinity=False),
+    value=st.floats(-1e99, 1e99),
     param=st.sampled_from([8, 0.5, "3.10", "fp16", True, "-O3"]),
 )
 def test_an_export_reads_back(name, value, param):

@@ -54,7 +54,7 @@ FIRST_RESULT = {
     "triton": ("bench m=512 provider=cublas value", 31.25, "", None),
     "csv": ("b0 time", 0.25, "s", "lower"),
 }
-each_format = pytest.mark.parametrize("name", formats.FORMATS[:-2])
+each_format = pytest.mark.parametrize("name", formats.RECOGNISED)
 
 
 @each_format

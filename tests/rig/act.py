@@ -124,6 +124,7 @@ def _env(trigger: Trigger, no_api: str) -> dict[str, str]:
         "GITHUB_API_URL": trigger.api_url or no_api,
         "GITHUB_REF": trigger.ref,
         "GITHUB_REPOSITORY": NAME,
+        "GITHUB_REPOSITORY_OWNER": NAME.partition("/")[0],
         "GITHUB_RUN_ATTEMPT": str(trigger.attempt),
         "GITHUB_RUN_ID": str(trigger.run_id),
         "RIG_ARTIFACT_CLIENT": str(client),

@@ -61,8 +61,9 @@ nvmlReturn_t nvmlDeviceGetCount_v2(unsigned *count) {
     return NVML_SUCCESS;
 }
 nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t *device) {
+    unsigned long long error;
     *device = HANDLE(index);
-    return NVML_SUCCESS;
+    return number(index, "handle_error", &error) ? error : NVML_SUCCESS;
 }
 nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned *now, unsigned *pending) {
     *now = *pending = ID(device) == 0 && exists(100);

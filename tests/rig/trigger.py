@@ -22,5 +22,5 @@ class Trigger:
 
     @property
     def full_payload(self) -> dict[str, Any]:
-        repository = {"full_name": NAME, "default_branch": "main"}
+        repository = {"full_name": NAME, "name": NAME.partition("/")[2], "default_branch": "main"}
         return {"ref": self.ref, "repository": repository, **self.payload}

@@ -54,3 +54,29 @@ def test_vars_fill_any_key_and_are_no_part_of_identity():
 def test_anchors_and_merge_keys_work():
     _, second = cases("benchmarks:\n  a: &a {run: x, repeat: 2}\n  b: {<<: *a, run: y}")
     assert (second.settings.run, second.settings.repeat) == ("y", 2)
+
+
+def test_a_setting_may_vary_by_case_and_be_no_param():
+    naive, traced = cases("""
+        benchmarks:
+          train:
+            run: x
+            matrix:
+              method: [naive, traced]
+              include: [{budget: 1m}, {method: traced, budget: 2m}]
+            not-params: budget
+            run-for: "{{ budget }}"
+            results: stdout
+            relative-to: {method: naive}
+    """)
+    assert (traced.name, traced.partner) == ("train method=traced", "train method=naive")
+    assert (naive.settings.run_for, traced.settings.run_for) == (60, 120)
+
+
+def test_a_cases_definition_follows_what_it_runs_and_nothing_else():
+    def definition(keys="", **variables):
+        text = f"vars: {{a: 1, b: 1}}\nbenchmarks: {{x: {{run: 'go {{{{ a }}}}', {keys}}}}}"
+        return cases(text, **variables)[0].definition
+
+    assert definition() == definition("repeat: 5, timeout: 1m", b="2")
+    assert len({definition(), definition(a="2"), definition("env: {A: 1}")}) == 3

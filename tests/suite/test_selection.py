@@ -75,3 +75,8 @@ def test_a_variant_with_extra_params_finds_its_partner():
             relative-to: {method: naive}
     """)
     assert slow.partner == "b method=naive"
+
+
+def test_a_filters_value_may_hold_a_space():
+    found = cases("benchmarks: {a: {run: x, matrix: {model: [R1 FP4, R1]}}}")
+    assert names(select(found, ["model=R1 FP4"])) == ["a model=R1 FP4"]

@@ -27,6 +27,8 @@ def options(command: str) -> list[Option]:
 def default_text(option: Option) -> str:
     if option.default in (REQUIRED, None, ()):
         return ""
+    if option.repeats:
+        return " ".join(map(str, option.default))
     return str(option.default).lower() if option.kind is bool else str(option.default)
 
 

@@ -7,7 +7,7 @@ import yaml
 from pydantic import BaseModel
 
 from generate.declarations import commands, default_text, description, options
-from ghbench.commands.declaration import Option
+from ghbench.commands.declaration import REQUIRED, Option
 from ghbench.suite.checking import nested_models
 from ghbench.suite.schema import Benchmark, Suite
 
@@ -54,7 +54,8 @@ def _usage(option: Option) -> str:
 
 def _meaning(option: Option) -> str:
     repeats = option.repeats and not option.positional
-    return description(option) + (" Can be repeated." if repeats else "")
+    required = " Required." if option.default is REQUIRED else ""
+    return description(option) + required + (" Can be repeated." if repeats else "")
 
 
 def suite_page() -> str:

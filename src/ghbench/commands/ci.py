@@ -37,6 +37,10 @@ class Options(VerdictOptions, PairingOptions):
     record: bool = option("Stores the run in the history, which takes `contents: write`.", True)
 
     @property
+    def deciding_margin(self) -> float:
+        return min(self.margin, self.max_change or self.margin)
+
+    @property
     def is_merged_later(self) -> bool:
         return False
 

@@ -8,7 +8,7 @@ from ghbench.commands.headers import with_workflow_header
 from ghbench.commands.judging import VerdictOptions
 from ghbench.commands.reading import DEFAULT_RUN_FILE, ReadingOptions
 from ghbench.compare.baseline import Baseline, run_as_baseline
-from ghbench.errors import BadInput
+from ghbench.errors import BadInput, suggest
 from ghbench.git.trees import local_commit
 from ghbench.model.run import Run
 
@@ -31,7 +31,13 @@ class Options(ReadingOptions, VerdictOptions):
 
 def main(options: Options) -> None:
     run = with_workflow_header(options.load(options.run_file))
-    options.gate(options.judge(run, _baseline(run, options)))
+    baseline = _baseline(run, options)
+    if (testbed := baseline.testbed) and not (baseline.trends or baseline.results):
+        raise BadInput(
+            f"the baseline has none of this run's series on the testbed '{testbed}'. "
+            f"{suggest(testbed, baseline.environments) if baseline.environments else ''}".strip()
+        )
+    options.gate(options.judge(run, baseline))
 
 
 def _baseline(run: Run, options: Options) -> Baseline:

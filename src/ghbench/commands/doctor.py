@@ -19,7 +19,7 @@ def diagnosis(inventory: Inventory, tolerance: Tolerance) -> list[Block]:
         return [Heading(heading, 2), Paragraph(f"{testbed} · {inventory.absence}"), *_table(noise)]
     states = list(zip(inventory.gpus, vendor.read(inventory.gpus), strict=True))
     noise += [each for state in states for each in gpu_noise(vendor, *state, tolerance)]
-    toolkit = f"{'ROCm' if vendor.name == 'amd' else 'CUDA'} {vendor.toolkit or 'unknown'}"
+    toolkit = f"{vendor.toolkit_name} {vendor.toolkit or 'unknown'}"
     return [
         Heading(counted(len(states), "GPU"), 2),
         Paragraph(f"{testbed} · driver {vendor.driver or 'unknown'} · {toolkit}"),

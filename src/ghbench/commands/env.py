@@ -52,9 +52,9 @@ def main(options: Options) -> None:
         gpu_count=len(inventory.gpus),
         gpu_model=", ".join(inventory.models),
         gpu_vendor=vendor and vendor.name,
-        gpu_memory=memory and memory // 2**20,
+        gpu_memory_mib=memory and memory // 2**20,
         driver_version=vendor and vendor.driver,
-        cuda_version=vendor and vendor.toolkit,
+        toolkit_version=vendor and vendor.toolkit,
         testbed=detect_testbed(inventory),
     )
     report(diagnosis(inventory, Tolerance(options.ignore_process)))

@@ -33,7 +33,7 @@ class DrawingOptions:
     log: bool | None = option(
         "Whether the value axis is logarithmic. By default it is where values lie far apart."
     )
-    reference: float | None = option(
+    reference_line: float | None = option(
         "Draws a dashed line at this value, in s for times and B for sizes. Ratios get one at 1.",
         metavar="NUMBER",
         parse=finite,
@@ -54,7 +54,7 @@ class DrawingOptions:
             metrics=self.metric,
             kind=self.kind,
             log=self.log,
-            reference=self.reference,
+            reference=self.reference_line,
             title=self.title,
             labels=dict(self.label),
         )

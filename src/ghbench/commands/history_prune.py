@@ -13,13 +13,19 @@ from ghbench.model.units import parse_duration
 from ghbench.report.blocks import Paragraph
 
 
+def _age(text: str) -> float:
+    if text.strip().isdecimal():
+        raise ValueError(f"'{text}' would be seconds. Name the unit, as in {text.strip()}d")
+    return parse_duration(text)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options(StoreOptions):
     older_than: float = option(
         "The age of a pull request's newest run, as in 90d.",
         REQUIRED,
         metavar="DURATION",
-        parse=parse_duration,
+        parse=_age,
     )
     dry_run: bool = option("Counts what would go, and deletes nothing.", False)
 

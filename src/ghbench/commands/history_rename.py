@@ -23,7 +23,7 @@ class Options(StoreOptions):
         metavar="NAME=VALUE",
         parse=assignment,
     )
-    set: tuple[tuple[str, str], ...] = option(
+    to: tuple[tuple[str, str], ...] = option(
         "Their new param, metric, testbed or suite. `NAME=` takes a param away.",
         (),
         metavar="NAME=VALUE",
@@ -34,9 +34,9 @@ class Options(StoreOptions):
 
 
 def main(options: Options) -> None:
-    changes = dict(options.set) | ({"benchmark": options.new} if options.new else {})
+    changes = dict(options.to) | ({"benchmark": options.new} if options.new else {})
     if not changes:
-        raise BadInput("give the new name, or --set NAME=VALUE")
+        raise BadInput("give the new name, or --to NAME=VALUE")
     if empty := [name for name in ("benchmark", "metric", "testbed") if changes.get(name) == ""]:
         raise BadInput(f"every series has a {empty[0]}. Give the new one after `{empty[0]}=`")
     note = Rename(

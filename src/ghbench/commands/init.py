@@ -26,7 +26,7 @@ class Options:
     results: str | None = option(
         "Where that command leaves its results: a file, a glob or `stdout`.", metavar="PATH"
     )
-    name: str = option("The name of that command's benchmark.", "benchmark", metavar="NAME")
+    benchmark: str = option("The name of that command's benchmark.", "benchmark", metavar="NAME")
     runs_on: tuple[str, ...] = option(
         "A label of the runner. By default, that of the job found, else self-hosted.",
         (),
@@ -59,7 +59,7 @@ def _found(root: Path, options: Options) -> Draft:
     draft = Draft()
     if options.run:
         results = {"results": options.results} if options.results else {}
-        draft.add(options.name, {"run": options.run, **results})
+        draft.add(options.benchmark, {"run": options.run, **results})
         return draft
     if options.results:
         raise BadInput("--results describes the command in --run. Give that too")

@@ -12,7 +12,6 @@ from ghbench.errors import BadInput, CheckFailed, counted
 from ghbench.files import write_atomically
 from ghbench.github import context, workflow
 from ghbench.loading import read_bytes
-from ghbench.model.base import slug
 from ghbench.model.merging import merge
 from ghbench.model.run import Run, RunHeader
 from ghbench.readers.sglang_raw import Consolidation
@@ -79,12 +78,11 @@ def main(options: Options) -> None:
     merged = (_consolidate if options.raw else _merge)(files, wanted, options)
     merged.missing += map(str, absent)
     write_atomically(options.output, merged.content)
-    job = f"{github.job} {options.output}" if github else ""
     workflow.set_outputs(
         run_file=options.output,
         shards=merged.shards,
         complete=bool(merged.shards and not merged.missing and not merged.rejected),
-        artifact_name=f"ghbench-run-{slug(job)}-{github.attempt if github else 1}",
+        artifact_name=workflow.artifact_name("run", options.output),
     )
     report(merged.blocks)
 

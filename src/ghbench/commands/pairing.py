@@ -107,13 +107,19 @@ class PairingOptions(PlanOptions):
         plan.sides.append(Side(name="base", tree=tree, folder=folder))
         plan.paired = PairedRun(
             cases=cases * (_MATRIX_ALLOWANCE if self.job_matrix and self.is_merged_later else 1),
-            margin=self.margin,
+            margin=self.deciding_margin,
             max_rounds=self.max_rounds,
         )
-        plan.shard.pairing = Pairing(commit_sha=commit, margin=self.margin, has_suite=has_suite)
+        plan.shard.pairing = Pairing(
+            commit_sha=commit, margin=plan.paired.margin, has_suite=has_suite
+        )
         if plan.header.pr and commit:
             plan.header.pr.base_sha = commit
         return plan
+
+    @property
+    def deciding_margin(self) -> float:
+        return self.margin
 
     @property
     def is_merged_later(self) -> bool:

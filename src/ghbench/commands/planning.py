@@ -70,7 +70,7 @@ class PlanOptions(LeaseOptions, AccessOptions):
         "Without it, its wall time is measured.",
         metavar="PATH",
     )
-    name: str | None = option("The name of that command's benchmark.", metavar="NAME")
+    benchmark: str | None = option("The name of that command's benchmark.", metavar="NAME")
     set: tuple[tuple[str, str], ...] = option(
         "Overrides one of the suite's `vars`.", (), metavar="NAME=VALUE", parse=assignment
     )
@@ -135,7 +135,7 @@ class PlanOptions(LeaseOptions, AccessOptions):
 
     @property
     def _command_name(self) -> str:
-        return self.name or " ".join((self.run or "").split())
+        return self.benchmark or " ".join((self.run or "").split())
 
     @cached_property
     def expanded(self) -> ExpandedSuite:
@@ -145,14 +145,21 @@ class PlanOptions(LeaseOptions, AccessOptions):
         forced |= {} if self.container else {"container": None}
         return expand_suite(self._document(), dict(self.set), forced)
 
+    @property
+    def _other_gpu_count(self) -> int | None:
+        """What `--gpus` makes a param, where one count could be mistaken for another."""
+        return (
+            self.gpus if isinstance(self.gpus, int) and not (self.run and self.gpus == 1) else None
+        )
+
     def _document(self) -> Document:
         if self.run and self.suite:
             raise BadInput("give --run or --suite, not both")
         if self.run:
             benchmark = {"run": self.run, "results": self.results}
             return Document("--run", {"benchmarks": {self._command_name: benchmark}})
-        if self.results or self.name:
-            raise BadInput("--results and --name describe the command in --run. Give that too")
+        if self.results or self.benchmark:
+            raise BadInput("--results and --benchmark describe the command in --run. Give that too")
         file = self.suite_file
         if self.suite_ref:
             return parse_document(str(file), self._trusted_suite(self.suite_ref))
@@ -191,6 +198,8 @@ class PlanOptions(LeaseOptions, AccessOptions):
             sides=[Side(name="head", tree=tree, folder=self._suite_folder)],
             leasing=self.leasing(self.expanded.suite.ignore_process),
             record_env=self.expanded.suite.record_env,
+            pins_by_index=self.expanded.suite.pin_by == "index",
+            params={} if self._other_gpu_count is None else {"gpus": self._other_gpu_count},
             python=self.expanded.suite.python,
             testbed=self.testbed,
             deadline=deadline,
@@ -204,7 +213,8 @@ class PlanOptions(LeaseOptions, AccessOptions):
         plan = _words(self.expanded.suite.name, source, *selection, self.testbed)
         # A re-run job may land on other hardware, and must still replace its first attempt.
         place = _words(github.job, self.job_matrix) if github else self._local_place()
-        overrides = (f"{name}={value}" for name, value in self.set)
+        overrides = [f"{name}={value}" for name, value in self.set]
+        overrides += [f"gpus={self.gpus}"] * (self._other_gpu_count is not None)
         index = self.shard and f"{self.shard[0]}/{self.shard[1]}"
         planned = {case.name for case in cases}
         return Shard(
@@ -219,10 +229,16 @@ class PlanOptions(LeaseOptions, AccessOptions):
         )
 
     def _arguments(self, source: str) -> list[str]:
-        lone = {"run": self.run, "results": self.results, "name": self.name}
+        lone = {"run": self.run, "results": self.results, "benchmark": self.benchmark}
         given = [*(lone if self.run else {"suite": source}).items()]
         given += [("set", f"{name}={value}") for name, value in self.set]
-        return [word for name, value in given if value for word in (f"--{name}", public(value))]
+        given += [("gpus", None if self.gpus is None else str(self.gpus))]
+        words = [word for name, value in given if value for word in (f"--{name}", public(value))]
+        return (
+            words
+            + ["--no-slurm"] * (self.slurm is False)
+            + ["--no-container"] * (not self.container)
+        )
 
     def _local_place(self) -> str:
         return "" if self.testbed else detect_testbed(find_gpus())

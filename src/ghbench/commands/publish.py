@@ -3,7 +3,9 @@
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
+from ghbench.commands.declaration import option
 from ghbench.commands.headers import with_workflow_header
 from ghbench.commands.publish_options import PublishOptions
 from ghbench.commands.reading import DEFAULT_RUN_FILE, ReadingOptions
@@ -23,18 +25,22 @@ from ghbench.report.results import provenance, run_headline
 
 @dataclass(frozen=True, kw_only=True)
 class Options(PublishOptions):
-    pass
+    run_file: tuple[Path, ...] = option(
+        "On a pull request, the first of these is the run that the page shows.",
+        (DEFAULT_RUN_FILE,),
+        metavar="RUN",
+    )
 
 
 def main(options: Options) -> None:
     options.check_places()
     github = context.current()
     pr = github.pr if github else None
-    run = _measured_here() if pr else None
+    run = _measured_here(options.run_file[0]) if pr else None
     answers_request = _answers_request(options)
     if pr and options.publish_pr and not run:
         raise BadInput(
-            f"--publish-pr shows this workflow run's {DEFAULT_RUN_FILE}, and there is none. "
+            f"--publish-pr shows this workflow run's {options.run_file[0]}, and there is none. "
             "Run or merge the benchmarks into that file first"
         )
     with options.open() as history:
@@ -71,12 +77,12 @@ def _answers_request(options: Options) -> bool:
     return not options.project or bool(checkout and checkout.head == github.sha)
 
 
-def _measured_here() -> Run | None:
+def _measured_here(path: Path) -> Run | None:
     """A pull request's run comes from its file, since a fork's is in no history."""
     github = context.current()
-    if not (github and DEFAULT_RUN_FILE.is_file()):
+    if not (github and path.exists()):
         return None
-    run = ReadingOptions().load(DEFAULT_RUN_FILE)
+    run = ReadingOptions().load(path)
     return with_workflow_header(run) if run.run_id in (None, github.run_id) else None
 
 

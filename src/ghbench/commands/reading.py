@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ghbench.commands.declaration import assignment, option
+from ghbench.commands.declaration import assignment, at_least, option
 from ghbench.errors import BadInput
 from ghbench.loading import load_with
 from ghbench.model.params import canonical_params
@@ -13,7 +13,7 @@ from ghbench.model.result import DEFAULT_TESTBED
 from ghbench.model.run import RUN_FILE, Run
 from ghbench.model.units import Better
 from ghbench.readers.cells import DecimalMark
-from ghbench.readers.source import ReadOptions, checked_path, checked_pattern
+from ghbench.readers.source import ReadOptions, Reduction, checked_path, checked_pattern
 
 DEFAULT_OUTPUT = Path("ghbench-out")
 DEFAULT_RUN_FILE = DEFAULT_OUTPUT / RUN_FILE
@@ -65,6 +65,10 @@ class DescribingOptions(ReadingOptions):
     metric: str | None = option("The metric's name, for a file that gives none.", metavar="NAME")
     unit: str | None = option("The unit, for a file that gives none.", metavar="UNIT")
     better: Better | None = option("The direction, for a file that gives none.")
+    skip_first: int = option(
+        "How many lines of numbers to drop.", 0, metavar="N", parse=at_least(0)
+    )
+    reduce: Reduction = option("How lines of numbers become one value.", "median")
     param_column: tuple[str, ...] = option(
         "A table's numeric column that is a param, and no metric.", (), metavar="NAME"
     )
@@ -86,7 +90,7 @@ class DescribingOptions(ReadingOptions):
 
     @property
     def read_options(self) -> ReadOptions:
-        same = ("metric", "unit", "better", "decimal", "pattern", "rows")
+        same = ("metric", "unit", "better", "skip_first", "reduce", "decimal", "pattern", "rows")
         more = {"param_columns": list(self.param_column) or None, "fields": dict(self.field)}
         return super().read_options.model_copy(update={n: getattr(self, n) for n in same} | more)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from ghbench.commands.declaration import REQUIRED, option
@@ -13,8 +14,15 @@ from ghbench.errors import MachineError, counted
 from ghbench.files import write_atomically
 from ghbench.github import workflow
 from ghbench.history.history import History
-from ghbench.model.run import Run
+from ghbench.model.run import Run, RunHeader
 from ghbench.report.blocks import Paragraph
+
+
+def _moment(text: str) -> datetime | None:
+    try:
+        return RunHeader.model_validate({"run_date": text}).run_date
+    except ValueError:
+        raise ValueError(f"'{text}' is no date. Write it like 2026-02-01T03:00Z") from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +36,11 @@ class Options(ReadingOptions, TrunkOptions):
     )
     commit_sha: str | None = option("The commit, for a file that names none.", metavar="SHA")
     branch: str | None = option("The branch, for a file that names none.", metavar="NAME")
+    run_date: datetime | None = option(
+        "When it was measured, for a file that does not say, as in 2026-02-01T03:00Z.",
+        metavar="DATE",
+        parse=_moment,
+    )
 
 
 def main(options: Options) -> None:
@@ -35,6 +48,7 @@ def main(options: Options) -> None:
     for run in runs:
         run.commit_sha = run.commit_sha or options.commit_sha
         run.branch = run.branch or options.branch
+        run.run_date = run.run_date or options.run_date
     with options.open() as history:
         outcome = record(history, [with_workflow_header(run) for run in runs], options)
     report([Paragraph(outcome)])

@@ -79,7 +79,9 @@ class StoreOptions(AccessOptions):
         """Names the damaged files that were met."""
         with self.open() as history:
             if not history.names():
-                raise BadInput(f"there is no run in {history}. Store one with `ghbench record`")
+                raise BadInput(
+                    f"there is no run in {history}. Store one with `ghbench record`, or give --history-branch"
+                )
             yield history
             for sentence in history.damaged:
                 workflow.warn(sentence)
@@ -97,7 +99,7 @@ class StoreOptions(AccessOptions):
             url = str(Path(url).absolute()) if Path(url).exists() else url
             return Remote(url, self.history_token) if self.history_token else self.remote_at(url)
         if remote := self.workspace_remote():
-            return remote
+            return Remote(remote.url, self.history_token or remote.token)
         raise BadInput(
             "a history branch needs a repository, and there is no checkout with an origin here. "
             "Give --history-remote URL"
@@ -112,7 +114,7 @@ class TrunkOptions(StoreOptions):
     )
     trunk: bool | None = option(
         "Whether the run counts towards the baseline. By default it does if it measured the "
-        "default branch, without `set`."
+        "default branch, without `set` and, off CI, without local changes."
     )
 
     def why_not_trunk(self, run: Run) -> str | None:

@@ -118,7 +118,7 @@ def _why_ungated(result: Result) -> str:
     if result.disturbance:
         return f"disturbed by {result.disturbance}"
     if result.better is None:
-        return "its direction is unknown"
+        return "its direction is unknown: set `better`"
     return "" if result.gate else "not gated"
 
 
@@ -135,6 +135,9 @@ def _within(outcome: Outcome, limit: float, old: float, new: float) -> Outcome:
     size = math.inf if outcome.change is None else abs(outcome.change)
     upwards = new > old if outcome.change is None or old < 0 else outcome.change > 0
     is_worse = new != old and moved(upwards, outcome.better) == "regressed"
+    if is_worse and size > limit + 1e-12 and _may_be_noise(outcome, limit):
+        outcome.verdict, outcome.note = "inconclusive", "it may be beyond its allowed change"
+        return outcome
     if is_worse and size > limit + 1e-12:
         outcome = _by_rule(outcome, "regressed", "budget", "beyond its largest allowed change")
     elif outcome.verdict == "regressed" or outcome.evidence in (None, "history", "repeats"):
@@ -145,6 +148,13 @@ def _within(outcome: Outcome, limit: float, old: float, new: float) -> Outcome:
         return outcome
     outcome.threshold = limit
     return outcome
+
+
+def _may_be_noise(outcome: Outcome, limit: float) -> bool:
+    """A paired run knows its noise, so there a budget takes more than a rough estimate."""
+    if outcome.evidence != "paired" or outcome.verdict == "regressed" or not outcome.interval:
+        return False
+    return outcome.interval[0] <= limit and outcome.interval[1] >= -limit
 
 
 def _by_rule(outcome: Outcome, verdict: Verdict, evidence: Evidence, note: str = "") -> Outcome:

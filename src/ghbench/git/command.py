@@ -1,5 +1,6 @@
 """Runs git, unaffected by the repository, language and terminal of whoever called ghbench."""
 
+import contextlib
 import os
 import subprocess
 from collections.abc import Iterable
@@ -51,11 +52,18 @@ def git(repository: Path, *arguments: str, stdin: bytes = b"", config: Config = 
             ["git", "-C", repository, *arguments],
             input=stdin,
             capture_output=True,
-            env=_environment(settings),
+            env=_environment(settings) | _as_owner(repository),
         )
     except FileNotFoundError:
         raise MachineError("git is not on PATH. Install git 2.31 or newer.") from None
     return Reply(done.returncode == 0, done.stdout, done.stderr.decode(errors="replace").strip())
+
+
+def _as_owner(repository: Path) -> dict[str, str]:
+    """Before 2.38, git takes no safe.directory from the environment, but trusts sudo's caller."""
+    with contextlib.suppress(OSError):
+        return {"SUDO_UID": str(repository.stat().st_uid)} if os.geteuid() == 0 else {}
+    return {}
 
 
 def _environment(settings: Config) -> dict[str, str]:

@@ -32,9 +32,10 @@ class Remote:
         """The git settings that make this the remote `origin`."""
         settings = [("remote.origin.url", absolute_url(self.url, Path.cwd()))]
         # A URL that holds credentials signs in with those.
-        if self.token and re.match(r"https?://[^/@]+/", self.url):
+        if self.token and (server := re.match(r"https?://[^/@]+/", self.url)):
             login = base64.b64encode(f"x-access-token:{self.token}".encode()).decode()
-            header = f"http.{self.url}.extraheader"
-            # The empty value drops inherited headers: GitHub refuses two logins.
-            settings += [(header, ""), (header, f"Authorization: Basic {login}")]
+            # Also for the server, which has the submodules. An inherited header may be for either.
+            for header in (f"http.{scope}.extraheader" for scope in (server[0], self.url)):
+                # The empty value drops inherited headers: GitHub refuses two logins.
+                settings += [(header, ""), (header, f"Authorization: Basic {login}")]
         return settings

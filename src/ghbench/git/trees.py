@@ -1,9 +1,10 @@
 """Another commit's files, in a repository of their own. The user's checkout stays as it is."""
 
+import contextlib
 import re
 from pathlib import Path
 
-from ghbench.errors import BadInput
+from ghbench.errors import BadInput, MachineError
 from ghbench.git.ancestry import ancestors
 from ghbench.git.checkout import Checkout, find_checkout
 from ghbench.git.command import git
@@ -11,21 +12,33 @@ from ghbench.git.refusals import failure
 from ghbench.git.remote import Remote
 from ghbench.git.scratch import Scratch, is_absent, scratch_repository
 
+_VERIFY = ("rev-parse", "--verify", "--quiet", "--end-of-options")
+
 
 def local_commit(ref: str, checkout: Checkout) -> str | None:
     """Its id, which a shallow checkout may know without having it."""
     if ref in ("HEAD~", "HEAD~1", "HEAD^", "HEAD^1") and checkout.parents:
         return checkout.parents[0]
     for name in (ref, f"origin/{ref}"):
-        verify = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-        if (reply := git(checkout.root, *verify)).ok:
+        if (reply := git(checkout.root, *_VERIFY, f"{name}^{{commit}}")).ok:
             return reply.text
     return None
 
 
+def _current_commit(ref: str, checkout: Checkout, remote: Remote | None) -> str | None:
+    """On a runner that is used again, `origin/main` may be from an earlier job."""
+    branch = ref.removeprefix("origin/")
+    is_own = branch == ref and git(checkout.root, *_VERIFY, f"{ref}^{{commit}}").ok
+    if remote and not is_own and not re.fullmatch(r"[0-9a-f]{40}|HEAD.*", ref):
+        with contextlib.suppress(MachineError):  # a laptop may be offline
+            if tip := _remote_tip(branch, remote):
+                return tip
+    return local_commit(ref, checkout)
+
+
 def check_out(ref: str, folder: Path, checkout: Checkout, remote: Remote | None) -> Checkout:
     """From the checkout where it has the commit, and else from its remote."""
-    wanted = local_commit(ref, checkout) or ref.removeprefix("origin/")
+    wanted = _current_commit(ref, checkout, remote) or ref.removeprefix("origin/")
     if not re.fullmatch(r"[^-+\s:][^\s:^~*?\[\\]*", wanted):
         raise _unknown(ref)
     folder.mkdir(parents=True)
@@ -47,7 +60,7 @@ def check_out(ref: str, folder: Path, checkout: Checkout, remote: Remote | None)
 
 def merge_base(branch: str, checkout: Checkout, remote: Remote | None) -> str:
     """Where HEAD left the branch. For a commit of the branch itself, its parent."""
-    tip = local_commit(branch, checkout) or (remote and _remote_tip(branch, remote))
+    tip = _current_commit(branch, checkout, remote)
     theirs = set(ancestors(tip, checkout, remote) or ()) if tip else set()
     for commit in ancestors(checkout.head, checkout, remote) or ():
         if commit in theirs and commit != checkout.head:

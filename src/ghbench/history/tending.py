@@ -36,6 +36,13 @@ def renamed_by(history: History, note: Rename) -> list[tuple[Series, Series]]:
                     f"become '{new.label}'. Choose one of them with --where"
                 )
             pairs[key] = old, new
+    latest = history.latest()
+    current = {history.reader.today(result).key for result in latest.results} if latest else set()
+    if live := next((p for key, p in pairs.items() if {key, p[1].key} <= current), None):
+        raise BadInput(
+            f"the latest run has both '{live[0].label}' and '{live[1].label}', so one cannot "
+            "continue the other. Rename once the old one is no longer measured"
+        )
     if not pairs:
         name = note.where["benchmark"]
         hint = "See `ghbench history export`." if name in {*known, "*"} else suggest(name, known)

@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import psutil
@@ -23,6 +23,17 @@ _live_families: set["Family"] = set()
 def adopt_orphans() -> bool:
     """Makes a daemon that a command leaves behind our child, not init's. Linux only."""
     return sys.platform == "linux" and not ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+@contextlib.contextmanager
+def daemons_let_go() -> Iterator[None]:
+    """A daemon that is started meanwhile goes to init, and so is never ended as a command's."""
+    if adopt_orphans():
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 0)
+    try:
+        yield
+    finally:
+        adopt_orphans.cache_clear()
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class NoGpus(MachineError):
 class Lease:
     vendor: Vendor
     locks: dict[Gpu, Lock]
+    pins_by_index: bool = False
 
     @property
     def gpus(self) -> list[Gpu]:
@@ -36,7 +37,8 @@ class Lease:
         return self.vendor.read(self.gpus)
 
     def pinned(self, env: Mapping[str, str]) -> dict[str, str]:
-        return self.vendor.pinned(env, self.gpus)
+        pin = self.vendor.pinned_by_index if self.pins_by_index else self.vendor.pinned
+        return pin(env, self.gpus)
 
     def keep_only(self, gpus: Sequence[Gpu]) -> None:
         for gpu in set(self.locks).difference(gpus):
@@ -71,8 +73,10 @@ class Lessor:
             f" with {format_value(memory, 'B')} free" if memory else ""
         )
         fitting = [gpu for gpu in gpus if not (memory and gpu.memory and gpu.memory < memory)]
+        fitting = fitting if wanted == "all" else _of_one_model(fitting, count)
         if not vendor or len(fitting) < count:
             has = f"this job has {len(fitting)}{' that large' if memory else ''}"
+            has += " of one model" if len(self.inventory.models) > 1 else ""
             raise NoGpus(f"it needs {asked}, and {self.inventory.absence or has}")
         lease = Lease(vendor, {})
         try:
@@ -144,3 +148,9 @@ class Lessor:
         if self._turn:
             self._turn.release()
         self._turn = None
+
+
+def _of_one_model(gpus: list[Gpu], count: int) -> list[Gpu]:
+    """Always the same one, or a series would mix them: the largest of which there are enough."""
+    models = ([gpu for gpu in gpus if gpu.name == name] for name in sorted({g.name for g in gpus}))
+    return max(models, key=lambda own: (min(len(own), count), own[0].memory or 0), default=[])

@@ -18,7 +18,7 @@ from ghbench.model.evidence import GpuEvidence
 
 SHORTEST_PAUSE = 0.1
 # A sample is followed by a pause this many times as long as the CPU time that it took.
-PAUSE_FACTOR = 200
+PAUSE_FACTOR = 300
 # How many samples make a disturbance. The slowdown bit also shows during a change of clock.
 _HARMFUL = {THERMAL: 1, POWER_BRAKE: 1, SLOWDOWN: 2}
 # How long the driver may go on listing a process of ours after its end.
@@ -28,7 +28,14 @@ _LINGER_SECONDS = 2.0
 class Watch:
     """A context manager around the launch. `expected` are the PIDs of a running server."""
 
-    def __init__(self, lease: Lease | None, tolerance: Tolerance, expected: Collection[int] = ()):
+    def __init__(
+        self,
+        lease: Lease | None,
+        tolerance: Tolerance,
+        expected: Collection[int],
+        in_our_container: Callable[[], set[int]],
+    ):
+        self._in_our_container = in_our_container
         self.peak_host_memory = 0
         self._lease, self._tolerance = lease, tolerance
         self._ours = set(expected)
@@ -42,8 +49,6 @@ class Watch:
 
     def __enter__(self) -> "Watch":
         self._before = self._read()
-        if self._lease:
-            self._ours |= {process.pid for process in _descendants()}
         self._blame(self._strangers(self._before))
         self._started = time.time()
         self._thread.start()
@@ -65,26 +70,39 @@ class Watch:
         return self._lease.read() if self._lease else []
 
     def _sample_until_over(self) -> None:
-        pause = SHORTEST_PAUSE
-        while not self._over.wait(pause):
-            start = _cpu_seconds()
-            self._sample()
+        """Each at its own pace: on a busy host, finding our processes costs far more."""
+        due = dict.fromkeys(
+            (self._sample_gpus, self._sample_host), time.monotonic() + SHORTEST_PAUSE
+        )
+        while not self._over.wait(max(0, min(due.values()) - time.monotonic())):
+            sample, start = min(due, key=due.__getitem__), _cpu_seconds()
+            readings = sample()
             pause = max(SHORTEST_PAUSE, PAUSE_FACTOR * (_cpu_seconds() - start))
+            due[sample] = time.monotonic() + pause
+            self._attribute(readings)  # this costs only when a process is new
 
-    def _sample(self) -> None:
-        readings, descendants = self._read(), _descendants()
-        self._during.append(readings)
+    def _sample_host(self) -> list[Reading]:
+        descendants = _descendants()
         self._ours |= {process.pid for process in descendants}
         self.peak_host_memory = max(self.peak_host_memory, sum(map(_resident, descendants)))
-        for pid in self._strangers(readings):
+        return []
+
+    def _sample_gpus(self) -> list[Reading]:
+        self._during.append(self._read())
+        return self._during[-1]
+
+    def _attribute(self, readings: list[Reading]) -> None:
+        for pid in self._strangers(readings, self._unattributed):
             if _is_surely_foreign(pid, self._started):
                 self._blame([pid])
             else:
                 self._unattributed.add(pid)
 
-    def _strangers(self, readings: list[Reading]) -> set[int]:
-        unknown = pids_in(readings).difference(self._ours, self._foreign)
-        return {pid for pid in unknown if not self._tolerance.ignores(pid)}
+    def _strangers(self, readings: list[Reading], known: Collection[int] = ()) -> set[int]:
+        unknown = pids_in(readings).difference(self._ours, self._foreign, known)
+        if unknown := {pid for pid in unknown if not self._tolerance.ignores(pid)}:
+            self._ours |= {process.pid for process in _descendants()} | self._in_our_container()
+        return unknown - self._ours
 
     def _blame(self, pids: Iterable[int]) -> None:
         self._foreign |= {pid: describe_process(pid) for pid in pids}

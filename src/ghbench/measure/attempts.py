@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ghbench import console
+from ghbench.machine.stopping import Stopped
 from ghbench.measure.failure import CaseFailed, Crashed
 from ghbench.measure.launch import Launch
 from ghbench.measure.station import Station
@@ -20,8 +21,28 @@ class Attempts:
     _stays_disturbed: set[str] = field(default_factory=set)
 
     def launch(self, case: Case, station: Station, number: int, **given: str) -> Launch:
+        """If the repeat of a disturbed launch comes to nothing, that launch is kept."""
         station.prepare(case)
-        crashes, disturbed = 0, list[Launch]()
+        disturbed: list[Launch] = []
+        try:
+            return self._until_clean(case, station, number, given, disturbed)
+        except Stopped:
+            if disturbed:
+                return disturbed[-1]
+            raise
+        except CaseFailed as failure:
+            failure.delivered = disturbed[-1] if disturbed else failure.delivered
+            raise
+
+    def _until_clean(
+        self,
+        case: Case,
+        station: Station,
+        number: int,
+        given: dict[str, str],
+        disturbed: list[Launch],
+    ) -> Launch:
+        crashes = 0
         allowed = 0 if case.name in self._stays_disturbed else case.settings.disturbed_retries
         while True:
             earlier = crashes + len(disturbed)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import secrets
 import shlex
@@ -13,15 +14,12 @@ from pathlib import Path
 
 from ghbench import console
 from ghbench.errors import MachineError
-from ghbench.machine.descendants import MARKER
+from ghbench.machine.descendants import MARKER, daemons_let_go
 from ghbench.machine.locks import note_on, try_lock
 from ghbench.machine.process import Process, Sink
 from ghbench.measure.failure import CaseFailed
 from ghbench.suite.schema import ContainerSettings
 
-_DEFAULTS = (
-    "--user 0:0 --ipc host --network host --ulimit memlock=-1 --ulimit stack=67108864".split()  # noqa: SIM905
-)
 # As PID 1, the shell also reaps what commands leave behind.
 _IDLE = "while :; do sleep 3600 & wait; done"
 _END_COMMAND = (Path(__file__).parent / "end_command.sh").read_text()
@@ -83,14 +81,20 @@ class Container:
     ) -> None:
         arguments = [
             *(self.engine, "run", "--detach", "--rm", "--name", self.name, "--label", "ghbench"),
-            *("--pull", self.settings.pull, *_defaults_under(self.settings.options), *gpu_options),
+            *(
+                "--pull",
+                self.settings.pull,
+                *_defaults_under(self.engine, self.settings.options),
+                *gpu_options,
+            ),
             *(word for volume in volumes for word in ("--volume", volume)),
             *(word for name in self.settings.pass_env for word in ("--env", name)),
             *self.settings.options,
             *("--entrypoint", "sh", self.settings.image, "-c", _IDLE),
         ]
         console.say(f"Starting the container {self.name} from {self.settings.image}")
-        with Process(arguments, folder, self._env, log) as client:
+        # Podman's monitor is a daemon, and the container ends with it.
+        with daemons_let_go(), Process(arguments, folder, self._env, log) as client:
             client.wait(None, check)
         if client.exit_status:
             raise CaseFailed(
@@ -102,6 +106,12 @@ class Container:
     def output(self, *command: str) -> str:
         """Empty if it fails."""
         return _ask(self.engine, "exec", self.name, *command) or ""
+
+    def host_pids(self) -> set[int]:
+        """Of its processes, as the GPU's driver lists them."""
+        column = ["hpid"] if self.engine == "podman" else ["-o", "pid"]
+        listing = _ask(self.engine, "top", self.name, *column) or ""
+        return {int(word) for word in listing.split() if word.isdecimal()}
 
     def digest(self) -> str | None:
         """An image that was built here has no digest, so its id stands in."""
@@ -183,11 +193,16 @@ def _ask(*arguments: str) -> str | None:
     return None
 
 
-def _defaults_under(options: Sequence[str]) -> list[str]:
+def _defaults_under(engine: str, options: Sequence[str]) -> list[str]:
     """Docker refuses a second network, and of other options it takes the last."""
     has_network = any(option.startswith("--net") for option in options)
-    pairs = zip(_DEFAULTS[::2], _DEFAULTS[1::2], strict=True)
-    return [word for pair in pairs if not (has_network and pair[0] == "--network") for word in pair]
+    may_raise_limits = engine != "podman" or os.geteuid() == 0
+    return [
+        *("--user", "0:0", "--ipc", "host"),
+        *(() if has_network else ("--network", "host")),
+        *(("--ulimit", "memlock=-1") if may_raise_limits else ()),
+        *("--ulimit", "stack=67108864"),
+    ]
 
 
 def _absolute(mount: str, folder: Path) -> str:

@@ -25,7 +25,7 @@ from ghbench.suite.cases import Case
 from ghbench.suite.plan import Leasing, Plan
 from ghbench.suite.sharing import GpuNeed, by_gpus, by_station
 
-_LOG_NAMES = ("setup", "container", "server", "reset", "warm-up-[0-9]", "launch-[0-9]")
+_LOG_NAMES = ("setup", "container", "server", "reset", "warm-up-[0-9]", "launch-[0-9u]")
 
 
 def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
@@ -107,6 +107,7 @@ class _Execution:
             vendor = self.lessor.inventory.vendor
             return Lease(vendor, {}) if need and vendor else None
         lease = self.lessor.acquire(need.count, need.memory)
+        lease.pins_by_index = self.plan.pins_by_index
         if need.count == "all":
             self.ledger.add_params(cases, {"gpus": len(lease.gpus)})
         return lease

@@ -1,7 +1,12 @@
 """The end of one case, which the others outlive."""
 
+from typing import TYPE_CHECKING
+
 from ghbench.machine.process import Process
-from ghbench.model.run import CaseStatus, Run
+from ghbench.model.run import CaseStatus
+
+if TYPE_CHECKING:
+    from ghbench.measure.launch import Launch
 
 
 class CaseFailed(Exception):
@@ -11,7 +16,7 @@ class CaseFailed(Exception):
         self.exit_status = process.exit_status if process else None
         self.log_tail = process.tail if process else ""
         self.log = process.log if process else None
-        self.readings: list[Run] = []  # what the launch delivered all the same
+        self.delivered: Launch | None = None  # all the same, by it or by the try before it
 
 
 class Crashed(CaseFailed):

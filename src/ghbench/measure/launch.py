@@ -2,7 +2,7 @@
 
 import glob
 import os
-import resource
+import re
 import shutil
 import sys
 from collections.abc import Callable, Mapping
@@ -71,6 +71,7 @@ def launch(
             exited = process.wait(settings.run_for or settings.timeout, check)
             process.end(interrupt_first=not exited and bool(settings.run_for))
         if not exited and not settings.run_for:
+            _keep_unread_files(Path(values["out"]), log)
             limit = format_value(settings.timeout or 0, "s")
             raise CaseFailed(f"it did not end within its timeout of {limit}", process, "timeout")
         crash = None
@@ -82,7 +83,7 @@ def launch(
             _keep_unread_files(Path(values["out"]), log)
             raise crash or CaseFailed(f"no results: {error}", process) from None
     if crash:  # one failed test must not cost pytest's other benchmarks
-        crash.readings = readings
+        crash.delivered = Launch(readings) if readings else None
         raise crash
     if not settings.results:
         readings = [Run(results=[_result(case, "wall_time", process.seconds, "s")])]
@@ -140,8 +141,11 @@ def _usage(case: Case, watch: Watch, process: Process | None) -> list[Result]:
 def _own_peak(process: Process) -> int:
     """The kernel's exact figure. A child starts with ours, so only a higher one is its own."""
     peak = process.usage.ru_maxrss if process.exit_status is not None else 0
-    is_own = peak > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak * (1 if sys.platform == "darwin" else 1024) if is_own else 0
+    if sys.platform == "darwin":
+        return peak
+    # Not getrusage, whose figure for us starts with that of whoever started us.
+    ours = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return peak * 1024 if ours and peak > 1.05 * int(ours[0]) else 0
 
 
 def _whole_lines(text: str) -> str:

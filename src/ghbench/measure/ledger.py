@@ -11,6 +11,7 @@ from ghbench.measure.failure import CaseFailed
 from ghbench.measure.launch import Launch
 from ghbench.measure.naming import as_series, idle_globs
 from ghbench.measure.series_log import SeriesLog
+from ghbench.model.base import slug
 from ghbench.model.params import Params
 from ghbench.model.ratios import ratios
 from ghbench.model.result import Result, SeriesKey
@@ -40,7 +41,8 @@ class Ledger:
         self._owners: dict[SeriesKey, str] = {}
         self._launches = Counter[str]()
         self._warnings: dict[str, dict[str, None]] = defaultdict(dict)
-        self._params = {case.name: case.params for case in plan.cases}
+        self._params: dict[str, Params] = {}
+        self.add_params(plan.cases, plan.params)
         self._started: dict[str, int] = {}
         self._stop_reason = _KILLED
 
@@ -53,13 +55,25 @@ class Ledger:
         return len(self._plan.cases) - len(self._started)
 
     def add_params(self, cases: list[Case], params: Params) -> None:
-        """Params that only the machine can tell."""
+        """Params that the suite does not give."""
         self._params |= {case.name: case.params | params | case.params for case in cases}
 
     def warn(self, case: Case, warning: str) -> None:
         self._warnings[case.name][warning] = None
 
     def add_launch(self, case: Case, launch: Launch, side: str = "head", round: int = 0) -> None:
+        """What a mistake in the suite keeps out of the shard is kept beside the logs."""
+        try:
+            self._add(case, launch, side, round)
+        except CaseFailed:
+            for number, run in enumerate(launch.readings, 1):
+                path = (
+                    self._folder / "logs" / slug(case.name) / f"launch-unused-{side}-{number}.json"
+                )
+                write_atomically(path, run.to_json())
+            raise
+
+    def _add(self, case: Case, launch: Launch, side: str, round: int) -> None:
         reported = [result for run in launch.readings for result in run.results]
         told = [each for run in launch.readings for each in run.cases if each.status != "ok"]
         if side == "head" and not self._launches[case.name]:
@@ -118,6 +132,9 @@ class Ledger:
             self._series[self._owners[key]][key].is_closed = True
 
     def fail(self, case: Case, failure: CaseFailed) -> None:
+        if failure.delivered:
+            with contextlib.suppress(CaseFailed):
+                self.add_launch(case, failure.delivered)
         console.say(f"{self.heading(case)} failed: {failure}")
         record = self._records[case.name]
         record.status, record.message = failure.status, str(failure)

@@ -1,11 +1,8 @@
 """A plain run: each case is launched `repeat` times."""
 
-import contextlib
-
 from ghbench import console
 from ghbench.measure.attempts import Attempts
 from ghbench.measure.failure import CaseFailed
-from ghbench.measure.launch import Launch
 from ghbench.measure.ledger import Ledger
 from ghbench.measure.station import Station
 from ghbench.suite.cases import Case
@@ -21,8 +18,5 @@ def measure_repeats(cases: list[Case], station: Station, ledger: Ledger) -> None
                 ledger.add_launch(case, attempts.launch(case, station, number))
                 ledger.save()
         except CaseFailed as failure:
-            if failure.readings:
-                with contextlib.suppress(CaseFailed):
-                    ledger.add_launch(case, Launch(failure.readings))
             ledger.fail(case, failure)
     station.stop_server()

@@ -1,6 +1,5 @@
 """A paired run: rounds of ABBA or BAAB, until each series is decided or the budget is spent."""
 
-import contextlib
 import itertools
 import random
 import time
@@ -11,7 +10,6 @@ from ghbench.compare.outcome import is_decided
 from ghbench.measure.attempts import Attempts
 from ghbench.measure.failure import CaseFailed
 from ghbench.measure.isolation import refuse_shared_code
-from ghbench.measure.launch import Launch
 from ghbench.measure.ledger import Ledger
 from ghbench.measure.repeats import measure_repeats
 from ghbench.measure.station import Station
@@ -95,9 +93,6 @@ class Rounds:
         if station is self.base:
             self.ledger.fail_on_base(case, str(failure))
             return
-        if failure.readings:
-            with contextlib.suppress(CaseFailed):
-                self.ledger.add_launch(case, Launch(failure.readings))
         self.ledger.fail(case, failure)
 
     def _goes_on(self, case: Case, rounds: int) -> bool:

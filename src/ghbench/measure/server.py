@@ -26,7 +26,7 @@ class Server:
     def __init__(self, settings: ServerSettings):
         self._settings = settings
         self._fatal_patterns = [re.compile(pattern) for pattern in settings.fatal]
-        self._unfinished_line = b""
+        self._unfinished_line, self._refusal = b"", ""
         self._fatal_line: str | None = None
 
     @contextlib.contextmanager
@@ -62,7 +62,7 @@ class Server:
             if (waited := time.monotonic() - start) > limit:
                 raise CaseFailed(
                     f"its server did not answer at {self._address} within its ready-timeout "
-                    f"of {format_value(limit, 's')}",
+                    f"of {format_value(limit, 's')} ({self._refusal})",
                     self._process,
                     "timeout",
                 )
@@ -75,14 +75,16 @@ class Server:
         return self._url or f"port {self.port}"
 
     def _answers(self) -> bool:
-        with contextlib.suppress(OSError, ValueError, http.client.HTTPException):
+        try:
             if self._url:
                 direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
                 direct.open(self._url, timeout=_POLL_TIMEOUT).close()
             else:
                 socket.create_connection(("127.0.0.1", int(self.port)), _POLL_TIMEOUT).close()
-            return True
-        return False
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            self._refusal = str(error)
+            return False
+        return True
 
     def _scan(self, chunk: bytes) -> None:
         output = self._unfinished_line + chunk

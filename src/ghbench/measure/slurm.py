@@ -76,12 +76,14 @@ def _submit(plan: Plan, settings: SlurmSettings, files: JobFiles) -> str:
             "sbatch is not on PATH. Use a runner on a login node, or give --no-slurm"
         )
     counts = [need.count for need in by_gpus(plan.cases) if need]
-    gpus = settings.gpus or max((count for count in counts if count != "all"), default=0)
+    gpus = settings.gpus or max((1 if count == "all" else count for count in counts), default=0)
     arguments = [
         *("--parsable", "--no-requeue", "--export=ALL", "--nodes=1", "--job-name=ghbench"),
         f"--output={str(files.log).replace('%', '%%')}",
         *([f"--gres=gpu:{gpus}"] if gpus else []),
         *(["--exclusive"] if "all" in counts and not settings.gpus else []),
+        *([f"--cpus-per-task={settings.cpus}"] if settings.cpus else []),
+        *([f"--mem={math.ceil(settings.memory / 2**20)}M"] if settings.memory else []),
         *([f"--time={math.ceil(settings.time / 60)}"] if settings.time else []),
         *([f"--partition={settings.partition}"] if settings.partition else []),
         *([f"--account={settings.account}"] if settings.account else []),

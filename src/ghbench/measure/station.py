@@ -179,7 +179,8 @@ class Station:
                 run_step("reset", reset, case, self.workspace, log, self._check, **given)
             self._server_is_fresh = False
         self._check()
-        watch = Watch(self.lease, self.lessor.tolerance, self._server_pids)
+        contained = self.workspace.container.host_pids if self.workspace.container else set
+        watch = Watch(self.lease, self.lessor.tolerance, self._server_pids, contained)
         try:
             done = launch(case, self.workspace, self.log(case, name), self._check, watch, **given)
         except Crashed:

@@ -18,7 +18,7 @@ from ghbench.model.evidence import Environment
 from ghbench.outputs.closeness import Closeness, closeness
 from ghbench.outputs.helper.tensors import SOLE_OUTPUT
 from ghbench.outputs.recording import in_shard
-from ghbench.outputs.rules import Rules
+from ghbench.outputs.rules import Rules, fits
 from ghbench.outputs.sides import Side, Stored
 from ghbench.outputs.tensor_files import Tensor, opened
 
@@ -118,7 +118,7 @@ def compare_sides(
         reference=theirs,
         candidate=ours,
         missing_shards=missing,
-        warnings=list(_warnings(reference, candidate)),
+        warnings=[*_warnings(reference, candidate), *_idle_rules(rules, reference, shard)],
         now_passing=[entry for entry, fails in still_failing.items() if not fails],
         cases=cases,
     )
@@ -243,6 +243,15 @@ def _warnings(reference: Side, candidate: Side) -> Iterator[str]:
     )
     for change in differences(*software):
         yield f"More than the device differs. From reference to candidate, {change}."
+
+
+def _idle_rules(rules: Rules, reference: Side, shard: tuple[int, int]) -> Iterator[str]:
+    """Probably misspelt. A shard may have only its part of the reference."""
+    patterns = [*rules.known_failures, *(each.case for each in rules.overrides)]
+    unsure = [pattern for pattern in patterns if pattern not in reference.cases]
+    idle = [pattern for pattern in unsure if not any(fits(pattern, n) for n in reference.cases)]
+    if idle and reference.cases and shard == (1, 1):
+        yield f"These known failures or tolerances match no case: {abridge(idle)}."
 
 
 def _python(side: Side) -> dict[str, str]:

@@ -42,6 +42,7 @@ FORMATS = (
     "pattern",
     "json-paths",
 )
+RECOGNISED = [name for name in FORMATS if name not in ("pattern", "json-paths")]
 # These would take a stray line of any log for their own.
 _VAGUE = ("numbers", "triton", "csv")
 _WRONG_SHAPE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, OSError)
@@ -112,8 +113,9 @@ def _recognise(source: Source) -> tuple[str, Source]:
     first, _, rest = source.text[:1000].strip().partition("\n")
     raise broken or BadInput(
         f"its format is not recognised: it {'starts with' if rest else 'holds only'} "
-        f"{public(first.strip())[:60]!r}. ghbench reads: {', '.join(FORMATS[:-2])}. For anything "
-        "else, give a `pattern` (a regular expression with named groups) or, for JSON, `fields`"
+        f"{public(first.strip())[:60]!r}. ghbench reads: {', '.join(RECOGNISED)}. For anything "
+        "else, give a `pattern` (a regular expression with named groups) or, for JSON, `fields`: "
+        "under `results` in the suite, or to `ghbench merge`, which writes a run file"
     )
 
 

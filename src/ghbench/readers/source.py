@@ -17,6 +17,7 @@ from ghbench.readers.identity import without_dates
 from ghbench.readers.logs import clean
 
 Record = dict[str, Any]
+Reduction = Literal["median", "mean", "min", "max", "sum", "last"]
 
 _SCRIPT_START = re.compile(r"\s*window\.BENCHMARK_DATA\s*=")
 _JSON_LINE = re.compile(r'^(?:\{\s*"|\[\s*\{)', re.MULTILINE)
@@ -64,7 +65,7 @@ class ReadOptions(Settings):
     unit: str | None = Field(None, description="The unit, where the file gives none.")
     better: Better | None = Field(None, description="The direction, where the file gives none.")
     skip_first: int = Field(0, ge=0, description="Numbers: how many warm-up lines to drop.")
-    reduce: Literal["median", "mean", "min", "max", "sum", "last"] = Field(
+    reduce: Reduction = Field(
         "median", description="Numbers: how the lines become the launch's one value."
     )
     param_columns: list[str] | None = Field(

@@ -10,7 +10,14 @@ from ghbench.errors import counted
 from ghbench.model.run import Run
 from ghbench.model.units import format_value
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
-from ghbench.report.results import identity_columns, problems, provenance, trouble, warnings_section
+from ghbench.report.results import (
+    identity_columns,
+    problems,
+    provenance,
+    run_headline,
+    trouble,
+    warnings_section,
+)
 
 _SHOWN_UNFOLDED = 12
 
@@ -39,6 +46,12 @@ def headline(comparison: Comparison) -> str:
     opening = "No regression found" if is_judged else "Nothing to judge yet"
     opening = "Nothing could be judged" if comparison.judged_nothing else opening
     return f"{opening}: {', '.join(rest)}" if rest else opening
+
+
+def page_headline(run: Run, comparison: Comparison | None) -> str:
+    """A run of a few cases must not pass for the whole suite's."""
+    text = headline(comparison) if comparison else run_headline(run)
+    return f"{text}; {counted(len(run.left_out), 'case')} left out" if run.left_out else text
 
 
 def comparison_report(comparison: Comparison, run: Run) -> list[Block]:

@@ -20,11 +20,12 @@ def outputs_headline(comparison: OutputsComparison) -> str:
     counts = ", ".join(f"{count:,} {status}" for status, count in comparison.counts.items())
     cases = counted(len(comparison.cases), "case")
     opening = f"{failed:,} of {cases} failed" if failed else f"No new failure in {cases}"
+    opening += f", besides {known:,} known" if known else ""
     if not (comparison.passed or comparison.compared):
         opening = f"Nothing was compared in {cases}"
     elif comparison.missing_shards:
         opening = f"{counted(len(comparison.missing_shards), 'shard')} missing. {opening}"
-    return ": ".join(filter(None, [opening, counts])) + (f" ({known:,} known)" if known else "")
+    return ": ".join(filter(None, [opening, counts]))
 
 
 def outputs_report(comparison: OutputsComparison) -> list[Block]:

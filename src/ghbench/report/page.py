@@ -10,7 +10,7 @@ from ghbench.model.run import Run
 from ghbench.model.trend import Trend
 from ghbench.report import markdown
 from ghbench.report.blocks import Block, Bullets, Folded, Heading, Links, Paragraph, Table
-from ghbench.report.comparison import comparison_report
+from ghbench.report.comparison import comparison_report, page_headline
 from ghbench.report.csv import run_csv
 from ghbench.report.figures.choice import run_panels
 from ghbench.report.figures.options import FigureOptions
@@ -40,7 +40,7 @@ def page_files(
     page = _Page()
     page.write(Heading(figures.title or "Benchmarks", 1))
     page.parts.append(_DASHBOARD_MARK)
-    page.write(*state)
+    page.write(Heading("The latest run", 2), Paragraph(page_headline(run, comparison)), *state[1:])
     if damaged:
         page.write(Heading("Damaged history"), Bullets(damaged))
     if run.run_date:

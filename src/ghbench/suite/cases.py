@@ -108,11 +108,10 @@ def _expand_benchmark(
             is_var = word in suite.vars
             raise document.error(("vars", word), message) if is_var else blame(("matrix",), message)
         resolved = _resolve(keys, (), values, blame)
+        settings = checked(Benchmark, resolved, blame)
+        params = {key: text for key, text in combination.items() if key not in settings.not_params}
         case = Case(
-            benchmark=name,
-            params=canonical_params(combination),
-            values=values,
-            settings=checked(Benchmark, resolved, blame),
+            benchmark=name, params=canonical_params(params), values=values, settings=settings
         )
         if cases.setdefault(params_key(case.params), case) is not case:
             raise blame(("matrix",), f"it makes the case '{case.name}' twice")

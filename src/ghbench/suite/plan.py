@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+from pydantic import Field
+
 from ghbench.model.base import Model
+from ghbench.model.params import Params
 from ghbench.model.run import Run, RunHeader, Shard
 from ghbench.suite.cases import Case
 from ghbench.suite.schema import PythonRecipe
@@ -43,6 +46,8 @@ class Plan(Model):
     sides: list[Side]
     leasing: Leasing
     record_env: list[str]
+    pins_by_index: bool = False
+    params: Params = Field(default_factory=dict)  # for every case that lacks them
     python: PythonRecipe | None = None
     python_folder: Path | None = None  # where its paths start, if not in head's folder
     paired: PairedRun | None = None

@@ -139,6 +139,8 @@ class SlurmSettings(Settings):
     partition: str | None = Field(None, description="The partition.")
     account: str | None = Field(None, description="The account to charge.")
     gpus: int | None = Field(None, ge=1, description="By default, the most that a case needs.")
+    cpus: int | None = Field(None, ge=1, description="Many clusters give one unless asked.")
+    memory: Size | None = Field(None, description="The host memory, as in `256GiB`.")
     options: Annotated[list[str], BeforeValidator(_words)] = Field(
         default_factory=list, description="More arguments of `sbatch`."
     )
@@ -189,6 +191,9 @@ class Benchmark(Settings):
     matrix: dict[str, Any] = Field(
         default_factory=dict, description="Lists of values by param, with `include` and `exclude`."
     )
+    not_params: Annotated[list[str], OneOrMore] = Field(
+        default_factory=list, description="Names in the matrix that are no part of a series."
+    )
     env: Variables = Field(default_factory=dict, description="Variables for its commands.")
     setup: str | None = Field(None, description="Runs once before the cases that share it.")
     warmup: int = Field(0, ge=0, le=10_000, description="Launches to run and discard first.")
@@ -227,6 +232,9 @@ class Suite(Settings):
     slurm: SlurmSettings | None = Field(None, description="Runs the shard in one Slurm allocation.")
     ignore_process: Annotated[list[str], OneOrMore] = Field(
         default_factory=list, description="Globs for processes that may share a leased GPU."
+    )
+    pin_by: Literal["uuid", "index"] = Field(
+        "uuid", description="How leased GPUs are named to a command. vLLM needs `index`."
     )
     record_env: Annotated[list[str], OneOrMore] = Field(
         default_factory=list, description="More environment variables to record with the run."

@@ -30,13 +30,20 @@ def _matching(cases: list[Case], phrases: Sequence[str]) -> set[str]:
         if exact := {case.name for case in cases if phrase in (case.benchmark, case.name)}:
             named |= exact
             continue
-        is_one_glob = "=" not in phrase and any(fnmatchcase(c.benchmark, phrase) for c in cases)
-        for word in [phrase] if is_one_glob else phrase.split():
+        for word in [phrase] if _is_one_word(phrase, cases) else phrase.split():
             if "=" in word:
                 filtered &= _filter(cases, *word.split("=", 1))
             else:
                 named |= _glob(cases, word)
     return filtered & named if named else filtered
+
+
+def _is_one_word(phrase: str, cases: list[Case]) -> bool:
+    """A name or a value may hold a space."""
+    key, is_filter, value = phrase.partition("=")
+    if is_filter:
+        return any(case.params.get(key) in value.split(",") for case in cases)
+    return any(fnmatchcase(case.benchmark, phrase) for case in cases)
 
 
 def _glob(cases: list[Case], glob: str) -> set[str]:

@@ -12,6 +12,7 @@ ROCM = Path(os.environ.get("ROCM_PATH") or "/opt/rocm")
 
 class Amd(Vendor):
     name = "amd"
+    toolkit_name = "ROCm"
     visibility_variables = ("ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")
 
     def __init__(self) -> None:

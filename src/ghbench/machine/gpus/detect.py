@@ -29,4 +29,4 @@ def find_gpus() -> Inventory:
             return Inventory(vendor, absence=f"{settings} hides its {counted(len(gpus), 'GPU')}")
     if faults:
         return Inventory(absence=faults[0], is_broken=True)
-    return Inventory(absence="no driver of NVIDIA, AMD or Iluvatar reports a GPU")
+    return Inventory(absence="no driver that ghbench knows reports a GPU")

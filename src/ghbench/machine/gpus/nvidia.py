@@ -62,8 +62,7 @@ class Nvidia(Vendor):
     def find(self) -> list[Gpu]:
         try:
             pynvml.nvmlInit()
-            count = pynvml.nvmlDeviceGetCount()
-            boards = [pynvml.nvmlDeviceGetHandleByIndex(index) for index in range(count)]
+            boards = _boards()
         except pynvml.NVMLError as error:
             has_library = error.value != pynvml.NVML_ERROR_LIBRARY_NOT_FOUND
             if not (has_library or Path("/dev/nvidiactl").exists()):
@@ -73,7 +72,7 @@ class Nvidia(Vendor):
         self.driver = _optional(pynvml.nvmlSystemGetDriverVersion)
         if cuda := _optional(pynvml.nvmlSystemGetCudaDriverVersion):
             self.toolkit = f"{cuda // 1000}.{cuda % 1000 // 10}"
-        for index, board in enumerate(boards):
+        for index, board in boards.items():
             instances = [self._describe(index, mig, board) for mig in _mig_instances(board)]
             self._instances[self._describe(index, board, board)] = instances
         return list(self._instances)
@@ -120,6 +119,15 @@ class Nvidia(Vendor):
         if device is not board:
             found.append(("a MIG instance shares its board's power", "Keep its neighbours idle"))
         return found
+
+
+def _boards() -> dict[int, Any]:
+    """The count includes those that a device cgroup hides, or that have fallen off the bus."""
+    indices = range(pynvml.nvmlDeviceGetCount())
+    handles = {index: _optional(pynvml.nvmlDeviceGetHandleByIndex, index) for index in indices}
+    if handles and all(handle is None for handle in handles.values()):
+        pynvml.nvmlDeviceGetHandleByIndex(0)  # raises the reason
+    return {index: handle for index, handle in handles.items() if handle is not None}
 
 
 def _mig_instances(board: Any) -> Iterator[Any]:

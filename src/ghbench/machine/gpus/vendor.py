@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Vendor(ABC):
     visibility_variables: tuple[str, ...]
     driver: str | None = None
     toolkit: str | None = None
+    toolkit_name = "CUDA"
 
     @abstractmethod
     def find(self) -> list[Gpu]:
@@ -61,6 +62,13 @@ class Vendor(ABC):
         """`env` with only these GPUs visible."""
         rest = {name: text for name, text in env.items() if name not in self.visibility_variables}
         return rest | {self.visibility_variables[0]: pins(gpus)}
+
+    def pinned_by_index(self, env: Mapping[str, str], gpus: Sequence[Gpu]) -> dict[str, str]:
+        """For programs that read the variable themselves, and take only numbers."""
+        numbered = [
+            gpu if gpu.pin.startswith("MIG-") else replace(gpu, pin=str(gpu.index)) for gpu in gpus
+        ]
+        return self.pinned(env, numbered) | {"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
 
     def visible(self, gpus: list[Gpu]) -> list[Gpu]:
         for name in self.visibility_variables:

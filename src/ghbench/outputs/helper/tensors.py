@@ -85,7 +85,7 @@ def flattened(value: Any, name: str) -> Iterator[tuple[str, Plain]]:
     elif value is not None:
         tensor = _plain(value)
         if tensor.dtype not in (*CODES, COMPLEX128):
-            kind = f"{type(value).__name__} of {tensor.dtype}"
+            kind = type(value).__name__ + (f" of {tensor.dtype}" if hasattr(value, "dtype") else "")
             raise TypeError(f"'{name}' is a {kind}, and only numbers can be recorded")
         yield name, tensor
 

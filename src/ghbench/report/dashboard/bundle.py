@@ -8,13 +8,12 @@ from ghbench.compare.comparison import Comparison
 from ghbench.compare.events import find_events
 from ghbench.model.run import Run
 from ghbench.model.timeline import Timeline
-from ghbench.report.comparison import headline
+from ghbench.report.comparison import page_headline
 from ghbench.report.dashboard.badges import badge_files
 from ghbench.report.dashboard.happenings import event_data, pull_request_files
 from ghbench.report.dashboard.runs import repository_url, run_files, run_label
 from ghbench.report.dashboard.scripts import script
 from ghbench.report.dashboard.series import catalogue, trend_files
-from ghbench.report.results import run_headline
 
 BROWSER = Path(__file__).with_name("browser")
 _RECENT_EVENTS, _STEPS_OF_EACH = 4, 4
@@ -57,7 +56,7 @@ def _state(run: Run, comparison: Comparison | None, damaged: Sequence[str]) -> d
         problems[_MOST_PROBLEMS:] = [f"and {rest:,} more"]
     return {
         "run": run_label(run.run_id or "", run),
-        "headline": headline(comparison) if comparison else run_headline(run),
+        "headline": page_headline(run, comparison),
         "problems": problems,
         "isBad": bool(problems or (comparison and comparison.fails("suspect"))),
     }

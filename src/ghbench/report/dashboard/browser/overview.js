@@ -57,7 +57,7 @@ function benchmarkRow(overview, group) {
   const [{ benchmark, suite }] = group;
   const stopped = group.filter((series) => series.stopped).length;
   const state = stopped === group.length ? 'stopped reporting' : `${stopped} stopped reporting`;
-  const shown = [...group].sort((a, b) => +a.stopped - +b.stopped || +b.gate - +a.gate);
+  const shown = [...group].sort((a, b) => +a.stopped - +b.stopped || +b.gate - +a.gate || swing(b) - swing(a));
   const about = dotted(whereabouts(overview, group[0])[0], group.length > 1 && counted(group.length, 'series'));
   return h('div', `benchmark ${group.length > 1 ? 'wide' : ''}`,
     h('div', '', link({ view: 'benchmark', benchmark, suite }, benchmark), ' ', h('span', 'quiet', about),
@@ -65,13 +65,19 @@ function benchmarkRow(overview, group) {
     h('div', 'sparks', shown.slice(0, SPARKLINES_IN_A_ROW).map((series) => spark(series, group))));
 }
 
+/** How far its sparkline moves, so that a row shows those that do. @param {Series} series */
+function swing({ spark }) {
+  const heights = [...spark].map((letter) => letter.charCodeAt(0));
+  return spark ? Math.round((Math.max(...heights) - Math.min(...heights)) / 8) : 0;
+}
+
 /** @param {Series} series @param {Series[]} group */
 function spark(series, group) {
-  const label = [distinction(series, group), series.metric].filter(Boolean).join(' · ');
+  const label = [group.some(({ metric }) => metric !== series.metric) && series.metric, distinction(series, group)].filter(Boolean).join(' · ');
   return h('div', `spark ${series.stopped ? 'quiet' : ''}`,
     sparkline(series.spark),
     h('span', 'number', formatValue(series.last?.value, series.unit)),
-    group.length > 1 && h('span', { className: 'quiet label', title: label }, label));
+    group.length > 1 && h('span', 'quiet label', label));
 }
 
 /** @param {string} letters */

@@ -1,0 +1,68 @@
+"""Files of each released format open whole. `expected` has what that release made of them."""
+
+import csv
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from git_remotes import git
+
+import ghbench as package
+from ghbench.git.branch import RemoteBranch
+from ghbench.git.remote import Remote
+from ghbench.history.history import open_history
+
+each_format = pytest.mark.parametrize(
+    "kept", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name
+)
+
+
+def within(old, new):
+    """`new`, less the fields that have been added since `old` was written."""
+    if isinstance(old, dict):
+        return {key: within(value, new[key]) for key, value in old.items()}
+    if isinstance(old, list):
+        return [within(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
+def assert_holds(path, new):
+    old = json.loads(path.read_bytes())
+    assert within(old, new) == old
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text("utf-8").splitlines()))
+
+
+@each_format
+def test_a_run_file(kept):
+    assert_holds(kept / "run.json", package.load(kept / "run.json").model_dump(mode="json"))
+
+
+@each_format
+def test_a_history_branch_is_read_and_takes_a_new_run(kept, ghbench, tmp_path):
+    git(tmp_path, "clone", "--bare", kept / "history.bundle", remote := tmp_path / "remote.git")
+    store = ["--history-remote", remote, "--history-branch=ghbench-data"]
+
+    assert ghbench("history", "export", *store, "--output=all.csv").stderr == "Wrote all.csv.\n"
+    old = rows(kept / "expected/history.csv")
+    assert within(old, rows(tmp_path / "all.csv")) == old
+    with RemoteBranch(Remote(str(remote)), "ghbench-data") as branch:
+        stored = open_history(branch).find(package.load(kept / "run.json").run_id)
+    assert_holds(kept / "expected/stored-run.json", stored.model_dump(mode="json"))
+
+    assert "Nothing new" in ghbench("record", kept / "run.json", *store).stdout
+    (tmp_path / "new.csv").write_text("benchmark,time (s)\nnew,1\n")
+    assert "Recorded 1 shard" in ghbench("record", "new.csv", *store).stdout
+
+
+@each_format
+def test_a_recording_agrees_with_a_new_one_of_the_same_function(kept, ghbench, tmp_path):
+    """So a case's inputs are also still the same."""
+    options = ["--cases", kept / "cases.txt", "--python", sys.executable, "--output=new"]
+    ghbench("outputs", "record", f"{kept}/ops.py:run", *options)
+    ghbench("outputs", "compare", kept / "recording", "new", "--bitwise", "--json=compared.json")
+    cases = json.loads((tmp_path / "compared.json").read_bytes())["cases"]
+    assert [case["status"] for case in cases] == ["pass", "pass", "skipped"]
