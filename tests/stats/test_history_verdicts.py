@@ -53,6 +53,11 @@ def test_the_return_from_one_fast_run_is_no_regression():
     assert judge([*noisy(29.5, 20, 0.002), 23.95], [29.57], "lower").verdict == "unchanged"
 
 
+def test_one_fast_run_does_not_hide_a_later_regression():
+    history = [*noisy(29.5, 8, 0.002), 23.95, *noisy(29.5, 3, 0.002)]
+    assert judge(history, [33], "lower").verdict == "regressed"
+
+
 def test_zeros_and_negative_values():
     assert judge([0] * 20, [3], "lower").verdict == "regressed"
     assert judge(noisy(-10, 20), [-12], "higher").verdict == "regressed"

@@ -79,9 +79,7 @@ class StoreOptions(AccessOptions):
         """Names the damaged files that were met."""
         with self.open() as history:
             if not history.names():
-                raise BadInput(
-                    f"there is no run in {history}. Store one with `ghbench record`, or give --history-branch"
-                )
+                raise BadInput(f"there is no run in {history}. Give --history or --history-branch")
             yield history
             for sentence in history.damaged:
                 workflow.warn(sentence)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ghbench.model.units import Better
-from ghbench.stats.steps import SHORTEST_LEVEL, change_points
+from ghbench.stats.steps import SHORTEST_LEVEL, Numbers, change_points
 from ghbench.stats.verdict import SMALLEST_CHANGE, Judgement, moved
 
 LONGEST_HISTORY = 60
@@ -14,6 +14,7 @@ _RECENT = 15
 _LEAST_NOISE = 0.004
 # In standard deviations. Spikes seldom come twice, so values that agree need less.
 _ALONE, _CONFIRMED = 4.8, 2.5
+_SPIKE = 10
 
 
 def judge(history: Sequence[float], new: Sequence[float], better: Better | None) -> Judgement:
@@ -41,14 +42,22 @@ def judge_level(level: Sequence[float], new: Sequence[float], better: Better | N
     else:
         size = abs(old) or np.abs(recent).max() or 1
         past, now = (recent - old) / size, (values - old) / size
+    upwards = bool(np.median(now) > 0)
     # Fewer values give a less certain deviation.
-    noise = math.hypot(past.std(ddof=1), _LEAST_NOISE) * math.sqrt(_RECENT / len(past))
+    noise = _deviation(past if upwards else -past) * math.sqrt(_RECENT / len(past))
     least = max(SMALLEST_CHANGE, (_ALONE if len(now) == 1 else _CONFIRMED) * noise)
     # A value that the series has had lately is no news.
     above, below = max(least, past.max()), max(least, -past.min())
-    upwards = bool(np.median(now) > 0)
     reach = float(above if upwards else below)
     threshold = abs(math.expm1(min(reach if upwards else -reach, 700))) if is_positive else reach
     has_moved = now.min() > above or now.max() < -below
     verdict = moved(upwards, better) if has_moved else "unchanged"
     return Judgement(verdict, change, threshold=threshold, old=old, samples=len(recent))
+
+
+def _deviation(values: Numbers) -> float:
+    """For a move upwards, of which one far spike downwards says nothing."""
+    lowest, *rest = np.sort(values)
+    of_rest = math.hypot(np.std(rest, ddof=1), _LEAST_NOISE)
+    is_spike = lowest < np.median(rest) - _SPIKE * of_rest
+    return of_rest if is_spike else math.hypot(values.std(ddof=1), _LEAST_NOISE)
