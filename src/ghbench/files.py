@@ -5,6 +5,8 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
+DRAFTS = ".ghbench-*.tmp"
+
 
 def write_atomically(path: Path, content: str | bytes | Iterator[str]) -> None:
     """Readers see the old file or the new one, whenever this process dies."""
@@ -15,7 +17,7 @@ def write_atomically(path: Path, content: str | bytes | Iterator[str]) -> None:
             stream.writelines(data)
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".ghbench-{secrets.token_hex(6)}.tmp")
+    draft = path.with_name(DRAFTS.replace("*", secrets.token_hex(6)))
     try:
         with draft.open("wb") as file:
             file.writelines(data)

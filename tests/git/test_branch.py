@@ -151,7 +151,7 @@ def test_a_token_that_may_not_write_gets_the_fix(server, token):
 
 def test_a_protected_branch_gets_the_fix(bare):
     refuse_pushes(bare, "error: GH006: Protected branch update failed for refs/heads/data.")
-    with pytest.raises(MachineError, match=r"(?s)GH006.*may bypass the rule"):
+    with pytest.raises(MachineError, match=r"(?s)GH006.*\n    with:\n      token: "):
         put(bare, {"a": b""})
 
 

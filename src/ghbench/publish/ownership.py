@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from pydantic import ValidationError
 
 from ghbench.errors import BadInput, abridge
-from ghbench.files import write_atomically
+from ghbench.files import DRAFTS, write_atomically
 from ghbench.model.base import Model
 from ghbench.model.run import Moment, Run
 
@@ -101,6 +101,8 @@ def write_into(folder: Path, edition: Edition) -> None:
     def read(names: Collection[str]) -> dict[str, bytes]:
         return {name: (folder / name).read_bytes() for name in names}
 
+    for draft in list(folder.rglob(DRAFTS)):  # of a job that was killed
+        draft.unlink(missing_ok=True)
     paths = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
     for name, content in Folder(str(folder), paths, read).changes_for(edition).items():
         if content is None:
