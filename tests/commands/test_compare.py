@@ -7,6 +7,8 @@ from support import result, run, save
 from ghbench.model.result import Rule
 from ghbench.model.run import CaseRecord
 
+pytestmark = pytest.mark.slow
+
 
 def verdicts(path):
     series = json.loads(path.read_bytes())["series"]
@@ -52,7 +54,6 @@ def test_a_failed_case_fails_every_level_but_never(ghbench, tmp_path, level, sta
     assert "crash: it exited with status 9" in finished.stdout
 
 
-@pytest.mark.slow
 def test_a_second_ci_call_shows_the_change_from_the_first(ghbench, tmp_path):
     def measure(seconds):
         (tmp_path / "time.txt").write_text(f"{seconds} s\n")

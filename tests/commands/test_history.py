@@ -11,6 +11,8 @@ from support import result, save
 from ghbench.files import read_tree
 from ghbench.history.history import open_history
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder(tmp_path):

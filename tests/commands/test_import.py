@@ -5,6 +5,8 @@ from samples import SAMPLES, data_js
 
 from ghbench.history.history import open_history
 
+pytestmark = pytest.mark.slow
+
 STORE = ("--history", "history")
 GO_LINE = {"name": "BenchmarkSum/n=0", "value": 500, "extra": "100 times\n8 procs"}
 OLD_BENCHES = {

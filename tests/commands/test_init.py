@@ -7,6 +7,8 @@ from suites import shard_in
 
 from ghbench.files import read_tree
 
+pytestmark = pytest.mark.slow
+
 WORKFLOW = ".github/workflows/ghbench.yml"
 
 

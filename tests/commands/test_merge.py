@@ -6,6 +6,8 @@ from support import result, run, save
 from ghbench import load
 from ghbench.model.run import Split
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def shard(tmp_path):

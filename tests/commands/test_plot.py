@@ -8,6 +8,8 @@ from git_remotes import git, working_repository
 from matplotlib.image import imread
 from support import result, run, save
 
+pytestmark = pytest.mark.slow
+
 OVERHEAD = """task,method,overhead,std
 bert,systrace,3200,900
 bert,selective,1.25,0.08

@@ -13,6 +13,8 @@ from ghbench.git.branch import RemoteBranch
 from ghbench.git.remote import Remote
 from ghbench.history.history import open_history
 
+pytestmark = pytest.mark.slow
+
 each_format = pytest.mark.parametrize(
     "kept", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name
 )

@@ -9,6 +9,8 @@ from ghbench.errors import BadInput, MachineError
 from ghbench.git.branch import RemoteBranch
 from ghbench.git.remote import Remote
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _no_waiting(monkeypatch):

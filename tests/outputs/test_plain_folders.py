@@ -9,6 +9,8 @@ import safetensors.numpy
 
 from ghbench.outputs import save
 
+pytestmark = pytest.mark.slow
+
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
 
 

@@ -6,6 +6,8 @@ import pytest
 from git_remotes import git, served
 from support import result, save
 
+pytestmark = pytest.mark.slow
+
 PAGE = "docs/benchmarks/index.md"
 RUN_FILE = "ghbench-out/run.json"
 PULL_REQUEST = {"number": 7, "head": {"ref": "faster", "repo": {"full_name": "team/tracer"}}}

@@ -3,8 +3,11 @@
 import subprocess
 import sys
 
+import pytest
 from git_remotes import git
 from support import save
+
+pytestmark = pytest.mark.slow
 
 
 def test_what_others_keep_on_gh_pages_survives_each_deploy(team):

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_project_gets_the_page_in_its_docs_and_keeps_its_config(team):
     config = "site_name: !ENV [NAME, Tracer]\ndocs_dir: manual\nnav: [index.md]\n"
