@@ -1,6 +1,6 @@
 """40 commits of a real model's inference on a CPU, of which the 20th does 30% more work.
 
-Each is gated against its parent, then measured alone for trunk. Importing PyTorch would take
+Each is paired with its parent, and measured alone, for two histories. Importing PyTorch would take
 most of every launch, so a launch is a fork of one process that has loaded it and the weights.
 """
 
@@ -83,16 +83,20 @@ def develop(tree: Path) -> dict[int, str]:
             verdicts[number] = next(each["verdict"] for each in series if each["gate"])
             print(number, verdicts[number], file=sys.stderr)
         ghbench(tree, "run", "--output=../trunk")
-        ghbench(tree, "record", "../trunk", "--history=../history")
+        ghbench(tree, "record", "../trunk", "--history=../alone")
+        ghbench(
+            tree, "record", f"../gate-{number}" if verdicts else "../trunk", "--history=../paired"
+        )
     return verdicts
 
 
-def events_of(tree: Path) -> list[tuple[str, str, float]]:
-    ghbench(tree, "publish", "--history=../history", "--site-dir=../site")
-    script = (tree.parent / "site/dashboard/data/events.js").read_text()
+def events_of(tree: Path, history: str) -> list[tuple[str, str, float, list[str]]]:
+    ghbench(tree, "publish", f"--history=../{history}", f"--site-dir=../{history}-site")
+    script = (tree.parent / f"{history}-site/dashboard/data/events.js").read_text()
     events = json.loads(script[script.index("[") : script.rindex("]") + 1])
     return [
-        (e["before"]["subject"], e["after"]["subject"], e["steps"][0]["change"]) for e in events
+        (e["before"]["subject"], e["after"]["subject"], e["steps"][0]["change"], e["alsoChanged"])
+        for e in events
     ]
 
 
@@ -111,10 +115,12 @@ def main() -> int:
         finally:
             warm.kill()
     named = {v: [n for n in verdicts if verdicts[n] == v] for v in sorted(set(verdicts.values()))}
-    events = events_of(folder / "tree")
-    print(f"the gate: {named}\nthe dashboard: {events}\nthe site: {folder / 'site/index.html'}")
+    alone, events = (events_of(folder / "tree", history) for history in ("alone", "paired"))
+    print(f"the gate: {named}\nevents, measured alone: {alone}\nevents, paired: {events}")
+    print(f"The runs and the sites are in {folder}")
     wanted = [(f"Commit {SLOW_FROM - 1}", f"Commit {SLOW_FROM}")]
-    return int(named.get("regressed") != [SLOW_FROM] or [each[:2] for each in events] != wanted)
+    blamed = [(before, after) for before, after, _, other_causes in events if not other_causes]
+    return int(named.get("regressed") != [SLOW_FROM] or blamed != wanted)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from history_runs import in_trunk, run, sha
 from ghbench.compare.events import find_events
 from ghbench.compare.silence import stopped_series
 from ghbench.history.history import open_history
+from ghbench.model.run import Pairing
 
 LOWER = {"better": "lower"}
 
@@ -92,6 +93,24 @@ def test_a_change_shows_from_its_first_run_on_and_is_provisional_at_first(timeli
     assert event.steps[0].change == pytest.approx(0.3, abs=0.02)
     assert event.is_provisional or since >= 8
     assert not event.is_provisional or since < 12
+
+
+@pytest.mark.parametrize(("noise", "base", "count"), [(0.005, 29, 1), (0.3, 29, 1), (0.3, 0, 0)])
+def test_a_run_paired_with_the_one_before_proves_its_step_once(timeline_of, noise, base, count):
+    runs = [run(n, {"a": level("a", n, noise=noise)}, series=LOWER) for n in range(60)]
+    [result], runs[30].shards[0].pairing = runs[30].results, Pairing(commit_sha=sha(base))
+    result.values, result.base_values = [1.3] * 30, [1] * 30
+    events = find_events(timeline_of(runs))
+    assert [(each.before, each.after, len(each.steps)) for each in events] == [(29, 30, 1)] * count
+    assert [each.steps[0].change for each in events] == pytest.approx([0.3] * count)
+
+
+def test_a_step_that_its_paired_run_did_not_see_is_put_down_to_the_runner(timeline_of):
+    runs = [run(n, {"a": level("a", n)}, series=LOWER) for n in range(60)]
+    [result], runs[30].shards[0].pairing = runs[30].results, Pairing(commit_sha=sha(29))
+    result.values = result.base_values = [1.3] * 30
+    [(*_, [cause])] = told(timeline_of(runs))
+    assert cause.startswith("the runner's own speed")
 
 
 def test_a_spike_that_has_passed_is_no_event(timeline_of):

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ghbench.compare.environments import machine_differences, redefinitions
+from ghbench.compare.paired_trunk import Move, Moves, paired_moves
 from ghbench.model.timeline import Timeline, Track
 from ghbench.stats.history import judge_level
 from ghbench.stats.steps import SHORTEST_LEVEL, change_points_of_each, places_near
@@ -28,6 +29,7 @@ class Step:
     old: float
     new: float
     is_provisional: bool = False
+    is_paired: bool = False
 
     def places(self, doubt: float = _DOUBT_IN_A_RANGE) -> list[int]:
         """Likeliest first."""
@@ -68,6 +70,12 @@ def find_events(timeline: Timeline) -> list[Event]:
     tracks = timeline.tracks
     found = change_points_of_each([track.values for track in tracks])
     steps = [step for n, track in enumerate(tracks) for step in _steps(n, track, found[n])]
+    paired = paired_moves(timeline)
+    proven = {
+        at: _proven_step(timeline, *at, move) for at, move in paired.items() if move.is_proven
+    }
+    steps = [s for s in steps if not any((s.series, p) in proven for p in s.places(_DOUBT_TO_JOIN))]
+    steps += proven.values()
     events: dict[object, Event] = {}
     for step in sorted(steps, key=lambda step: (len(step.places()), -step.size)):
         runs = tracks[step.series].runs
@@ -80,7 +88,7 @@ def find_events(timeline: Timeline) -> list[Event]:
         events[moment].steps.append(step)
     for event in events.values():
         event.steps.sort(key=lambda step: (step.is_provisional, -step.size))
-        event.also_changed = list(dict.fromkeys(_also_changed(timeline, event)))
+        event.also_changed = list(dict.fromkeys(_also_changed(timeline, event, paired)))
     return sorted(events.values(), key=lambda event: (event.after, event.before), reverse=True)
 
 
@@ -90,29 +98,39 @@ def _moment(timeline: Timeline, before: int, after: int) -> object:
     return (old, new) if old and new and old != new else (before, after)
 
 
+def _proven_step(timeline: Timeline, number: int, place: int, move: Move) -> Step:
+    new = float(timeline.tracks[number].values[place])
+    return Step(number, {place: 0}, new / (1 + move.change), new, is_paired=True)
+
+
 def _steps(number: int, track: Track, points: list[int]) -> Iterator[Step]:
     values, edges = track.values, [0, *points, len(track.values)]
     for (start, at), (_, end) in pairwise(pairwise(edges)):
         old = np.median(values[max(start, at - _VALUES_IN_A_LEVEL) : at])
         new = np.median(values[at : min(end, at + _VALUES_IN_A_LEVEL)])
         yield Step(number, places_near(values, at, start, end), float(old), float(new))
-    if not (track.series.gate and track.series.better):
-        return
-    level = values[edges[-2] :].tolist()
+    if track.series.gate and track.series.better:
+        yield from _provisional_step(number, track, values[edges[-2] :].tolist())
+
+
+def _provisional_step(number: int, track: Track, level: list[float]) -> Iterator[Step]:
+    """The longest end of the last level that history suspects."""
     for count in range(min(_LONGEST_PROVISIONAL, len(level) - 1), 0, -1):
         before, since = level[:-count], level[-count:]
-        if min(since) <= max(before[-SHORTEST_LEVEL:]) and max(since) >= min(
-            before[-SHORTEST_LEVEL:]
-        ):
-            continue  # much quicker to see than to judge
+        lately = before[-SHORTEST_LEVEL:]
+        if min(since) <= max(lately) and max(since) >= min(lately):
+            continue  # they overlap, which is much quicker to see than to judge
         judgement = judge_level(before, since, track.series.better)
         if judgement.verdict in ("regressed", "improved") and judgement.old is not None:
             new = np.median(since)
-            yield Step(number, {len(values) - count: 0}, judgement.old, float(new), True)
+            yield Step(number, {len(track.values) - count: 0}, judgement.old, float(new), True)
             return
 
 
-def _also_changed(timeline: Timeline, event: Event) -> Iterator[str]:
+def _also_changed(timeline: Timeline, event: Event, paired: Moves) -> Iterator[str]:
+    sized = [(s.size, paired.get((s.series, place))) for s in event.steps for place in s.places()]
+    if all(move and abs(math.log1p(move.change)) < size / 2 for size, move in sized):
+        yield "the runner's own speed: a paired run of this commit found less than half the change"
     cases: dict[tuple[int, int], dict[str, None]] = {}
     for step in event.steps:
         track = timeline.tracks[step.series]

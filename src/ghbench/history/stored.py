@@ -45,6 +45,7 @@ class Columns(Model):
     paired: dict[int, tuple[str, float | None]] = Field(
         default_factory=dict, description="The verdict and the change of each row that was paired."
     )
+    paired_with: str | None = Field(None, description="The base's commit.")
 
 
 class Details(Model):
@@ -99,6 +100,7 @@ def pack_shard(
         deviations=[result.deviation for result in part.results],
         disturbed={row: r.disturbance for row, r in enumerate(part.results) if r.disturbance},
         paired={row: (each.verdict, each.change) for row, each in enumerate(outcomes) if each},
+        paired_with=shard.pairing.commit_sha if shard.pairing else None,
     )
     details = Details(
         shard=_dump(shard, exclude={"name", "attempt", "source", "environment"}),

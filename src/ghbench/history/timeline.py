@@ -59,6 +59,7 @@ class _Numbering:
             environment=self.environments.setdefault(shard.environment, len(self.environments)),
             disturbed=shard.disturbed,
             paired=shard.paired,
+            paired_with=shard.paired_with,
         )
 
     def _number(self, key: SeriesKey, series: Series) -> int:

@@ -7,8 +7,7 @@ from ghbench.errors import BadInput, suggest
 from ghbench.measure.failure import CaseFailed
 from ghbench.measure.launch import USAGE_METRICS
 from ghbench.model.params import Params
-from ghbench.model.result import DEFAULT_TESTBED, Result, SeriesKey
-from ghbench.readers.findings import deviation
+from ghbench.model.result import DEFAULT_TESTBED, Result, SeriesKey, deviation
 from ghbench.suite.cases import Case
 from ghbench.suite.metrics import applied, matches
 from ghbench.suite.plan import Plan

@@ -21,6 +21,15 @@ def _is_measured(value: float) -> bool:
     return abs(value) < _AS_GOOD_AS_INFINITE
 
 
+def deviation(samples: list[float]) -> float | None:
+    """The sample standard deviation. `statistics.stdev` is exact, and 50 times as slow."""
+    if len(samples) < 2:
+        return None
+    offsets = [sample - samples[0] for sample in samples]  # so that equal values give exactly 0
+    mean = statistics.fmean(offsets)
+    return math.hypot(*(offset - mean for offset in offsets)) / math.sqrt(len(samples) - 1)
+
+
 def testbed_name(model: str, vendor: str = "") -> str:
     """`NVIDIA H200` is `nvidia-h200`, and so is `H200` from the vendor nvidia."""
     name = re.sub(r"[^a-z0-9.]+", "-", model.lower()).strip("-")
@@ -152,4 +161,4 @@ class Result(Series):
     def deviation(self) -> float | None:
         """The noise between launches where there are several, else the tool's own spread."""
         values = self.clean_values or self.values
-        return statistics.stdev(values) if len(values) > 1 else self.spread
+        return deviation(values) if len(values) > 1 else self.spread

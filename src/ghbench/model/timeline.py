@@ -26,6 +26,7 @@ class Rows:
     environment: int
     disturbed: dict[int, str]
     paired: dict[int, tuple[str, float | None]]  # the verdict and the change
+    paired_with: str | None  # the base's commit
 
 
 @dataclass

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ghbench.errors import BadInput
 from ghbench.model.params import Params, canonical_params, case_name, params_key
-from ghbench.model.result import DEFAULT_TESTBED, Result
+from ghbench.model.result import DEFAULT_TESTBED, Result, deviation
 from ghbench.model.run import CaseRecord, CaseStatus, Run
 from ghbench.model.units import Better, canonical_unit, convert, infer_direction
 from ghbench.readers.identity import is_secret, public
@@ -153,14 +153,6 @@ class Findings:
 def _public(params: Params) -> Params:
     kept = ((name, value) for name, value in params.items() if not is_secret(name))
     return {name: public(value) if isinstance(value, str) else value for name, value in kept}
-
-
-def deviation(samples: list[float]) -> float | None:
-    """The sample standard deviation. `statistics.stdev` is exact, and 50 times as slow."""
-    if len(samples) < 2:
-        return None
-    mean = statistics.fmean(samples)
-    return math.hypot(*(sample - mean for sample in samples)) / math.sqrt(len(samples) - 1)
 
 
 def thin(samples: list[float]) -> list[float]:

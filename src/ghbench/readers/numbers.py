@@ -5,10 +5,11 @@ import statistics
 from collections.abc import Callable
 
 from ghbench.errors import BadInput
+from ghbench.model.result import deviation
 from ghbench.model.run import Run
 from ghbench.model.units import canonical_unit, convert
 from ghbench.readers.cells import decimal_mark, is_absent, quantity, to_float
-from ghbench.readers.findings import Findings, deviation
+from ghbench.readers.findings import Findings
 from ghbench.readers.grid import heading
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Source

@@ -2,8 +2,9 @@
 
 import statistics
 
+from ghbench.model.result import deviation
 from ghbench.model.run import Run
-from ghbench.readers.findings import Findings, deviation, number
+from ghbench.readers.findings import Findings, number
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Source
 

@@ -1,7 +1,8 @@
 """`vllm bench latency --output-json`: seconds for a batch, with no identity."""
 
+from ghbench.model.result import deviation
 from ghbench.model.run import Run
-from ghbench.readers.findings import Findings, deviation, number
+from ghbench.readers.findings import Findings, number
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Source
 

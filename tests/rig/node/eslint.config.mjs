@@ -11,6 +11,7 @@ export default [
       'no-undef': 'off',
       'no-unused-vars': ['error', { vars: 'local' }],
       'no-restricted-properties': ['error', ...parsesMarkup.map((property) => ({ property }))],
+      'max-len': ['error', 120],
       'no-eval': 'error',
       'prefer-const': 'error',
       eqeqeq: ['error', 'smart'],

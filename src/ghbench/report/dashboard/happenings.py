@@ -21,6 +21,7 @@ def event_data(
         "after": run_label(after.key, after.header),
         "run": event.after,
         "provisional": event.is_provisional,
+        "paired": any(step.is_paired for step in event.steps),
         "alsoChanged": event.also_changed,
         "counts": Counter(verdicts),
         "steps": list(map(_step_data, event.steps[:most_steps], verdicts)),

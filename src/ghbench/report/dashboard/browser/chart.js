@@ -103,7 +103,8 @@ function chartOptions(plan, canvas) {
   const [low, high] = [0.05, 0.95].map((share) => values[Math.floor(share * values.length)]);
   const isLogarithmic = values[0] > 0 && high / low > LOGARITHMIC_FROM && plan.unit != null;
   const faint = { stroke: '#8883', width: 1 };
-  const axis = { stroke: () => getComputedStyle(canvas).color, font: '12px system-ui, sans-serif', grid: faint, ticks: faint };
+  const stroke = () => getComputedStyle(canvas).color;
+  const axis = { stroke, font: '12px system-ui, sans-serif', grid: faint, ticks: faint };
   /** @param {number} x @param {number} n @param {number[]} all */
   const tick = (x, n, all) => (n && plan.tick(x) === plan.tick(all[n - 1]) ? '' : plan.tick(x));
   const longestTick = Math.max(...[plan.xs[0], plan.xs[plan.xs.length - 1]].map((x) => plan.tick(x).length));

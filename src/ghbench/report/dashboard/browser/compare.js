@@ -66,8 +66,10 @@ async function valuesOf(run) {
   const file = new Map(await load(run.file));
   return new Map((file.get(run.key) ?? []).flatMap(({ environment, disturbed, ...shard }) => {
     const [values, deviations] = [shard.values, shard.deviations].map(unpack);
-    return unpackGaps(shard.series).map((series, row) =>
-      /** @type {const} */ ([series, { value: values[row], deviation: deviations[row], disturbed: disturbed[row], environment }]));
+    return unpackGaps(shard.series).map((series, row) => {
+      const reading = { value: values[row], deviation: deviations[row], disturbed: disturbed[row], environment };
+      return /** @type {const} */ ([series, reading]);
+    });
   }));
 }
 
@@ -87,5 +89,6 @@ async function environmentTable(pairs, ...sides) {
   const distinct = grouped(shared.length ? shared : [fallback], String).map(([pair]) => pair);
   const changes = await Promise.all(distinct.map(([old, now]) => (old && now ? environmentChanges(old, now) : [])));
   const rows = grouped(changes.flat(), JSON.stringify).map(([row]) => row);
-  return rows.length ? table(['what', 'old', 'new'], rows, (row) => row) : h('p', 'quiet', 'No difference was recorded.');
+  if (!rows.length) return h('p', 'quiet', 'No difference was recorded.');
+  return table(['what', 'old', 'new'], rows, (row) => row);
 }

@@ -53,7 +53,8 @@ function eventCard(overview, event, most = STEPS_ON_A_CARD) {
   const why = 'Too recent to tell from noise. Later runs will confirm it, or it will go.';
   return h('article', `card event ${tone}`,
     h('div', '', h('strong', '', dotted(link(own, after.date.slice(0, 10)), tally(counts))), ' ',
-      event.provisional && h('span', { className: 'tag', title: why }, 'provisional')),
+      event.provisional && h('span', { className: 'tag', title: why }, 'provisional'),
+      event.paired && h('span', 'tag', 'proven by a paired run')),
     h('p', '', dotted(rangeLink(overview, before, after), after.subject)),
     alsoChanged.length > 0
       && h('div', 'also', 'This changed at the same moment, and may be the cause:', bullets(alsoChanged)),

@@ -46,7 +46,7 @@ function drawMarks(plot, { marks = [] }) {
       ctx.fill(new Path2D(`M${x} ${bottom - size}l${size} ${size}l${-size} ${size}l${-size} ${-size}z`));
     } else {
       const y = Math.min(bottom, Math.max(top, plot.valToPos(mark.y ?? 0, 'y', true)));
-      ctx.stroke(new Path2D(`M${x - size} ${y - size}l${2 * size} ${2 * size}m0 ${-2 * size}l${-2 * size} ${2 * size}`));
+      for (const side of [size, -size]) ctx.stroke(new Path2D(`M${x - side} ${y - size}L${x + side} ${y + size}`));
     }
   }
   ctx.restore();

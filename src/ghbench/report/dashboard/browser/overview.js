@@ -73,7 +73,8 @@ function swing({ spark }) {
 
 /** @param {Series} series @param {Series[]} group */
 function spark(series, group) {
-  const label = [group.some(({ metric }) => metric !== series.metric) && series.metric, distinction(series, group)].filter(Boolean).join(' · ');
+  const metricsVary = group.some(({ metric }) => metric !== series.metric);
+  const label = dotted(metricsVary && series.metric, distinction(series, group));
   return h('div', `spark ${series.stopped ? 'quiet' : ''}`,
     sparkline(series.spark),
     h('span', 'number', formatValue(series.last?.value, series.unit)),

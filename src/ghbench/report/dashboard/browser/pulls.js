@@ -12,7 +12,8 @@ async function pullRequestsView() {
     table(['pull request', 'latest run', 'geometric mean', '>runs'], pulls, ({ number, runs, latest }) => [
       [link({ view: 'pr', number }, `#${number}`), ' ', latest.run.subject, h('div', 'quiet', latest.run.date)],
       totals(latest),
-      latest.means.slice(0, MEANS_IN_THE_LIST).map(([metric, change]) => h('div', '', `${metric} ${formatChange(change)}`)),
+      latest.means.slice(0, MEANS_IN_THE_LIST)
+        .map(([metric, change]) => h('div', '', `${metric} ${formatChange(change)}`)),
       String(runs),
     ]),
   ];
@@ -29,7 +30,7 @@ async function pullRequestView(query, overview) {
   /** @type {ListedPullRequest[]} */
   const pulls = await load('prs');
   if (!pulls.some((pull) => pull.number === number)) {
-    throw new Error(`No run of pull request ${query.get('number')} is here. The site may not have been deployed since.`);
+    throw new Error(`No run of pull request ${number} is here. The site may not have been deployed since.`);
   }
   /** @type {ProposedChanges[]} */
   const runs = await load(`prs/${number}`);
@@ -44,7 +45,8 @@ async function pullRequestView(query, overview) {
     ...rows.map(({ series, value, change, verdict }) => [...seriesCells(series), value, change, verdict]),
   ];
   const isBad = shown.problems.length || shown.counts.regressed || shown.counts.missing;
-  const trunk = shown.base && link({ view: 'compare', old: shown.base.key, new: shown.run.key }, `trunk at ${runName(shown.base)}`);
+  const trunk = shown.base
+    && link({ view: 'compare', old: shown.base.key, new: shown.run.key }, `trunk at ${runName(shown.base)}`);
   return [
     h('h2', '', 'Pull request ', repositoryLink(overview, `pull/${number}`, `#${number}`)),
     h('div', 'controls', chooser('Run', 'run', choices.reverse(), shown.run.key), csvButton(`pr-${number}`, csv)),
@@ -56,9 +58,10 @@ async function pullRequestView(query, overview) {
         && h('p', 'quiet', 'What was not paired has no verdict. ', trunk && ['Its change is from ', trunk, '.'])),
     runs.length > 1 && [h('h3', '', 'Change from the base, over its commits'), commitCharts(overview, runs)],
     grouped(rows, ({ series }) => series.metric).map((own) => {
-      const [, mean = null] = shown.means.find(([metric]) => metric === own[0].series.metric) ?? [];
+      const { metric } = own[0].series;
+      const mean = new Map(shown.means).get(metric) ?? null;
       return [
-        h('h3', '', own[0].series.metric, ' ', own.length > 1 && h('span', 'quiet', `${formatChange(mean)} in the mean`)),
+        h('h3', '', metric, ' ', own.length > 1 && h('span', 'quiet', `${formatChange(mean)} in the mean`)),
         table(['series', '>value', '>change', 'verdict'], own, ({ series, value, change, verdict }) => [
           seriesLink(overview, series),
           formatValue(value, series.unit),

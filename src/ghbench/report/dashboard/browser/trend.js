@@ -108,7 +108,8 @@ async function trendRows(chosen) {
   const [runs, trends] = await Promise.all([load('runs'), Promise.all(chosen.map(loadTrend))]);
   const rows = trends.flatMap((trend) => {
     /** @param {number} run @param {unknown[]} rest */
-    const row = (run, ...rest) => [runs[run].key, runs[run].date, runs[run].commit, ...seriesCells(trend.series), ...rest];
+    const row = (run, ...rest) =>
+      [runs[run].key, runs[run].date, runs[run].commit, ...seriesCells(trend.series), ...rest];
     return [
       ...trend.runs.map((run, n) => row(run, trend.values[n], trend.deviations[n] || null, '')),
       ...trend.disturbed.map(([run, value, reason]) => row(run, value, null, reason)),

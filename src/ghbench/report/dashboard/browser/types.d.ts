@@ -21,7 +21,7 @@ interface Series {
 interface Step { series: number; old: number; new: number; change: number | null; verdict: string }
 
 interface TrunkEvent {
-  before: RunLabel; after: RunLabel; run: number; provisional: boolean;
+  before: RunLabel; after: RunLabel; run: number; provisional: boolean; paired: boolean;
   alsoChanged: string[]; counts: Counts; steps: Step[];
 }
 
