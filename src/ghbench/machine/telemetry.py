@@ -18,7 +18,7 @@ from ghbench.model.evidence import GpuEvidence
 
 SHORTEST_PAUSE = 0.1
 # A sample is followed by a pause this many times as long as the CPU time that it took.
-PAUSE_FACTOR = 300
+PAUSE_FACTOR = 400
 # How many samples make a disturbance. The slowdown bit also shows during a change of clock.
 _HARMFUL = {THERMAL: 1, POWER_BRAKE: 1, SLOWDOWN: 2}
 # How long the driver may go on listing a process of ours after its end.
