@@ -38,7 +38,7 @@ def test_a_pytest_project_is_recorded_and_deployed(adopt, act, repository):
 
 def test_a_pull_request_is_gated_with_a_token_that_cannot_push(adopt, act, repository, api):
     adopt(OLD_ACTION)
-    worse = OLD_ACTION["perf/bench.py"].replace("int(", "-21 + int(")
+    worse = OLD_ACTION["perf/bench.py"].replace(" int(", " -21 + int(")
     head = {"ref": "change", "sha": repository.commit({"perf/bench.py": worse}, "change")}
     payload = {"number": 7, "head": head | {"repo": {"full_name": "acme/project"}}}
     ref = repository.merge_ref(7, "change")

@@ -29,6 +29,7 @@ def workflows(tmp_path):
 # A user follows our major version. Anything else is pinned to a commit.
 ZIZMOR_SETTINGS = """
 rules:
+  self-repository: {disable: true}  # actionlint, act and older runners reject `$/`
   unpinned-uses:
     config:
       policies: {"ghbench/ghbench/*": ref-pin, "*": hash-pin}
