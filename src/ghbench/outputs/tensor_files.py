@@ -78,7 +78,8 @@ def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Tensor:
 
 
 def _npy(start: Callable[[], IO[bytes]], size: int) -> Tensor:
-    file, npy = start(), np.lib.format
+    npy: Any = np.lib.format  # which older releases leave untyped
+    file = start()
     is_old = npy.read_magic(file) == (1, 0)
     shape, is_fortran, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(
         file

@@ -9,7 +9,6 @@ import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -66,8 +65,8 @@ def compose(panels: Sequence[Panel], title: str) -> Figure:
     count = max(1, min(math.ceil(math.sqrt(len(panels))), int(WIDEST_SHEET / widest)))
     columns = [reaches[start::count] for start in range(count)]
     rows = [reaches[start : start + count] for start in range(0, len(panels), count)]
-    xs, width = _stack([np.max([(r.left, r.right) for r in column], axis=0) for column in columns])
-    ys, height = _stack([np.max([(r.up, r.down) for r in row], axis=0) for row in rows])
+    xs, width = _stack([(max(r.left for r in c), max(r.right for r in c)) for c in columns])
+    ys, height = _stack([(max(r.up for r in row), max(r.down for r in row)) for row in rows])
 
     title = wrapped(title, width - 2 * PADDING, TITLE_SIZE)
     head = PADDING + text_height(title, TITLE_SIZE) if title else 0
