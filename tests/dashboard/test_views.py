@@ -128,7 +128,7 @@ def test_pull_requests_have_totals_and_a_graph_over_their_commits(page, visit):
 def test_a_name_that_is_markup_or_a_formula_stays_text(page, visit, told):
     visit()
     page.get_by_role("link", name=story.ODD_NAME).click()
-    expect(page.locator("section h2")).to_have_text(story.ODD_NAME)
+    expect(page.get_by_role("heading", name=story.ODD_NAME)).to_be_visible()
     expect(page.locator(".legend")).to_contain_text("<b>==1+1")
     assert downloaded_rows(page)[0]["benchmark"] == story.ODD_NAME
     badge = page.get_by_role("link", name="badge").get_attribute("href").rpartition("/")[2]

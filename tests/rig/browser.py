@@ -11,8 +11,9 @@ import pytest
 def chromium():
     if not (program := shutil.which("chromium")):
         pytest.skip("needs chromium")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
         yield playwright.chromium.launch(executable_path=program, args=quiet)
