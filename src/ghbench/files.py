@@ -25,9 +25,8 @@ def write_atomically(path: Path, content: str | bytes | Iterator[str]) -> None:
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        error.filename = str(
-            path
-        )  # a full disk names none, and the draft's name would mean nothing
+        # A full disk names no file, and the draft's name would mean nothing.
+        error.filename = str(path)
         raise
     finally:
         draft.unlink(missing_ok=True)

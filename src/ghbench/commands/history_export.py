@@ -10,6 +10,7 @@ from ghbench.commands.store import StoreOptions
 from ghbench.files import write_atomically
 from ghbench.history import order
 from ghbench.history.history import History
+from ghbench.history.names import TRUNK
 from ghbench.history.reader import StoredRun
 from ghbench.report.csv import SeriesColumns, csv_line
 
@@ -49,5 +50,5 @@ def _pieces(history: History) -> Iterator[str]:
 
 def _run_cells(run: StoredRun, excluded: str | None) -> str:
     header, date = run.header, f"{run.date:%Y-%m-%dT%H:%M:%SZ}"
-    place = [header.branch, run.name.pr, run.name.area == "trunk"]
+    place = [header.branch, run.name.pr, run.name.area == TRUNK]
     return csv_line([header.run_id, date, header.commit_sha, *place, excluded])

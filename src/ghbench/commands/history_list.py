@@ -7,6 +7,7 @@ from ghbench.commands.reporting import report
 from ghbench.commands.store import StoreOptions
 from ghbench.errors import counted
 from ghbench.history import order
+from ghbench.history.names import BRANCHES
 from ghbench.history.reader import StoredRun
 from ghbench.report.blocks import Block, Bullets, Heading, Table
 
@@ -35,7 +36,7 @@ def main(options: Options) -> None:
 
 def _row(run: StoredRun, is_excluded: bool) -> list[str]:
     header = run.header
-    place = f"branch {header.branch}" if run.name.area == "branches" else run.name.area
+    place = f"branch {header.branch}" if run.name.area == BRANCHES else run.name.area
     return [
         header.run_id or "",
         f"{run.date:%Y-%m-%d %H:%M}",

@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from pydantic import Field
@@ -99,7 +99,7 @@ def compare(run: Run, baseline: Baseline, max_change: float | None = None) -> Co
         series=[*outcomes, *_gone(run, baseline)],
         failed_cases=run.failed_cases,
         shortfalls=run.shortfalls,
-        means=_means(outcomes),
+        means=metric_means((each.metric, each.change) for each in outcomes if each.gate),
         pairing=next(iter(pairings.values()), None),
         environment_changes=list(dict.fromkeys(_environment_changes(run, baseline))),
         warnings=[*baseline.notes, *run.warnings],
@@ -152,11 +152,12 @@ def _gone(run: Run, baseline: Baseline) -> Iterator[Outcome]:
             yield Outcome(**series.series_fields(), verdict=verdict, old=trend.values[-1])
 
 
-def _means(outcomes: list[Outcome]) -> list[MetricMean]:
+def metric_means(changes: Iterable[tuple[str, float | None]]) -> list[MetricMean]:
+    """Each change comes with its metric."""
     logs = defaultdict(list)
-    for outcome in outcomes:
-        if outcome.change is not None and outcome.change > -1 and outcome.gate:
-            logs[outcome.metric].append(math.log1p(outcome.change))
+    for metric, change in changes:
+        if change is not None and change > -1:
+            logs[metric].append(math.log1p(change))
     return [
         MetricMean(metric=metric, change=math.expm1(statistics.fmean(own)), series=len(own))
         for metric, own in logs.items()

@@ -135,10 +135,10 @@ def _within(outcome: Outcome, limit: float, old: float, new: float) -> Outcome:
     size = math.inf if outcome.change is None else abs(outcome.change)
     upwards = new > old if outcome.change is None or old < 0 else outcome.change > 0
     is_worse = new != old and moved(upwards, outcome.better) == "regressed"
-    if is_worse and size > limit + 1e-12 and _may_be_noise(outcome, limit):
-        outcome.verdict, outcome.note = "inconclusive", "it may be beyond its allowed change"
-        return outcome
     if is_worse and size > limit + 1e-12:
+        if _may_be_noise(outcome, limit):
+            outcome.verdict, outcome.note = "inconclusive", "it may be beyond its allowed change"
+            return outcome
         outcome = _by_rule(outcome, "regressed", "budget", "beyond its largest allowed change")
     elif outcome.verdict == "regressed" or outcome.evidence in (None, "history", "repeats"):
         if outcome.verdict == "improved":

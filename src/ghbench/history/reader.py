@@ -41,9 +41,13 @@ class StoredRun:
         details = map(Details.model_validate, json.loads(self.second_line))
         return list(zip(self.first_line.shards, details, strict=True))
 
+    def _newest_shards(self) -> dict[str, StoredShard]:
+        by_age = sorted(self.shards(), key=lambda shard: shard[0].attempt)
+        return {shard[0].name: shard for shard in by_age}
+
     def problems(self) -> list[str]:
         """A sentence for each case that failed, and for each shard that is missing."""
-        newest = {each[0].name: each for each in sorted(self.shards(), key=lambda s: s[0].attempt)}
+        newest = self._newest_shards()
         run = Run.model_validate(
             self.first_line.run
             | {
@@ -65,7 +69,7 @@ class StoredRun:
                 rest.get("values", [value])
                 for value, rest in zip(columns.values, details.results, strict=True)
             ]
-            for columns, details in sorted(self.shards(), key=lambda shard: shard[0].attempt)
+            for columns, details in self._newest_shards().values()
         }
 
 

@@ -2,7 +2,6 @@
 
 from html import escape
 
-from ghbench.compare.silence import stopped_series
 from ghbench.console import printable
 from ghbench.model.run import Run
 from ghbench.model.timeline import Timeline
@@ -14,10 +13,9 @@ _GREEN, _RED, _BLUE, _GREY = "#1a7f37", "#cf222e", "#0969da", "#57606a"
 _LETTER, _PADDING, _LONGEST = 6.4, 7, 60
 
 
-def badge_files(timeline: Timeline, latest: Run) -> dict[str, bytes]:
+def badge_files(timeline: Timeline, latest: Run, stopped: set[int]) -> dict[str, bytes]:
     problems = ", ".join(trouble(latest.failed_cases, latest.shortfalls))
     files = {"status": _badge("benchmarks", problems or "complete", _RED if problems else _GREEN)}
-    stopped = stopped_series(timeline)
     for number, track in enumerate(timeline.tracks):
         if len(track.values):
             value = format_value(float(track.values[-1]), track.series.unit)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ghbench.compare.comparison import Comparison
 from ghbench.compare.events import find_events
+from ghbench.compare.silence import stopped_series
 from ghbench.model.run import Run
 from ghbench.model.timeline import Timeline
 from ghbench.report.comparison import page_headline
@@ -23,7 +24,7 @@ _MOST_PROBLEMS = 100
 def dashboard_files(
     timeline: Timeline, latest: Run, comparison: Comparison | None, damaged: Sequence[str]
 ) -> dict[str, bytes]:
-    events = find_events(timeline)
+    events, stopped = find_events(timeline), stopped_series(timeline)
     headers = [entry.header for entry in (*timeline.others, *timeline.trunk)]
     overview = {
         "repository": repository_url([*headers, latest]),
@@ -31,7 +32,7 @@ def dashboard_files(
         "trunkRuns": len(timeline.trunk),
         "eventCount": len(events),
         "events": [event_data(timeline, each, _STEPS_OF_EACH) for each in events[:_RECENT_EVENTS]],
-        "series": catalogue(timeline),
+        "series": catalogue(timeline, stopped),
     }
     return {
         **_code(),
@@ -40,7 +41,7 @@ def dashboard_files(
         **trend_files(timeline, events),
         **run_files(timeline),
         **pull_request_files(timeline),
-        **badge_files(timeline, latest),
+        **badge_files(timeline, latest, stopped),
     }
 
 

@@ -1,9 +1,8 @@
 """The dashboard's data on events and pull requests."""
 
-import math
-import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 
+from ghbench.compare.comparison import metric_means
 from ghbench.compare.events import Event, Step, verdict_of
 from ghbench.compare.proposals import ProposedRun, pull_requests
 from ghbench.model.timeline import Timeline
@@ -54,17 +53,14 @@ def pull_request_files(timeline: Timeline) -> dict[str, bytes]:
 
 
 def _summary(timeline: Timeline, run: ProposedRun) -> dict[str, object]:
-    logs = defaultdict(list)
-    for each in run.changes:
-        if each.change is not None and each.change > -1:
-            logs[timeline.series[each.series].metric].append(math.log1p(each.change))
+    means = metric_means((timeline.series[each.series].metric, each.change) for each in run.changes)
     gated = (each for each in run.changes if timeline.series[each.series].gate)
     return {
         "run": run_label(run.entry.key, run.entry.header),
         "base": run.base and run_label(run.base.key, run.base.header),
         "counts": Counter(each.verdict or "not paired" for each in gated),
         "problems": run.entry.problems,
-        "means": [[name, rounded(math.expm1(statistics.fmean(v)), 4)] for name, v in logs.items()],
+        "means": [[mean.metric, rounded(mean.change, 4)] for mean in means],
     }
 
 

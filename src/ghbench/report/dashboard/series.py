@@ -8,7 +8,6 @@ import numpy as np
 
 from ghbench.compare.environments import machine_differences, redefinitions
 from ghbench.compare.events import Event, verdict_of
-from ghbench.compare.silence import stopped_series
 from ghbench.model.base import digest
 from ghbench.model.params import param_text
 from ghbench.model.result import Series
@@ -25,8 +24,7 @@ def series_id(series: Series) -> str:
     return digest([series.key, series.unit])
 
 
-def catalogue(timeline: Timeline) -> list[dict[str, object]]:
-    stopped = stopped_series(timeline)
+def catalogue(timeline: Timeline, stopped: set[int]) -> list[dict[str, object]]:
     return [
         {
             "id": series_id(track.series),
