@@ -11,7 +11,7 @@ async function compareView(query, overview) {
   const trunk = runs.filter((run) => !run.place);
   const now = findRun(runs, query.get('new')) ?? trunk.at(-1) ?? runs.at(-1);
   if (!now || runs.length < 2) return h('p', 'quiet', 'It takes two stored runs to compare.');
-  const before = trunk.filter((run, n) => (now.place ? run.date <= now.date : n < trunk.indexOf(now)));
+  const before = now.place ? trunk.filter((run) => run.date <= now.date) : trunk.slice(0, trunk.indexOf(now));
   const old = findRun(runs, query.get('old')) ?? before.at(-1) ?? now;
 
   const [olds, news] = await Promise.all([old, now].map(valuesOf));
@@ -20,7 +20,7 @@ async function compareView(query, overview) {
     const ratio = was && is ? is.value / was.value : NaN;
     return { series: overview.series[number], was, is, change: Number.isFinite(ratio) ? ratio - 1 : null };
   });
-  rows.sort((a, b) => +b.series.gate - +a.series.gate || sizeOf(b.change) - sizeOf(a.change));
+  rows.sort(largestGatedFirst);
 
   /** @type {[string, string][]} */
   const choices = [...runs.slice(trunk.length), ...trunk].reverse().map((run) =>

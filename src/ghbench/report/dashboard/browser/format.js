@@ -48,6 +48,13 @@ function sizeOf(change) {
   return change == null ? -1 : Math.abs(Math.log(Math.max(1 + change, 1e-9)));
 }
 
+/** @typedef {{series: Series, change: number | null}} Changed */
+
+/** @param {Changed} a @param {Changed} b */
+function largestGatedFirst(a, b) {
+  return +b.series.gate - +a.series.gate || sizeOf(b.change) - sizeOf(a.change);
+}
+
 /** @param {number} count @param {string} noun */
 function counted(count, noun) {
   return `${count.toLocaleString('en')} ${noun}${count === 1 || noun.endsWith('s') ? '' : 's'}`;

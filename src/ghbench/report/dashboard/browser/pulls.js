@@ -37,7 +37,7 @@ async function pullRequestView(query, overview) {
   const shown = runs.find(({ run }) => run.key === query.get('run')) ?? runs[runs.length - 1];
   const rows = shown.changes
     .map(([series, value, change, verdict]) => ({ series: overview.series[series], value, change, verdict }))
-    .sort((a, b) => +b.series.gate - +a.series.gate || sizeOf(b.change) - sizeOf(a.change));
+    .sort(largestGatedFirst);
   /** @type {[string, string][]} */
   const choices = runs.map(({ run }) => [run.key, `${runName(run)} · ${run.date}`]);
   const csv = async () => [
