@@ -72,6 +72,9 @@ inputs:
   output:
     description: The folder for run.json and the logs.
     default: ghbench-out
+  show-output:
+    description: Prints all that the commands print. It is always in the log files.
+    default: ${{ runner.debug == '1' }}
   job-matrix:
     description: The job's matrix values as JSON, which set its shard apart.
     default: ${{ toJSON(matrix) }}
@@ -201,6 +204,7 @@ runs:
         GHBENCH_INPUT_BRANCH: ${{ inputs.branch }}
         GHBENCH_INPUT_RUN_ID: ${{ inputs.run-id }}
         GHBENCH_INPUT_OUTPUT: ${{ inputs.output }}
+        GHBENCH_INPUT_SHOW_OUTPUT: ${{ inputs.show-output }}
         GHBENCH_INPUT_JOB_MATRIX: ${{ inputs.job-matrix }}
         GHBENCH_INPUT_BASELINE: ${{ inputs.baseline }}
         GHBENCH_INPUT_MARGIN: ${{ inputs.margin }}

@@ -7,6 +7,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from rig.tools import tools
 from support import ROOT, finish, wheel
 
 pytestmark = pytest.mark.slow
@@ -38,7 +39,7 @@ def start(action, script="environment", **variables):
     }
     return subprocess.Popen(
         [action / "bin" / script, "measure"],
-        env=env | variables,
+        env={name: value for name, value in (env | variables).items() if value is not None},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -89,7 +90,9 @@ def test_a_new_lock_gets_a_new_environment_and_leaves_the_old_one(action):
     assert (imported(finish(start(action))), imported(old)) == ("newer", "locked")
 
 
-def test_a_python_without_ensurepip_will_do(action, tmp_path):
+@pytest.fixture
+def bare_python(tmp_path):
+    """One with no ensurepip, as Debian's and Ubuntu's is."""
     stdlib, prefix = Path(sysconfig.get_path("stdlib")), tmp_path / "python"
     library = prefix / stdlib.parent.name / stdlib.name
     library.mkdir(parents=True)
@@ -101,10 +104,30 @@ def test_a_python_without_ensurepip_will_do(action, tmp_path):
     (prefix / "bin").mkdir()
     python = shutil.copy(Path(sys.executable).resolve(), prefix / "bin/python3")
     assert subprocess.run([python, "-Ic", "import ensurepip"], capture_output=True).returncode
+    return python
 
+
+def test_a_python_without_ensurepip_will_do(action, bare_python):
     uv = subprocess.check_output([ROOT / "bin/environment", "uv"], text=True).strip()
-    done = finish(start(action, GHBENCH_PYTHON=python, PATH=f"{uv}/bin"))
-    assert imported(done) == "locked"
+    job = {"GHBENCH_PYTHON": bare_python, "PATH": f"{uv}/bin", "UV_OVERRIDE": "/absent.txt"}
+    assert imported(finish(start(action, **job))) == "locked"
+
+
+def test_ubuntus_pip_will_do_and_only_its_sources_of_packages_count(action, tmp_path):
+    old = tools() / "python3.10/bin/python"
+    (tmp_path / "bin").mkdir()
+    (pip := tmp_path / "bin/pip3").write_text(f'#!/bin/sh\nexec {old} {tools()}/old-pip/pip "$@"\n')
+    pip.chmod(0o755)
+    assert subprocess.check_output([pip, "--version"]).startswith(b"pip 22.0.2 ")
+    # Whichever wheels of pip this machine has stay out of its sight.
+    script = action / "bin/bootstrap.py"
+    script.write_text(script.read_text().replace("pip-*.whl", "absent"))
+    (tmp_path / "limits.txt").write_text("dep==9")
+    settings = f"find-links = {tmp_path}/wheels\nconstraint = {tmp_path}/limits.txt\nuser = true"
+    (tmp_path / "pip.conf").write_text(f"[global]\n{settings}\n")
+    job = {"GHBENCH_PYTHON": old, "PATH": pip.parent, "PIP_CONFIG_FILE": tmp_path / "pip.conf"}
+    job |= {"PIP_CONSTRAINT": tmp_path / "limits.txt", "PIP_NO_BINARY": ":all:"}
+    assert imported(finish(start(action, PIP_FIND_LINKS=None, **job))) == "locked"
 
 
 def test_without_python_it_says_what_to_install(action, tmp_path):

@@ -39,8 +39,10 @@ def project(tmp_path):
     return folder
 
 
-@pytest.mark.parametrize(("source", "python"), [("wheel", "3.10"), ("git", "3.14")])
-def test_an_install_runs_the_quickstart(project, tmp_path, source, python):
+@pytest.mark.parametrize(
+    ("source", "python", "extra"), [("wheel", "3.10", ""), ("git", "3.14", "[report]")]
+)
+def test_an_install_runs_the_quickstart(project, tmp_path, source, python, extra):
     address = f"git+{project.as_uri()}"
     if source == "wheel":
         succeed("bin/release", "build", TAG, cwd=project)
@@ -48,7 +50,7 @@ def test_an_install_runs_the_quickstart(project, tmp_path, source, python):
     uv = succeed("bin/environment", "uv", cwd=project).strip() + "/bin/uv"
     job = shutil.copytree(ROOT / "examples/quickstart", tmp_path / "job")
     succeed(uv, "venv", "--python", tools() / f"python{python}/bin/python", cwd=job)
-    succeed(uv, "pip", "install", "--python=.venv", f"ghbench[report] @ {address}", cwd=job)
+    succeed(uv, "pip", "install", "--python=.venv", f"ghbench{extra} @ {address}", cwd=job)
     shutil.rmtree(project)
 
     assert "compress codec=zlib" in succeed(".venv/bin/ghbench", "ci", "--repeat=1", cwd=job)

@@ -31,22 +31,22 @@ def read_text(path: Path) -> str:
 def read_bytes(path: Path) -> bytes:
     """Unpacks gzip."""
     try:
-        _refuse_beyond_limit(path, path.stat().st_size)
+        refuse_beyond_limit(path, path.stat().st_size)
         with path.open("rb") as file:
             content = file.read() if path.is_file() else file.read(MOST_BYTES + 1)
         if content.startswith(_GZIP):
             with gzip.GzipFile(fileobj=io.BytesIO(content)) as packed:
-                _refuse_beyond_limit(path, packed.seek(MOST_BYTES + 1))  # counts, and keeps nothing
+                refuse_beyond_limit(path, packed.seek(MOST_BYTES + 1))  # counts, and keeps nothing
             content = gzip.decompress(content)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise BadInput(f"{path}: its gzip data is cut off or damaged ({error})") from None
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}. Check the path") from None
-    _refuse_beyond_limit(path, len(content))
+    refuse_beyond_limit(path, len(content))
     return content
 
 
-def _refuse_beyond_limit(path: Path, size: int) -> None:
+def refuse_beyond_limit(path: Path | str, size: int) -> None:
     if size > MOST_BYTES:
         raise BadInput(f"{path} holds more than the limit of 1 GB. Give only its results")
 

@@ -27,7 +27,7 @@ def test_one_command_needs_no_suite_file(worker, repository):
 
     assert job.conclusion == "success"
     assert job.annotations == []
-    assert "\nmeasuring\n" in job.log
+    assert "\nmeasuring\n" not in job.log
     assert "| step |" in job.summary
     run = uploaded_run(worker)
     assert values(run) == {"step": [0.012]}
@@ -96,7 +96,10 @@ def test_a_benchmarks_output_issues_no_workflow_command(worker, repository):
         suite({"chatty": {"run": "cat output.txt; cat output.txt >&2"}}) | {"output.txt": commands}
     )
 
-    job = worker.run(action("run-bench"), {"run": "echo ::warning::commands are visible again"})
+    job = worker.run(
+        action("run-bench", **{"show-output": True}),
+        {"run": "echo ::warning::commands are visible again"},
+    )
 
     assert job.conclusion == "success"
     assert job.annotations == [("warning", "commands are visible again")]

@@ -16,8 +16,13 @@ def verdicts(path):
 
 
 def test_each_series_shows_its_change_or_that_it_came_or_went(ghbench, tmp_path):
-    old = [result("kept", [2]), result("zero", [0]), result("gone"), result("lost")]
-    new = [result("kept", [3000], unit="ms"), result("zero"), result("added"), result("lost", [])]
+    old = [result("kept", [2]), result("zero", [0], unit="B"), result("gone"), result("lost")]
+    new = [
+        result("kept", [3000], unit="ms"),
+        result("zero", unit="B"),
+        result("added"),
+        result("lost", []),
+    ]
     save(run(*old), tmp_path / "old.json")
     save(run(*new), tmp_path / "new.json")
 

@@ -81,3 +81,29 @@ def test_what_cannot_be_taken_over_is_named_and_nothing_is_written(
     before = read_tree(tmp_path)
     assert message in ghbench("init", expect=2).stderr
     assert read_tree(tmp_path) == before
+
+
+def test_a_projects_own_settings_are_followed_where_they_help(ghbench, tmp_path):
+    settings = """
+[dependency-groups]
+lint = ["ruff"]
+test = ["pytest", "pytest-benchmark"]
+[tool.pytest.ini_options]
+addopts = "--benchmark-disable --cov --import-mode=importlib"
+"""
+    benchmark = PYTEST["my tests/test_speed.py"]
+    files = {"bench/test_a.py": benchmark, "bench/more/test_b.py": benchmark, ".gitignore": "*.o"}
+    lay_out(tmp_path, PYTEST | files | {"pyproject.toml": PYTEST["pyproject.toml"] + settings})
+    ghbench("init")
+
+    suite = written(tmp_path, "ghbench.yml")
+    paths = "bench 'my tests/test_speed.py' -o addopts= --import-mode=importlib"
+    assert suite["benchmarks"]["pytest"]["run"].startswith(f"python -m pytest {paths} ")
+    assert suite["python"]["install"] == ["-e .", "--group test", "pytest pytest-benchmark"]
+    assert (tmp_path / ".gitignore").read_text() == "*.o\nghbench-out/\n"
+    assert written(tmp_path, WORKFLOW)["jobs"]["pull-request"]["steps"][-1]["with"]["max-time"]
+
+
+def test_on_a_machine_with_a_gpu_the_suite_leases_one(ghbench, gpus, tmp_path):
+    ghbench("init", "--run=true")
+    assert written(tmp_path, "ghbench.yml")["defaults"]["gpus"] == 1

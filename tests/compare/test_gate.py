@@ -1,3 +1,6 @@
+import math
+import random
+
 import pytest
 from support import result, run
 
@@ -9,7 +12,7 @@ from ghbench.model.result import Rule
 from ghbench.model.run import CaseRecord, Pairing, Shard
 from ghbench.model.trend import Trend
 from ghbench.report import markdown
-from ghbench.report.comparison import comparison_report
+from ghbench.report.comparison import comparison_report, headline
 
 LEVELS = ("never", "error", "regression", "suspect")
 
@@ -42,7 +45,9 @@ DISTURBED = dict.fromkeys(range(40), "heat")
         (paired(pairs(2)), "regressed", "paired", "regression"),
         (paired(pairs(0.5)), "improved", "paired", None),
         (paired(pairs(1.02)), "unchanged", "paired", None),
-        (paired(pairs(2, count=6), pairs(1, "b")), "inconclusive", "paired", "suspect"),
+        (paired(pairs(2, count=6), pairs(1, "b")), "inconclusive", "paired", "regression"),
+        (paired(pairs(1, count=2)), "inconclusive", "paired", "suspect"),
+        (paired(pairs(0.5, count=2)), "inconclusive", "paired", "suspect"),
         (paired(pairs(2, count=6)), "inconclusive", "paired", "regression"),
         (
             paired(result(values=[1, 1, 2, 2] * 10, base_values=[1.4] * 40)),
@@ -53,7 +58,16 @@ DISTURBED = dict.fromkeys(range(40), "heat")
         (paired(result()), "new", None, "regression"),
         (paired(result(), has_suite=False), "new", None, None),
         (paired(result(values=[], base_values=[1]), pairs(1, "b")), "removed", None, None),
-        (paired(pairs(2, disturbed=DISTURBED), pairs(1, "b")), "inconclusive", "paired", None),
+        (paired(pairs(2, disturbed=DISTURBED)), "inconclusive", "paired", "regression"),
+        (paired(pairs(1, disturbed=DISTURBED)), "inconclusive", "paired", "suspect"),
+        (paired(pairs(0)), "missing", None, "error"),
+        (paired(pairs(5, better=None, rule=Rule(exact=True))), "regressed", "exact", "regression"),
+        (
+            paired(pairs(0.5, better=None, rule=Rule(max_change=0.1))),
+            "regressed",
+            "budget",
+            "regression",
+        ),
         (paired(pairs(2, better=None), pairs(1, "b")), "inconclusive", "paired", None),
         (paired(pairs(2, gate=False), pairs(1, "b")), "inconclusive", "paired", None),
         (paired(pairs(1.001, count=1, rule=Rule(exact=True))), "regressed", "exact", "regression"),
@@ -65,7 +79,20 @@ DISTURBED = dict.fromkeys(range(40), "heat")
         (by_history(1.5, max_change=0.6), "unchanged", "budget", None),
         (by_history(0.5, max_change=0.1), "improved", "history", None),
         (by_history(1, rule=Rule(max=0.9)), "regressed", "budget", "regression"),
-        (by_history(9, rule=Rule(max=1), disturbed={0: "heat"}), "inconclusive", "history", None),
+        (
+            by_history(9, rule=Rule(max=1), disturbed={0: "heat"}),
+            "inconclusive",
+            "history",
+            "regression",
+        ),
+        (
+            compare(run(result(values=[math.inf], rule=Rule(max=1))), Baseline()),
+            "inconclusive",
+            None,
+            "regression",
+        ),
+        (compare(run(result()), Baseline(is_damaged=True)), "inconclusive", None, "regression"),
+        (by_run([1], [-1]), "missing", None, "error"),
         (compare(run(result(rule=Rule(min=2))), Baseline()), "regressed", "budget", "regression"),
         (by_run([1, 1.01, 0.99], [2, 2.01, 1.99]), "regressed", "repeats", "suspect"),
         (by_run([1], [2]), "inconclusive", None, None),
@@ -87,14 +114,14 @@ def test_a_label_accepts_a_regression_but_no_failure():
     assert comparison.fails("error")
 
 
-def test_the_error_rate_is_shared_by_all_shards():
+def test_a_merge_changes_no_verdict_of_a_run_that_stores_none():
     def verdict(shards):
         names = [str(n) for n in range(shards)]
         results = [pairs(2 if name == "0" else 1, name, count=10, shard=name) for name in names]
         merged = run(*results, shards=[Shard(name=name, pairing=Pairing()) for name in names])
         return compare(merged, Baseline()).series[0].verdict
 
-    assert (verdict(1), verdict(8)) == ("regressed", "inconclusive")
+    assert (verdict(1), verdict(8)) == ("regressed", "regressed")
 
 
 def test_the_series_of_a_failed_case_are_missing_and_those_left_out_are_not_listed():
@@ -143,3 +170,61 @@ def test_a_paired_estimate_that_may_be_noise_breaks_no_budget():
 
     assert verdict(0.99, 1.03, 1.03, 1.04, 1.04) == "inconclusive"
     assert verdict(1.025, 1.03, 1.03, 1.04, 1.04) == "regressed"
+
+
+@pytest.mark.parametrize("rounds", [1, 2, 4, 9])
+@pytest.mark.parametrize("noise", [0.01, 0.08])
+def test_the_same_code_seldom_fails_for_being_cut_short(rounds, noise):
+    dice = random.Random(rounds)
+
+    def fails():
+        old, new = ([dice.lognormvariate(0, noise) for _ in range(2 * rounds)] for _ in "ab")
+        return paired(result(values=new, base_values=old)).fails("regression")
+
+    assert sum(fails() for _ in range(400)) <= 8
+
+
+def test_a_spike_on_the_base_does_not_clear_an_unfinished_slowdown():
+    measured = result(values=[1.2, 1.21] * 3, base_values=[1, 1.01, 5, 1, 1.01, 1])
+    assert paired(measured).fails("regression")
+
+
+def test_the_first_line_says_what_noise_left_open():
+    noisy = result(values=[1, 1, 1.2, 1.2] * 10, base_values=[1.1] * 40)
+    assert headline(paired(noisy)) == (
+        "No regression found, but a slowdown of up to 10% is not ruled out: 1 inconclusive"
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "note"),
+    [
+        ({"work": {"tokens": [200]}}, {"work": {"tokens": [100]}}, "tokens 200 → 100"),
+        ({"params": {"backend": "CUDA"}}, {"params": {"backend": "CPU"}}, "backend CUDA → CPU"),
+        ({"testbed": "nvidia-l4"}, {"testbed": "cpu"}, "device nvidia-l4 → cpu"),
+        ({"unit": "tok/s"}, {"unit": "req/s"}, "unit changed"),
+    ],
+)
+def test_unlike_sides_are_not_comparable(old, new, note):
+    now = run(result(values=[0.5], **new))
+    comparison = compare(now, run_as_baseline(run(result(**old)), now))
+    assert (headline(comparison), comparison.fails_from) == ("1 not comparable", "regression")
+    assert note in comparison.series[0].note
+
+
+def test_work_that_differs_no_more_than_its_launches_do_is_the_same():
+    def side(*tokens):
+        return run(result(values=[1] * 3, work={"tokens": list(tokens)}))
+
+    now = side(90, 100, 96)
+    assert compare(now, run_as_baseline(side(104, 97, 101), now)).series[0].verdict == "unchanged"
+
+
+def test_another_size_is_a_new_benchmark():
+    now = run(result(params={"size": 2}))
+    assert not compare(now, run_as_baseline(run(result(params={"size": 1})), now)).fails("suspect")
+
+
+def test_an_improvement_that_is_too_good_gets_a_warning():
+    assert "more than 3 times as good" in paired(pairs(0.05)).warnings[0]
+    assert paired(pairs(0.5)).warnings == paired(pairs(20)).warnings == []

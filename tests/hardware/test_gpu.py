@@ -33,7 +33,7 @@ def test_an_idle_gpu_is_leased_and_a_launch_on_it_is_clean(ghbench, tmp_path):
 
 @nvidia
 def test_cuda_gets_the_leased_gpu_and_its_own_work_is_no_disturbance(ghbench, tmp_path):
-    done = ghbench("run", "--run", " ".join(HOLD), "--gpus", 1, "--gpu-wait", "30s")
+    done = ghbench("run", "--run", " ".join(HOLD), "--gpus=1", "--gpu-wait=30s", "--show-output")
     shard = shard_in(tmp_path)
     (evidence,) = shard.cases[0].launches
     assert evidence.gpus[0][4:] in done.stderr

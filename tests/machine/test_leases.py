@@ -38,7 +38,7 @@ def test_a_gpu_that_is_not_known_to_be_idle_is_passed_over(gpus, tmp_path, state
     assert statuses(shard) == {"both": "not-run", "one": "ok"}
     assert reason in shard.cases[0].message
     assert f"Waiting for 2 GPUs (0 of 0 s): {reason}" in done.stderr
-    assert (tmp_path / "seen").read_text() == "GPU-11aa\n"
+    assert (tmp_path / "seen").read_text() == "1\n"
 
 
 def test_a_named_process_is_ignored_and_left_alive_but_its_memory_counts(gpus, tmp_path):
@@ -48,7 +48,7 @@ def test_a_named_process_is_ignored_and_left_alive_but_its_memory_counts(gpus, t
         suite = f"ignore-process: [ca*]\nbenchmarks: {{b: {{run: {SEE}, gpu-memory: 10GiB}}}}"
         shard, _ = measure(tmp_path, suite)
         assert display.poll() is None
-    assert (tmp_path / "seen").read_text() == "GPU-11aa\n"
+    assert (tmp_path / "seen").read_text() == "1\n"
     assert not shard.results[0].disturbed
 
 
@@ -68,12 +68,12 @@ def test_a_lease_is_held_against_another_job_and_dies_with_its_holder(gpus, tmp_
     holder.kill()
     finish(holder, -signal.SIGKILL)
     finish(waiter)
-    assert (tmp_path / "b/seen").read_text() == "GPU-00aa\n"
+    assert (tmp_path / "b/seen").read_text() == "0\n"
 
 
 def test_jobs_that_each_want_several_gpus_all_finish_and_never_share_one(gpus, tmp_path):
     gpus.add(2)
-    use = "cd ..; held=${CUDA_VISIBLE_DEVICES//,/ }; mkdir $held; sleep 0.2; rmdir $held"
+    use = "mkdir -p ../held; cd ../held; held=${CUDA_VISIBLE_DEVICES//,/ }; mkdir $held; sleep 0.2; rmdir $held"
     jobs = [job(tmp_path / str(n), use, count) for n, count in enumerate([2, 2, 3, 1, 2])]
     assert [finish(each, None).returncode for each in jobs] == [0] * 5
 

@@ -82,8 +82,25 @@ def test_amd_smi(tool, printed):
         Reading(300 * MIB, 700 * MIB, 12, 2100, 48, 140, 1234.5, {THERMAL}, {77: 5 * MIB}),
         Reading(processes={}),
     ]
-    pinned = found.vendor.pinned({"HIP_VISIBLE_DEVICES": "1,0", "A": "b"}, found.gpus)
+    pinned = found.vendor.pinned({"HIP_VISIBLE_DEVICES": "1,0", "A": "b"}, found.gpus, "uuid")
     assert pinned == {"ROCR_VISIBLE_DEVICES": "GPU-01a2b3c4d5e6f708,1", "A": "b"}
+
+
+def test_amd_is_pinned_as_ray_wants_it_in_the_kernel_drivers_order(tool, tmp_path, monkeypatch):
+    nodes = ["simd_count 0", "simd_count 4\nlocation_id 256\nunique_id 255123", "simd_count 4"]
+    for number, properties in enumerate(nodes):
+        (tmp_path / f"nodes/{number}").mkdir(parents=True)
+        (tmp_path / f"nodes/{number}/properties").write_text(properties)
+    monkeypatch.setattr("ghbench.machine.gpus.amd.KFD_NODES", tmp_path / "nodes")
+    monkeypatch.setenv("ROCR_VISIBLE_DEVICES", "0")
+    found = tool("amd-smi", {"static*": STATIC})
+
+    assert [gpu.index for gpu in found.gpus] == [1]
+    assert [
+        found.vendor.pinned({"ROCR_VISIBLE_DEVICES": "0"}, found.gpus, by)
+        for by in ("auto", "uuid")
+    ] == [{"HIP_VISIBLE_DEVICES": "0"}, {"ROCR_VISIBLE_DEVICES": "GPU-000000000003e493"}]
+    assert "HIP_VISIBLE_DEVICES=0" in found.vendor.container_options("docker", found.gpus, "auto")
 
 
 @pytest.mark.parametrize(
@@ -146,7 +163,9 @@ def test_ixsmi(tool):
         Reading(120 * MIB, 32648 * MIB, 0, None, 35, 50, processes={}),
         Reading(768 * MIB, 32000 * MIB, 99, None, 36, None, processes={4242: None}),
     ]
-    assert "IX_VISIBLE_DEVICES=1" in found.vendor.container_options("docker", found.gpus[1:])
+    assert "IX_VISIBLE_DEVICES=1" in found.vendor.container_options(
+        "docker", found.gpus[1:], "auto"
+    )
 
 
 @pytest.mark.parametrize("name", ["amd-smi", "rocm-smi", "ixsmi"])

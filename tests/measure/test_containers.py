@@ -1,135 +1,198 @@
-"""Against a stand-in client. tests/hardware/test_docker.py has the real engine."""
+"""In a real Podman. Only the options that hand GPUs over are checked against a stand-in."""
 
 import itertools
 import json
 import os
+import pwd
+import shutil
 import signal
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
-from rig.engine import DIGEST, Engine
-from suites import is_alive, measure, statuses, values, write_suite
-from support import ROOT, finish, start, wait_until
+from rig.engine import Engine
+from rig.podman import IMAGE, Podman
+from rig.tools import export_actions, runner_env
+from suites import is_alive, measure, shard_in, statuses, values, write_suite
+from support import finish, start, wait_until
 
 pytestmark = pytest.mark.slow
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+
+
+@pytest.fixture(scope="module")
+def private_podman():
+    with tempfile.TemporaryDirectory(
+        ignore_cleanup_errors=True
+    ) as folder:  # its path must be short
+        podman = Podman(Path(folder))
+        yield podman
+        podman("rm", "--force", "--all", "--time=0")
 
 
 @pytest.fixture
-def engine(tmp_path, monkeypatch, request):
-    stand_in = Engine(tmp_path / "engine", getattr(request, "param", "docker"))
-    monkeypatch.setenv("PATH", stand_in.path)
-    return stand_in
+def podman(private_podman, monkeypatch):
+    for name, value in private_podman.env.items():
+        monkeypatch.setenv(name, value)
+    return private_podman
 
 
-def suite(container="image", **benchmarks):
+def suite(container=(), **benchmarks):
+    container = {"image": IMAGE, "engine": "podman", **dict(container)}
     return json.dumps({"defaults": {"container": container}, "benchmarks": benchmarks})
 
 
-def test_one_container_serves_its_cases_and_is_removed(engine, gpus, tmp_path):
+def test_one_container_is_set_up_serves_its_cases_and_is_removed(podman, tmp_path):
     (tmp_path / "models").mkdir()
-    container = {"image": "image", "mounts": ["./models:/models:ro"], "pull": "always"}
-    container |= {"options": "--shm-size 2g", "pass-env": ["HF_TOKEN"], "setup": "echo >> set-up"}
-    case = {"run": "echo $N > {{ out }}/n", "results": "{{ out }}/n", "env": {"N": "{{ n }}"}}
-    text = suite(container, b=case | {"matrix": {"n": [1, 2]}, "gpus": 2})
-    shard, _ = measure(tmp_path, text, env={"HF_TOKEN": "hf_secret"})
+    (tmp_path / "models/size").write_text("7\n")
+    container = {"mounts": ["./models:/models:ro"], "options": "--shm-size 32m"}
+    container |= {"pass-env": ["SECRET"], "setup": "echo $SECRET >> set-up"}
+    run = "test ! -e /usr/bin; ! touch /models/x; echo $((N * $(cat /models/size))) > {{ out }}/n"
+    case = {"run": run, "results": "{{ out }}/n", "env": {"N": "{{ n }}"}, "matrix": {"n": [1, 2]}}
+    shard, _ = measure(tmp_path, suite(container, b=case), env={"SECRET": "hush"})
 
-    assert values(shard) == {"b n=1 value": [1], "b n=2 value": [2]}
-    (run,) = engine.calls("run")
-    assert set(itertools.pairwise(run)) >= {
-        *(("--gpus", '"device=GPU-00aa,GPU-11aa"'), ("--ipc", "host"), ("--pull", "always")),
-        *(("--ulimit", "memlock=-1"), ("--ulimit", "stack=67108864"), ("--shm-size", "2g")),
-        *(("--volume", f"{tmp_path}/models:/models:ro"), ("--volume", f"{tmp_path}:{tmp_path}")),
-        ("--env", "HF_TOKEN"),
-    }
-    assert "hf_secret" not in str(run + engine.calls("exec"))
-    assert (tmp_path / "set-up").read_text() == "\n"
-    assert shard.shards[0].environment.images["image"].digest == DIGEST
-    assert engine.containers == []
+    assert values(shard) == {"b n=1 value": [7], "b n=2 value": [14]}
+    assert (tmp_path / "set-up").read_text() == "hush\n"
+    assert shard.shards[0].environment.images[IMAGE].digest.startswith("sha256:")
+    assert podman.containers == []
 
 
-@pytest.mark.parametrize("engine", ["podman"], indirect=True)
-def test_podman_gets_its_gpus_as_devices(engine, gpus, tmp_path):
-    measure(tmp_path, suite({"image": "i", "engine": "podman"}, b={"run": "true", "gpus": 1}))
-    assert ("--device", "nvidia.com/gpu=GPU-00aa") in itertools.pairwise(engine.calls("run")[0])
+def test_docker_may_be_podmans_shim(podman, tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/docker").write_text('#!/bin/sh\nexec podman "$@"\n')
+    (tmp_path / "bin/docker").chmod(0o755)
+    path = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+    shard, _ = measure(tmp_path, suite({"engine": "docker"}, b={"run": "true"}), env=path)
+    assert (statuses(shard), podman.containers) == ({"b": "ok"}, [])
 
 
-def test_a_container_that_fails_costs_its_cases_and_is_tried_once(engine, tmp_path):
+def test_the_engines_own_delay_is_not_timed(podman, tmp_path):
+    """The delay is made long, so that this does not depend on the machine's speed."""
+    (tmp_path / "bin").mkdir()
+    slow = (
+        f'#!/bin/sh\ncase "$*" in *--workdir*) sleep 3;; esac\nexec {shutil.which("podman")} "$@"\n'
+    )
+    (tmp_path / "bin/podman").write_text(slow)
+    (tmp_path / "bin/podman").chmod(0o755)
+    path = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+    shard, _ = measure(tmp_path, suite(b={"run": "sleep 0.2"}), env=path)
+    assert 0.1 < shard.results[0].value < 3
+
+
+def test_each_side_of_a_paired_run_has_its_own_setup_and_server(podman, ghbench, tmp_path):
+    case = {"setup": "cp time built", "server": "httpd -f -p 127.0.0.1:{{ port }}"}
+    case |= {"run": "wget -qO- http://127.0.0.1:{{ port }}/built"}
+    for side, seconds in {"base": 1, "head": 2}.items():
+        write_suite(tmp_path / side, suite(b=case | {"results": {"unit": "s"}}))
+        (tmp_path / side / "time").write_text(str(seconds))
+    ghbench("run", "--baseline=../base", "--max-rounds=1", cwd=tmp_path / "head")
+    (result,) = shard_in(tmp_path / "head").results
+    assert (result.base_values, result.values, podman.containers) == ([1, 1], [2, 2], [])
+
+
+def test_a_container_that_fails_costs_only_its_cases(podman, tmp_path):
     text = suite(
-        a={"run": "true", "container": "absent:latest", "matrix": {"n": [1, 2]}},
+        a={
+            "run": "true",
+            "container": {"image": "absent", "pull": "never"},
+            "matrix": {"n": [1, 2]},
+        },
         b={"run": "true", "container": {"setup": "exit 4"}},
         c={"run": "exit 5"},
         d={"run": "true"},
     )
-    shard, _ = measure(tmp_path, text, expect=1)
-    assert list(statuses(shard).values()) == ["failed"] * 4 + ["ok"]
-    assert "manifest unknown" in shard.cases[1].log_tail
+    shard, done = measure(tmp_path, text, expect=1)
     assert [case.exit_status for case in shard.cases] == [125, 125, 4, 5, None]
-    assert (len(engine.calls("run")), engine.containers) == (3, [])
+    assert "image not known" in shard.cases[1].log_tail
+    assert (done.stderr.count("Starting the container"), podman.containers) == (3, [])
 
 
-def test_the_script_that_ends_a_command_finds_its_session_and_its_daemons(tmp_path):
-    """Run alone, since with the stand-in ghbench could also end them from outside."""
-    family = "env -i sleep 600 & echo $! > pids; setsid sleep 600 & echo $! $$ >> pids; echo; wait"
-    marker = f"rig-{os.urandom(8).hex()}"
-    with (
-        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
-        subprocess.Popen(
-            ["sh", "-c", f"trap '' TERM; {family}"],
-            cwd=tmp_path,
-            env={"PATH": os.environ["PATH"], "MARKER": marker},
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-        ) as command,
-    ):
-        command.stdout.readline()
-        (tmp_path / "leader").write_text(str(command.pid))
-        script = ROOT / "src/ghbench/measure/end_command.sh"
-        subprocess.run(["sh", script, f"MARKER={marker}", tmp_path / "leader", "TERM"], check=True)
-        assert not any(map(is_alive, (tmp_path / "pids").read_text().split()))
-        assert bystander.poll() is None
-
-
-def test_a_timeout_ends_the_command_inside(engine, tmp_path):
-    slow = {"run": "trap 'touch told' TERM; sleep 600 & wait", "timeout": "1s"}
-    shard, _ = measure(tmp_path, suite(slow=slow, next={"run": "test -e told"}), expect=1)
+def test_a_timeout_ends_the_command_its_session_and_its_daemons(podman, tmp_path):
+    family = "env -i sleep 600 & echo $! > pids; setsid sleep 600 & echo $! $$ >> pids; wait"
+    slow = {"run": f"trap 'touch told' TERM; {family}", "timeout": "2s"}
+    after = {"run": "test -e told; for pid in $(cat pids); do test ! -e /proc/$pid/exe; done"}
+    shard, _ = measure(tmp_path, suite(slow=slow, next=after), expect=1)
     assert statuses(shard) == {"slow": "timeout", "next": "ok"}
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
-def test_what_it_wrote_belongs_to_the_runners_user_afterwards(engine, tmp_path):
+@as_root
+def test_what_it_wrote_belongs_to_the_runners_user_afterwards(podman, tmp_path):
     measure(tmp_path, suite(b={"run": "mkdir -m 700 d; touch d/f; chown -R 4242 d"}))
     assert [(tmp_path / name).stat().st_uid for name in ("d", "d/f")] == [0, 0]
     assert (tmp_path / "d").stat().st_mode & 0o777 == 0o700
 
 
+@as_root
+def test_rootless():
+    user = pwd.getpwnam("nobody")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        home = Path(name)
+        os.chown(home, user.pw_uid, user.pw_gid)
+        ids = (f"--reuid={user.pw_uid}", f"--regid={user.pw_gid}", "--clear-groups")
+        as_user = ("setpriv", *ids, "env", f"HOME={home}", f"XDG_RUNTIME_DIR={home}")
+        if subprocess.run([*as_user, "unshare", "--map-root-user", "true"]).returncode:
+            pytest.skip("this kernel gives users no namespaces")
+        podman = Podman(home, as_user)
+        write_suite(home, suite(b={"run": "touch made; id -u", "results": "stdout"}))
+        try:
+            env = (
+                runner_env()
+                | podman.env
+                | {"GHBENCH_CACHE": str(home / "cache"), "GHBENCH_LEASE_DIR": str(home / "leases")}
+            )
+            command = [*as_user, export_actions(home / "action") / "bin/ghbench", "run"]
+            done = subprocess.run(command, cwd=home, env=env, capture_output=True, text=True)
+        finally:
+            podman("system", "migrate")  # ends the process that keeps its namespace
+        assert done.returncode == 0, done.stdout
+        assert values(shard_in(home)) == {"b value": [0]}
+        assert (home / "made").stat().st_uid == user.pw_uid
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_a_cancelled_job_removes_it_and_the_next_run_removes_a_killed_ones(
-    engine, ghbench, tmp_path, number
+    podman, ghbench, tmp_path, number
 ):
-    write_suite(tmp_path, suite(b={"run": "touch in; until [ -e go ]; do sleep 0.1; done"}))
+    write_suite(tmp_path, suite(b={"run": "touch in; sleep 600"}))
     job = start("run", cwd=tmp_path)
     wait_until((tmp_path / "in").exists)
     ghbench("run", "--run", "true", "--output", "other")
-    assert len(engine.containers) == 1, "a live job keeps its container"
+    assert len(podman.containers) == 1, "a live job keeps its container"
     job.send_signal(number)
     finish(job, None)
-    (tmp_path / "go").touch()
-    assert len(engine.containers) == (number == signal.SIGKILL)
+    assert len(podman.containers) == (number == signal.SIGKILL)
     ghbench("run", "--run", "true", "--output", "other")
-    assert engine.containers == []
+    assert podman.containers == []
 
 
-@pytest.mark.parametrize("engine", ["podman"], indirect=True)
-def test_podmans_monitor_is_left_alone_and_a_commands_daemon_is_not(engine, tmp_path):
+def test_podmans_monitor_is_left_alone_and_a_commands_daemon_is_not(podman, tmp_path):
     daemon = {"run": "setsid sleep 600 & echo $! > pid", "container": None}
-    text = suite({"image": "image", "engine": "podman"}, a={"run": "true", "repeat": 2}, b=daemon)
+    text = suite(a={"run": "true", "repeat": 2}, b=daemon)
     assert statuses(measure(tmp_path, text)[0]) == {"a": "ok", "b": "ok"}
     assert not is_alive((tmp_path / "pid").read_text())
 
 
-def test_a_process_of_our_container_is_no_stranger_on_the_gpu(engine, gpus, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("docker", {("--gpus", '"device=GPU-00aa,GPU-11aa"')}),
+        ("podman", {("--device", f"nvidia.com/gpu=GPU-{n}aa") for n in ("00", "11")}),
+    ],
+)
+def test_the_leased_gpus_are_handed_over(gpus, tmp_path, name, expected):
+    engine = Engine(tmp_path / "engine", name)
+    text = suite({"engine": name}, b={"run": "true", "gpus": 2})
+    measure(tmp_path, text, env={"PATH": engine.path})
+    assert set(itertools.pairwise(engine.calls("run")[0])) >= expected | {
+        ("--ulimit", "memlock=-1")
+    }
+
+
+def test_a_process_of_our_container_is_no_stranger_on_the_gpu(gpus, tmp_path):
+    engine = Engine(tmp_path / "engine")
     (tmp_path / "engine/pids").mkdir()
     (tmp_path / "engine/pids/99999999").touch()
     lasting = {"run": f"echo 99999999 5 > {gpus.folder}/0/processes", "gpus": 1}
-    shard, _ = measure(tmp_path, suite(b=lasting))
+    shard, _ = measure(tmp_path, suite({"engine": "docker"}, b=lasting), env={"PATH": engine.path})
     assert shard.results[0].disturbed == {}

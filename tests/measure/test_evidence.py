@@ -47,6 +47,10 @@ def test_what_a_gpu_does_not_report_is_no_metric_and_no_zero(gpus, tmp_path):
     assert (case.launches[0].max_temperature_c, case.launches[0].unknown) == (None, ["throttles"])
 
 
+def test_a_launch_that_no_sample_saw_on_the_gpu_has_no_peak(gpus, tmp_path):
+    assert "peak_gpu_memory" not in run(tmp_path, "sampled")[0]
+
+
 def test_a_disturbed_launch_is_repeated_and_the_report_says_so(gpus, tmp_path):
     results, _, report = run(tmp_path, f"put reasons $((launch == 1 ? {THERMAL} : 0))")
     assert (results["value"].values, results["value"].disturbed) == ([2], {})
@@ -57,7 +61,9 @@ def test_one_that_stays_disturbed_is_kept_and_marked(gpus, tmp_path):
     results, _, report = run(tmp_path, f"put reasons {THERMAL}", "repeat: 2")
     assert results["value"].values == [3, 4]
     assert results["value"].disturbed == dict.fromkeys([0, 1], "thermal throttling")
-    assert "2 of 2 launches disturbed by thermal throttling: kept, and never gated" in report
+    assert (
+        "2 of 2 launches disturbed by thermal throttling: kept, and no proof of a change" in report
+    )
 
 
 def test_a_disturbed_launch_outlives_a_repeat_that_crashes(gpus, tmp_path):
@@ -102,7 +108,7 @@ def test_peak_host_memory_is_the_launchs_own(tmp_path):
     shard, _ = measure(tmp_path, f"benchmarks: {{big: {{run: {big}}}, small: {{run: sleep 0.5}}}}")
     peaks = {r.benchmark: r.value for r in shard.results if r.metric == "peak_host_memory"}
     assert 204.8e6 < peaks["big"] < 240e6
-    assert peaks["small"] < 10e6
+    assert "small" not in peaks, "it is below what can be seen"
 
 
 def test_the_environment_has_the_packages_and_only_allowed_variables(gpus, tmp_path):

@@ -5,7 +5,6 @@ import re
 import sys
 
 import pytest
-from rig.engine import Engine
 from rig.repository import Repository, git
 from suites import shard_in
 from support import wheel
@@ -51,7 +50,7 @@ def test_rounds_are_balanced_share_seeds_and_end_when_each_series_is_decided(pai
     )
 
     assert verdicts == {"slower": "regressed", "same": "unchanged"}
-    assert {r.benchmark: len(r.rounds) for r in pair.shard.results if r.gate} == {
+    assert {r.benchmark: r.paired.rounds for r in pair.shard.results if r.gate} == {
         "slower": 11,
         "same": 5,
     }
@@ -76,7 +75,9 @@ def test_undecided_is_inconclusive(pair):
     assert pair({"step": STEP}, {"time": "1"}, {"time": "2"}, "--max-rounds", "6") == {
         "step": "inconclusive"
     }
-    assert "proof of any change takes 10 rounds" in pair.done.stdout
+    assert (
+        "proof takes 10 rounds or more, and it had 6 rounds. Raise --max-rounds" in pair.done.stdout
+    )
 
 
 def test_max_time_is_shared_so_that_every_case_is_measured(pair):
@@ -117,28 +118,18 @@ def test_budgets_and_exact_metrics_come_from_the_suite(pair):
     }
     verdicts = pair(cases, {"time": "1"}, {"time": "1.1"})
     assert verdicts == {"exact": "regressed", "ceiling": "regressed", "allowed": "unchanged"}
-    assert len(pair.shard.results[0].rounds) == 1
+    assert pair.shard.results[0].paired.rounds == 1
 
 
-def test_each_side_has_its_own_setup_container_and_server_on_the_same_gpu(pair, gpus, tmp_path):
-    engine = Engine(tmp_path / "engine")
+def test_each_side_has_its_own_setup_and_server_and_the_evidence_of_the_same_gpu(pair, gpus):
     listen = f'exec "{sys.executable}" -S -m http.server --bind 127.0.0.1 {{{{ port }}}}'
-    server = f"echo $(cat built) >> {tmp_path}/log; {listen}"
-    case = STEP | {
-        "setup": "cp time built",
-        "run": "cat built",
-        "server": server,
-        "container": "i",
-        "gpus": 1,
-    }
-    pair(
-        {"step": case}, {"time": "1"}, {"time": "2"}, "--max-rounds", "2", env={"PATH": engine.path}
-    )
+    server = f"echo $(cat built) >> $LOG; {listen}"
+    case = STEP | {"setup": "cp time built", "run": "cat built", "server": server, "gpus": 1}
+    pair({"step": case}, {"time": "1"}, {"time": "2"}, "--max-rounds", "2")
     assert re.fullmatch("(121|212){2}", "".join(pair.log()))
-    assert [call[call.index("--gpus") + 1] for call in engine.calls("run")] == [
-        '"device=GPU-00aa"'
-    ] * 2
     assert (pair.shard.results[0].values, pair.shard.results[0].base_values) == ([2] * 4, [1] * 4)
+    (record,) = pair.shard.cases
+    assert [each.gpus for each in (*record.launches, *record.base_launches)] == [["GPU-00aa"]] * 8
 
 
 @pytest.mark.parametrize("is_replayed", [False, True])

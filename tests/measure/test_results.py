@@ -92,7 +92,7 @@ def test_a_benchmark_gets_no_token_and_its_output_is_no_workflow_command(tmp_pat
     job = {"GITHUB_ACTIONS": "true", "GITHUB_OUTPUT": tmp_path / "outputs", "KEPT": "kept"}
     tokens = dict.fromkeys(["GITHUB_TOKEN", "GH_TOKEN", "GHBENCH_INPUT_TOKEN"], "made-up-token")
     suite = "benchmarks: {b: {run: 'env > seen; printf ::error::forged'}}"
-    _, done = measure(tmp_path, suite, env=job | tokens)
+    _, done = measure(tmp_path, suite, "--show-output", env=job | tokens)
     seen = (tmp_path / "seen").read_text()
     assert "KEPT=kept" in seen and "made-up-token" not in seen and "GITHUB_OUTPUT" not in seen
     first, *between, last = done.stderr.splitlines()

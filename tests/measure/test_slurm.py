@@ -40,7 +40,7 @@ def suite(slurm=(), **benchmarks):
 @pytest.fixture
 def hanging(tmp_path):
     write_suite(tmp_path, suite(first=FIRST, endless=ENDLESS, last=FIRST))
-    job = start("run", cwd=tmp_path)
+    job = start("run", "--show-output", cwd=tmp_path)
     assert "streamed\n" in iter(job.stderr.readline, "")
     wait_until((tmp_path / "pid").exists)
     yield job
@@ -55,9 +55,9 @@ def test_the_shard_runs_in_one_allocation_with_its_gpus_and_without_the_token(gp
     number = (tmp_path / "seen").read_text().split()[0]
     assert (tmp_path / "seen").read_text().split() == [
         number,
-        "GPU-00aa",
+        "0",
         number,
-        "GPU-00aa,GPU-11aa",
+        "0,1",
     ]
     assert f"Slurm job {number} is completed" in done.stderr
     assert shard.results[0].testbed == "nvidia-h100"
@@ -138,4 +138,4 @@ def test_the_serving_example_with_its_container_and_slurm_keys(ghbench, tmp_path
 def test_cpus_and_memory_are_asked_for_and_all_gpus_are_the_nodes(gpus, tmp_path):
     look = {"run": "echo $SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE $CUDA_VISIBLE_DEVICES > seen"}
     measure(tmp_path, suite({"cpus": 2, "memory": "1MiB"}, b=look | {"gpus": "all"}))
-    assert (tmp_path / "seen").read_text() == "2 1 GPU-00aa,GPU-11aa\n"
+    assert (tmp_path / "seen").read_text() == "2 1 0,1\n"

@@ -27,7 +27,7 @@ HANGS_ON_SECOND_LAUNCH = """
 @pytest.fixture
 def hanging(tmp_path):
     write_suite(tmp_path, HANGS_ON_SECOND_LAUNCH)
-    process = start("run", cwd=tmp_path, env={"TMPDIR": tmp_path})
+    process = start("run", "--show-output", cwd=tmp_path, env={"TMPDIR": tmp_path})
     wait_until((tmp_path / "pid").exists)
     pid = int((tmp_path / "pid").read_text())
     yield process, pid

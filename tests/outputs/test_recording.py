@@ -113,8 +113,8 @@ def test_workers_spread_over_leased_gpus_as_their_memory_allows(record, gpus, tm
     body += 'while len(open("ran").readlines()) < 3: time.sleep(0.02)\nreturn 1'
     record("a", body, "abcdef", "--gpus", "all", "--workers", 2, "--gpu-memory", "10GiB")
     assert Counter(gpu for gpu, _ in set(map(tuple, ran(tmp_path)))) == {
-        "GPU-00aa": 2,
-        "GPU-11aa": 1,
+        "0": 2,
+        "1": 1,
     }
 
 

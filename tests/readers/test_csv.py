@@ -145,3 +145,24 @@ def test_an_export_reads_back(name, value, param):
 def test_a_row_of_only_numbers_under_units_is_a_table(read):
     results = read("throughput (MB/s),size (B)\n2.529,100\n").results
     assert [(r.metric, r.values) for r in results] == [("throughput", [2529e3]), ("size", [100])]
+
+
+@pytest.mark.parametrize(
+    ("column", "good", "bad"),
+    [
+        ("errors", "0", "96"),
+        ("error", "", "OOM"),
+        ("success", "true", "false"),
+        ("exit_code", "0", "1"),
+    ],
+)
+def test_a_tables_own_mark_of_failure_fails_its_row(read, column, good, bad):
+    run = read(f"name,time_ms,{column}\na,1,{good}\nb,2,{bad}\n")
+    assert ({r.benchmark for r in run.results}, [c.name for c in run.failed_cases]) == (
+        {"a"},
+        ["b"],
+    )
+
+
+def test_an_error_that_is_a_measurement_is_no_failure(read):
+    assert not read("name,time_ms,error\na,1,0.003\n").failed_cases

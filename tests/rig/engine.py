@@ -40,26 +40,14 @@ def execute(containers: Path, arguments: list[str]) -> int:
     return subprocess.run(command, cwd=folder, env=env, start_new_session=True).returncode
 
 
-def start_monitor(container: Path) -> None:
-    """As Podman's conmon: a daemon that lasts as long as the container, and takes it along."""
-    script = 'trap \'rm "$0"\' TERM; while [ -e "$0" ]; do sleep 0.1; done'
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    subprocess.Popen(["sh", "-c", script, container], env={}, start_new_session=True, **quiet)
-
-
 def main(folder: Path, command: str, *arguments: str) -> int:
     with (folder / "calls").open("a") as calls:
         calls.write(json.dumps([command, *arguments]) + "\n")
     containers = folder / "containers"
     if command == "exec":
         return execute(containers, list(arguments))
-    if command == "run" and "absent:latest" in arguments:
-        print("Error response from daemon: manifest unknown", file=sys.stderr)
-        return 125
     if command == "run":
         (containers / arguments[arguments.index("--name") + 1]).touch()
-    if command == "run" and Path(folder, "podman").exists():
-        start_monitor(containers / arguments[arguments.index("--name") + 1])
     if command == "top":
         print("PID", *(path.name for path in folder.glob("pids/*")), sep="\n")
     if command == "rm":

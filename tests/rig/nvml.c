@@ -90,6 +90,14 @@ nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t *memory) 
     memory->free = memory->total - memory->used;
     return NVML_SUCCESS;
 }
+nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *memory) {
+    nvmlMemory_t old;
+    if (nvmlDeviceGetMemoryInfo(device, &old) || !number(ID(device), "reserved", &memory->reserved))
+        return NVML_ERROR_NOT_SUPPORTED;
+    memory->total = old.total, memory->free = old.free, memory->used = old.used - memory->reserved;
+    return NVML_SUCCESS;
+}
+nvmlReturn_t nvmlDeviceGetNumaNodeId(nvmlDevice_t device, unsigned *out) { NUMBER("numa", *out); }
 nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t *out) {
     NUMBER("utilization", out->gpu);
 }

@@ -21,7 +21,7 @@ def noisy(level, count, noise=0.01, seed=0):
         ([90], "higher", "regressed"),
         ([101], "lower", "unchanged"),
         ([110], None, "inconclusive"),
-        ([110, 100], "lower", "unchanged"),
+        ([110, 100.1], "lower", "inconclusive"),
         ([103.5], "lower", "unchanged"),
         ([103.5, 103.5], "lower", "regressed"),
         ([math.nan], "lower", "inconclusive"),
@@ -32,7 +32,7 @@ def test_against_a_quiet_history(new, better, verdict):
 
 
 def test_each_series_has_its_own_threshold():
-    assert judge(noisy(100, 40, noise=0.08), [110], "lower").verdict == "unchanged"
+    assert judge(noisy(100, 40, noise=0.08), [110], "lower").verdict == "inconclusive"
     assert judge([100] * 40, [100.5], "lower").verdict == "unchanged"
 
 
@@ -83,3 +83,17 @@ def test_lasting_steps_are_found_and_spikes_are_not():
 @pytest.mark.parametrize("step", [16, 191, 192, 208, 240, 256, 984])
 def test_a_step_is_found_once_wherever_it_lies_in_a_long_series(step):
     assert change_points(noisy(100, step) + noisy(110, 1000 - step, seed=1)) == [step]
+
+
+@pytest.mark.parametrize("age", range(1, 20))
+def test_one_step_does_not_blind_it_to_the_next(age):
+    history = noisy(100, 25, 0.002) + noisy(130, age, 0.002, seed=1)
+    found = [judge(history, [new], "lower") for new in (130, 143)]
+    assert [each.verdict for each in found] == ["unchanged", "regressed"]
+    assert found[0].old == pytest.approx(130, rel=0.01)
+
+
+@pytest.mark.parametrize("gap", range(1, 12))
+def test_nor_do_two(gap):
+    history = noisy(100, 25, 0.002) + noisy(130, gap, 0.002) + noisy(170, 3, 0.002)
+    assert judge(history, [187], "lower").verdict == "regressed"

@@ -11,7 +11,8 @@ from ghbench.stats.paired import (
     judge_rounds,
     round_budget,
 )
-from ghbench.stats.repeats import judge_repeats, t_quantile
+from ghbench.stats.repeats import judge_repeats
+from ghbench.stats.student import t_quantile
 
 SHARE = error_share(20, 1)
 

@@ -34,6 +34,7 @@ jobs:
 {steps}
         with:
           fail-on: regression
+          max-time: 30m
           record: false
 
   trunk:
@@ -73,9 +74,10 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-def suite_text(draft: Draft) -> str:
+def suite_text(draft: Draft, leases_gpu: bool) -> str:
     python = {"python": {"install": list(dict.fromkeys(draft.install))}} if draft.install else {}
-    content = python | {"defaults": {"repeat": 3, "timeout": "30m"}, "benchmarks": draft.benchmarks}
+    defaults = {"repeat": 3, "timeout": "30m", **({"gpus": 1} if leases_gpu else {})}
+    content = python | {"defaults": defaults, "benchmarks": draft.benchmarks}
     return f"# yaml-language-server: $schema={_SCHEMA}\n{_yaml(content)}"
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ghbench.commands.declaration import option
-from ghbench.errors import MachineError
 from ghbench.git.checkout import Checkout
 from ghbench.git.remote import Remote
 from ghbench.github import context
@@ -31,10 +30,8 @@ class AccessOptions:
         return self.remote_at(url) if url else None
 
     def api(self) -> "Api":
-        try:
-            from ghbench.github.api import Api
-        except ImportError:
-            raise MachineError("GitHub's API needs: pip install 'ghbench[actions]'") from None
+        from ghbench.github.api import Api  # PyGithub is slow to import
+
         github = context.current()
         assert github
         return Api(github, self.token)

@@ -1,5 +1,6 @@
 """Measure, judge, record and report, in one step. On a pull request, the run is paired."""
 
+import contextlib
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,10 +14,13 @@ from ghbench.commands.record import record
 from ghbench.commands.reporting import report
 from ghbench.commands.run import measure
 from ghbench.compare.baseline import Baseline
-from ghbench.compare.comparison import compare
+from ghbench.compare.comparison import Comparison, compare
+from ghbench.errors import MachineError
+from ghbench.files import write_atomically
 from ghbench.github import context, workflow
 from ghbench.history.history import History
-from ghbench.model.run import Run
+from ghbench.model.merging import standing_proofs
+from ghbench.model.run import RUN_FILE, Run
 from ghbench.publish.docs import DashboardPlan, page_and_dashboard
 from ghbench.publish.ownership import write_into
 from ghbench.publish.site import standalone_site
@@ -45,27 +49,57 @@ class Options(VerdictOptions, PairingOptions):
         return False
 
     def subject(self, run: Run) -> str:
-        """Each job of a matrix judges on its own, so each has its own comment."""
-        return " ".join(filter(None, [super().subject(run), self.job_matrix]))
+        """Each job of a matrix, and each call of a reusable workflow, has its own comment."""
+        settings = (f"{name}={value}" for name, value in self.set)
+        own = [
+            self.job_matrix,
+            *self.select,
+            *settings,
+            self.testbed,
+            run.shards[0].environment.gpu,
+        ]
+        return " ".join(filter(None, [super().subject(run), *own]))
 
 
 def main(options: Options) -> None:
     options.check_store()
-    run, site = _measure(options), options.output / "site"
+    run, margin = _measure(options), options.deciding_margin
+    _keep_earlier_proofs(run, options)
     # A paired verdict needs no history, so it is delivered before one can fail.
-    comparison = options.judge(run, Baseline()) if run.is_wholly_paired else None
+    comparison = options.judge(run, Baseline(), margin) if run.is_wholly_paired else None
     with options.open() as history:
-        comparison = comparison or options.judge(run, _baseline(history, run, options))
+        comparison = comparison or options.judge(run, _baseline(history, run, options), margin)
+        write_atomically(options.output / RUN_FILE, run.to_json())
         # Also when the gate fails, or one regression would freeze the baseline for good.
         if options.record:
             report([Paragraph(record(history, [run], options))])
-        lineage = options.lineage(run.commit_sha, options.measured_checkout)
-        plan = DashboardPlan(lineage, trunk_only=not options.is_local_default)
-        docs, dashboard = page_and_dashboard(history, run, FigureOptions(), plan, comparison)
+        try:
+            _build_site(history, run, comparison, options)
+        except MachineError as error:
+            workflow.warn(f"no site was built: {error}")
+    options.gate(comparison)
+
+
+def _keep_earlier_proofs(run: Run, options: Options) -> None:
+    """So that a job cannot be run again until noise hides its regression."""
+    if run.run_id and run.shards[0].attempt > 1 and run.shards[0].pairing:
+        with contextlib.suppress(MachineError), options.open() as history:
+            earlier = history.find(run.run_id)
+            own = {result.key for result in run.results}
+            proofs = standing_proofs([earlier] if earlier else [], run.results)
+            run.earlier_proofs = [proof for proof in proofs if proof.key in own]
+
+
+def _build_site(history: History, run: Run, comparison: Comparison, options: Options) -> None:
+    site, lineage = (
+        options.output / "site",
+        options.lineage(run.commit_sha, options.measured_checkout),
+    )
+    plan = DashboardPlan(lineage, trunk_only=not options.is_local_default)
+    docs, dashboard = page_and_dashboard(history, run, FigureOptions(), plan, comparison)
     write_into(site, standalone_site(docs, dashboard))
     workflow.set_outputs(site_dir=site)
     report([Paragraph(f"The site is in {site / 'index.html'}")])
-    options.gate(comparison)
 
 
 def _baseline(history: History, run: Run, options: Options) -> Baseline:
@@ -92,7 +126,7 @@ def _measure(options: Options) -> Run:
 def _suspects(plan: Plan, run: Run, options: Options) -> list[Case]:
     """What history cannot judge is suspect too."""
     with options.open() as history:
-        comparison = compare(run, _baseline(history, run, options))
+        comparison = compare(run, _baseline(history, run, options), margin=options.deciding_margin)
     doubtful = comparison.having("regressed", "inconclusive", "new")
     names = {outcome.case for outcome in doubtful if outcome.gate}
     return select(plan.cases, sorted(names)) if names else []

@@ -9,10 +9,12 @@ from ghbench.adopt.draft import Draft
 from ghbench.adopt.texts import suite_text, workflow_text
 from ghbench.commands.declaration import option
 from ghbench.commands.planning import DEFAULT_SUITE
+from ghbench.commands.reading import DEFAULT_OUTPUT
 from ghbench.commands.reporting import report
 from ghbench.errors import BadInput
 from ghbench.files import write_atomically
 from ghbench.git.checkout import find_checkout
+from ghbench.machine.gpus.detect import find_gpus
 from ghbench.report.blocks import Bullets, Code, Paragraph
 from ghbench.suite.cases import expand_suite
 from ghbench.suite.document import parse_document
@@ -45,14 +47,27 @@ def main(options: Options) -> None:
     draft = Draft() if has_suite else _found(root, options)
     draft.runs_on = list(options.runs_on) or draft.runs_on
     branch = (checkout and (checkout.default_branch or checkout.branch)) or "main"
-    files = {} if has_suite else {DEFAULT_SUITE: suite_text(draft)}
+    has_gpu = bool(find_gpus().gpus)
+    if not (has_suite or has_gpu):
+        draft.notes.append("On a GPU runner, add `gpus: 1` under `defaults`, to lease an idle GPU.")
+    files = {} if has_suite else {DEFAULT_SUITE: suite_text(draft, has_gpu)}
     for path, text in files.items():
         expand_suite(parse_document(f"the new {path}", text), {}, {})
     files[WORKFLOW] = workflow_text(draft, branch, options.deploy)
     for path, text in files.items():
         write_atomically(root / path, text)
-    done = Bullets([*draft.notes, *(f"Wrote {path}." for path in files)])
+    done = Bullets([*draft.notes, *(f"Wrote {path}." for path in files), *_ignore_output(root)])
     report([done, Paragraph(f"Try it in {root}, then commit and push:"), Code("ghbench ci")])
+
+
+def _ignore_output(root: Path) -> list[str]:
+    file, line = root / ".gitignore", f"{DEFAULT_OUTPUT}/".encode()
+    before = file.read_bytes() if file.is_file() else b""
+    if line[:-1] in before:
+        return []
+    with file.open("ab") as opened:
+        opened.write(b"\n" * (before[-1:] not in (b"", b"\n")) + line + b"\n")
+    return [f"Added {line.decode()} to .gitignore."]
 
 
 def _found(root: Path, options: Options) -> Draft:

@@ -8,14 +8,15 @@ from ghbench.commands.declaration import option
 from ghbench.commands.notifying import NotifyingOptions
 from ghbench.commands.reporting import report
 from ghbench.compare.baseline import Baseline
-from ghbench.compare.comparison import Comparison, FailOn, compare
+from ghbench.compare.comparison import Comparison, compare
 from ghbench.errors import CheckFailed, MachineError
 from ghbench.files import write_atomically
 from ghbench.git.checkout import Checkout
 from ghbench.github import workflow
 from ghbench.history.history import History
-from ghbench.model.run import Run
+from ghbench.model.run import DEFAULT_MARGIN, Gate, Run
 from ghbench.model.units import parse_share
+from ghbench.model.verdict import FailOn
 from ghbench.report import markdown
 from ghbench.report.blocks import Block
 from ghbench.report.comparison import comparison_report, headline
@@ -40,15 +41,29 @@ class VerdictOptions(NotifyingOptions):
             moved = [result.model_copy(update={"testbed": testbed}) for result in run.results]
             run = run.model_copy(update={"results": moved, "run_id": "on another testbed"})
         # On a laptop, the run before this one is the one to compare with, whatever its branch.
-        baseline = history.baseline(run, lineage, trunk_only=not self.is_local_default)
+        branch = run.pr.base_branch if run.pr else run.branch
+        is_trunks = self.is_local_default or branch in self.trunk_branches()
+        baseline = history.baseline(
+            run, lineage, trunk_only=not self.is_local_default, branch=None if is_trunks else branch
+        )
         baseline.testbed = testbed
         return baseline
 
-    def judge(self, run: Run, baseline: Baseline) -> Comparison:
-        """Compares, and delivers the verdict: to files first, since a comment may fail."""
-        comparison = compare(run, baseline, self.max_change)
+    def judge(self, run: Run, baseline: Baseline, margin: float = DEFAULT_MARGIN) -> Comparison:
+        """Notes the outcome in `run`, and delivers it: the comment last, since it may fail."""
+        comparison = compare(run, baseline, self.max_change, margin)
         if comparison.regressions or comparison.suspects or comparison.undecided:
             comparison.accepted_by = self.accepting_label()
+        for shard in run.shards:
+            own = {result.key for result in run.results if result.shard == shard.name}
+            shard.gate = Gate(
+                fail_on=self.fail_on,
+                passed=not comparison.fails(self.fail_on),
+                headline=headline(comparison),
+                max_change=self.max_change,
+                accepted_by=comparison.accepted_by,
+                earlier_steps=[step for step in comparison.earlier_steps if step.key in own],
+            )
         blocks = comparison_report(comparison, run)
         self._write(comparison, blocks)
         report(blocks)

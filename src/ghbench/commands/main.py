@@ -74,6 +74,11 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     with workflow.commands_suspended():
         status = _exit_status()
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try again as it exits, and then exit with 120
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = status or MachineError.exit_status
     sys.exit(status)
 
 

@@ -45,7 +45,9 @@ class NotifyingOptions(TrunkOptions):
         return self.accept_label if self.accept_label.lower() in map(str.lower, labels) else None
 
     def subject(self, run: Run) -> str:
-        return ", ".join(sorted({shard.suite or shard.source for shard in run.shards}))
+        named = {result.shard: result.suite for result in run.results}
+        suites = {each.suite or named.get(each.name) or each.source for each in run.shards}
+        return ", ".join(sorted(suites))
 
     def notify(self, comparison: Comparison, run: Run, blocks: Sequence[Block]) -> None:
         github = context.current()

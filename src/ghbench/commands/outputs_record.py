@@ -21,7 +21,7 @@ from ghbench.machine.gpus.detect import find_gpus
 from ghbench.machine.host import PACKAGES_PROBE, describe_environment, detect_testbed, packages_in
 from ghbench.machine.stopping import Stop, Stopped
 from ghbench.measure.executor import lessor_for
-from ghbench.model.base import digest, slug
+from ghbench.model.base import digest
 from ghbench.model.units import format_value, parse_duration, parse_size
 from ghbench.outputs import recorder
 from ghbench.outputs.recording import Entry, Manifest, in_shard
@@ -76,12 +76,10 @@ def main(options: Options) -> None:
     cases = {name: params for name, params in everything.items() if in_shard(name, shard)}
     folder = options.output / "shard-{}-of-{}".format(*shard) if options.shard else options.output
     manifest = _manifest(options, list(cases), digest(sorted(everything)))
-    github = context.current()
-    job = slug(f"{github and github.job} {options.job_matrix}")
     workflow.set_outputs(
         recording=folder,
         artifact_suffix="shard-{}-of-{}-{}".format(*shard, manifest.attempt),
-        report_artifact=f"ghbench-outputs-report-{job}",
+        report_artifact=workflow.artifact_name("outputs-report", options.job_matrix),
     )
     done = recorder.begin(manifest, folder)
     force = Workforce(
@@ -113,7 +111,10 @@ def _manifest(options: Options, cases: list[str], case_list: str) -> Manifest:
     environment = describe_environment(inventory, ())
     try:
         probe = subprocess.run(
-            [options.python, "-c", PACKAGES_PROBE], capture_output=True, text=True
+            [options.python, "-c", PACKAGES_PROBE],
+            env=environment_for_benchmarks(),
+            capture_output=True,
+            text=True,
         )
     except OSError as error:
         raise BadInput(f"--python {options.python}: {error.strerror}") from None
@@ -145,7 +146,9 @@ def _places(options: Options, stop: Stop) -> Iterator[list[dict[str, str]]]:
         places = []
         for gpu, reading in zip(lease.gpus, lease.read(), strict=True):
             room = int((reading.memory_free or 0) // memory) if memory else options.workers
-            places += [lease.vendor.pinned(env, [gpu])] * max(1, min(options.workers, room))
+            places += [lease.vendor.pinned(env, [gpu], lease.pin_by)] * max(
+                1, min(options.workers, room)
+            )
         yield places
 
 

@@ -16,6 +16,7 @@ from ghbench.git.checkout import Checkout, find_checkout
 from ghbench.git.trees import check_out, merge_base
 from ghbench.github import context
 from ghbench.github.environment import RECIPE_VARIABLE
+from ghbench.measure.additions import added_cases
 from ghbench.model.run import Pairing
 from ghbench.model.units import parse_share
 from ghbench.suite.placeholders import names_in
@@ -62,7 +63,10 @@ class PairingOptions(PlanOptions):
             tree, commit = self._base_tree(
                 baseline, Path(folder).resolve() / plan.sides[0].tree.name
             )
-            yield self._with_base(plan.model_copy(deep=True), tree, commit)
+            plan = self._with_base(plan.model_copy(deep=True), tree, commit)
+            assert plan.shard.pairing
+            plan.shard.pairing.folder = baseline if tree == Path(baseline).resolve() else ""
+            yield plan
 
     def _base_tree(self, baseline: str, folder: Path) -> tuple[Path, str | None]:
         if baseline != AUTO and Path(baseline).is_dir():
@@ -109,9 +113,19 @@ class PairingOptions(PlanOptions):
             cases=cases * (_MATRIX_ALLOWANCE if self.job_matrix and self.is_merged_later else 1),
             margin=self.deciding_margin,
             max_rounds=self.max_rounds,
+            added=added_cases(
+                plan.cases,
+                plan.cases if self.run else self.cases_in(folder / self.suite_file.name),
+                head,
+                plan.sides[1],
+                checkout.tracks if (checkout := self.measured_checkout) else Path.exists,
+            ),
         )
         plan.shard.pairing = Pairing(
-            commit_sha=commit, margin=plan.paired.margin, has_suite=has_suite
+            commit_sha=commit,
+            margin=plan.paired.margin,
+            has_suite=has_suite,
+            cases=plan.paired.cases,
         )
         if plan.header.pr and commit:
             plan.header.pr.base_sha = commit
@@ -120,10 +134,6 @@ class PairingOptions(PlanOptions):
     @property
     def deciding_margin(self) -> float:
         return self.margin
-
-    @property
-    def is_merged_later(self) -> bool:
-        return True
 
     def _suite_is_part_of(self, head: Side) -> bool:
         """Not so for another repository that is checked out inside it."""

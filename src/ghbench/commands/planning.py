@@ -1,5 +1,6 @@
 """The options that say what to measure, and the plan that they make."""
 
+import contextlib
 import json
 import os
 import re
@@ -109,6 +110,12 @@ class PlanOptions(LeaseOptions, AccessOptions):
     branch: str | None = option("The measured branch, where git cannot tell.", metavar="NAME")
     run_id: str | None = option("By default, the workflow run's id.", metavar="ID")
     output: Path = option("The folder for run.json and the logs.", DEFAULT_OUTPUT, metavar="DIR")
+    show_output: bool = option(
+        "Prints all that the commands print. It is always in the log files.",
+        False,
+        envvar="RUNNER_DEBUG",
+        action_default="${{ runner.debug == '1' }}",
+    )
     job_matrix: str | None = option(
         "The job's matrix values as JSON, which set its shard apart.",
         metavar="JSON",
@@ -139,11 +146,20 @@ class PlanOptions(LeaseOptions, AccessOptions):
 
     @cached_property
     def expanded(self) -> ExpandedSuite:
+        return self._expand(self._document())
+
+    def cases_in(self, file: Path) -> list[Case]:
+        """None, where another tree's suite file is absent or does not take these options."""
+        with contextlib.suppress(BadInput):
+            return self._expand(parse_document(str(file), read_text(file))).cases
+        return []
+
+    def _expand(self, document: Document) -> ExpandedSuite:
         keys = ("repeat", "warmup", "timeout", "gpus", "gpu-memory")
         forced = {key: getattr(self, key.replace("-", "_")) for key in keys}
         forced = {key: value for key, value in forced.items() if value is not None}
         forced |= {} if self.container else {"container": None}
-        return expand_suite(self._document(), dict(self.set), forced)
+        return expand_suite(document, dict(self.set), forced)
 
     @property
     def _other_gpu_count(self) -> int | None:
@@ -198,10 +214,11 @@ class PlanOptions(LeaseOptions, AccessOptions):
             sides=[Side(name="head", tree=tree, folder=self._suite_folder)],
             leasing=self.leasing(self.expanded.suite.ignore_process),
             record_env=self.expanded.suite.record_env,
-            pins_by_index=self.expanded.suite.pin_by == "index",
+            pin_by=self.expanded.suite.pin_by,
             params={} if self._other_gpu_count is None else {"gpus": self._other_gpu_count},
             python=self.expanded.suite.python,
             testbed=self.testbed,
+            shows_output=self.show_output,
             deadline=deadline,
         )
 
@@ -212,7 +229,8 @@ class PlanOptions(LeaseOptions, AccessOptions):
         selection = [*self.select, *(f"--skip {skip}" for skip in self.skip)]
         plan = _words(self.expanded.suite.name, source, *selection, self.testbed)
         # A re-run job may land on other hardware, and must still replace its first attempt.
-        place = _words(github.job, self.job_matrix) if github else self._local_place()
+        hardware = "" if github and self.is_merged_later else self._local_place()
+        place = _words(github.job, self.job_matrix, hardware) if github else hardware
         overrides = [f"{name}={value}" for name, value in self.set]
         overrides += [f"gpus={self.gpus}"] * (self._other_gpu_count is not None)
         index = self.shard and f"{self.shard[0]}/{self.shard[1]}"
@@ -239,6 +257,10 @@ class PlanOptions(LeaseOptions, AccessOptions):
             + ["--no-slurm"] * (self.slurm is False)
             + ["--no-container"] * (not self.container)
         )
+
+    @property
+    def is_merged_later(self) -> bool:
+        return True
 
     def _local_place(self) -> str:
         return "" if self.testbed else detect_testbed(find_gpus())

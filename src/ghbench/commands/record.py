@@ -46,7 +46,9 @@ class Options(ReadingOptions, TrunkOptions):
 def main(options: Options) -> None:
     runs = [options.load(path) for path in expanded(options.run_file)]
     for run in runs:
-        run.commit_sha = run.commit_sha or options.commit_sha
+        # A tool names the commit that it happened to run in, and the user may know better.
+        own = run.commit_sha if run.run_id else None
+        run.commit_sha = own or options.commit_sha or run.commit_sha
         run.branch = run.branch or options.branch
         run.run_date = run.run_date or options.run_date
     with options.open() as history:

@@ -18,15 +18,13 @@ from ghbench.loading import load
 from ghbench.machine.stopping import Stop
 from ghbench.measure.executor import execute
 from ghbench.measure.slurm import execute_in_slurm, in_allocation
-from ghbench.model.base import slug
 from ghbench.model.run import RUN_FILE, Run
+from ghbench.report.blocks import Block
 from ghbench.report.comparison import comparison_report
 from ghbench.report.plan import plan_report, workflow_matrix
 from ghbench.report.results import run_report
 from ghbench.suite.plan import Plan
 from ghbench.suite.schema import SlurmSettings
-
-SHARD_ARTIFACT = "ghbench-shard"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +41,13 @@ def main(options: Options) -> None:
         return
     with options.paired(options.plan(), options.baseline) as plan:
         run = measure(plan, options)
-    report(comparison_report(compare(run, Baseline()), run) if plan.paired else run_report(run))
+    report(_outcome(run))
     fail_on_failed_cases(run)
+
+
+def _outcome(run: Run) -> list[Block]:
+    is_paired = run.shards[0].pairing
+    return comparison_report(compare(run, Baseline()), run) if is_paired else run_report(run)
 
 
 def measure(plan: Plan, options: PlanOptions) -> Run:
@@ -53,13 +56,13 @@ def measure(plan: Plan, options: PlanOptions) -> Run:
     workflow.set_outputs(
         run_file=run_file,
         output=options.output,
-        artifact_name=f"{SHARD_ARTIFACT}-{slug(plan.shard.name)}-{plan.shard.attempt}",
+        artifact_name=workflow.artifact_name("shard", plan.shard.name),
     )
     with Stop(plan.deadline).listening() as stop:
         run = _execute(plan, options, stop)
     workflow.set_outputs(failed_cases=len(run.failed_cases))
     if stop.signal:
-        report(run_report(run))
+        report(_outcome(run))
         raise Cancelled(f"cancelled. {run_file} holds what was measured", stop.signal)
     return run
 

@@ -120,7 +120,7 @@ class TrunkOptions(StoreOptions):
             return f"it is of pull request {run.pr.number}"
         if self.trunk is not None:
             return None if self.trunk else "--no-trunk was given"
-        if run.branch and run.branch not in self._trunk_branches():
+        if run.branch and run.branch not in self.trunk_branches():
             return f"it is of {run.branch}, which is not the default branch"
         if run.dirty and run.is_local:
             return "the tree had local changes"
@@ -128,7 +128,7 @@ class TrunkOptions(StoreOptions):
             return "it was measured with --set"
         return None
 
-    def _trunk_branches(self) -> set[str | None]:
+    def trunk_branches(self) -> set[str | None]:
         github = context.current()
         if known := self.default_branch or (github and github.default_branch):
             return {known}

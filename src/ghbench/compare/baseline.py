@@ -3,9 +3,18 @@
 from dataclasses import dataclass, field
 
 from ghbench.model.evidence import Environment
-from ghbench.model.result import Result, SeriesKey
+from ghbench.model.result import EarlierStep, Result, SeriesKey
 from ghbench.model.run import Run
 from ghbench.model.trend import Trend
+
+
+@dataclass
+class Latest:
+    """What the last runs of a series say beyond its values."""
+
+    definition: str | None = None
+    work: dict[str, list[float]] = field(default_factory=dict)
+    steps: list[EarlierStep] = field(default_factory=list)
 
 
 @dataclass
@@ -13,7 +22,11 @@ class Baseline:
     """From a history it has `trends`, and from one other run `results`."""
 
     trends: dict[SeriesKey, Trend] = field(default_factory=dict)
+    latest: dict[SeriesKey, Latest] = field(default_factory=dict)
+    branch: str | None = None  # whose own runs are in the trends, beside trunk's
+    is_damaged: bool = False
     results: dict[SeriesKey, Result] = field(default_factory=dict)
+    commit: str | None = None
     # What it had of the cases that the run did not leave out, and the run lacks.
     gone: list[Trend] = field(default_factory=list)
     # The newest of each testbed.
@@ -27,21 +40,19 @@ class Baseline:
 
 
 def run_as_baseline(other: Run, run: Run, testbed: str | None = None) -> Baseline:
-    baseline, left_out = Baseline(testbed=testbed), run.left_out
-    units = {baseline.key_for(result): result.unit for result in run.results}
+    baseline, left_out = Baseline(testbed=testbed, commit=other.commit_sha), run.left_out
+    keys = {baseline.key_for(result) for result in run.results}
     environments = {shard.name: shard.environment for shard in other.shards}
     for old in other.results:
         baseline.environments[old.testbed] = environments[old.shard]
         if old.value is None:
             continue
-        if units.get(old.key) == old.unit:
+        if old.key in keys:
             baseline.results[old.key] = old
-        elif old.key in units:
-            baseline.notes.append(f"{old.label} was in '{old.unit}', so it is not compared.")
         elif old.gate and (old.case or old.name) not in left_out and testbed in (None, old.testbed):
             baseline.gone.append(Trend(old, [other], [old.value], [old.deviation]))
     theirs = baseline.environments.keys()
-    if theirs and theirs.isdisjoint(key.testbed for key in units):
+    if theirs and keys and theirs.isdisjoint(key.testbed for key in keys):
         baseline.notes.append(
             f"The baseline is of another testbed. To compare with it all the same, give "
             f"--baseline-testbed {min(theirs)}."

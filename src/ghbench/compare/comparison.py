@@ -4,27 +4,26 @@ import math
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import get_args
 
 from pydantic import Field
 
+from ghbench.compare.against_history import history_view
 from ghbench.compare.baseline import Baseline
 from ghbench.compare.environments import differences
-from ghbench.compare.outcome import (
-    Outcome,
-    Reference,
-    Verdict,
-    outcome_of,
-    paired_reference,
-    run_reference,
-)
-from ghbench.errors import counted
+from ghbench.compare.likeness import counterparts, work_difference
+from ghbench.compare.outcome import Evidence, Outcome, outcome_of
+from ghbench.compare.paired import Terms, paired_finding, readings_of
+from ghbench.errors import abridge
 from ghbench.model.base import Model
-from ghbench.model.result import Result, SeriesKey
+from ghbench.model.result import EarlierStep, Result, SeriesKey
 from ghbench.model.run import DEFAULT_MARGIN, CaseRecord, Pairing, Run, RunHeader
+from ghbench.model.verdict import FailOn, Finding, Verdict
 from ghbench.stats.paired import error_share
+from ghbench.stats.repeats import judge_repeats
 
-FailOn = Literal["never", "error", "regression", "suspect"]
+NO_MEASUREMENT = "a time of zero or less is no measurement"
+_TOO_GOOD = 3  # times as fast
 
 
 class MetricMean(Model):
@@ -43,6 +42,7 @@ class Comparison(Model):
     environment_changes: list[str]
     warnings: list[str]
     accepted_by: str | None = Field(None, description="The label that accepts its regressions.")
+    earlier_steps: list[EarlierStep] = Field(default_factory=list)
 
     def having(self, *verdicts: Verdict) -> list[Outcome]:
         return [outcome for outcome in self.series if outcome.verdict in verdicts]
@@ -57,88 +57,135 @@ class Comparison(Model):
 
     @property
     def undecided(self) -> list[Outcome]:
-        """What a paired run left open."""
-        return [o for o in self.having("inconclusive") if o.gate and o.evidence == "paired"]
+        """What is inconclusive, and fails some level of the gate."""
+        return [outcome for outcome in self.having("inconclusive") if outcome.fails_from]
 
     @property
     def judged_nothing(self) -> bool:
-        """A series that had the rounds to show a large change was judged, even if left open."""
-        tested = [o for o in self.series if o.verdict != "inconclusive" or o.threshold]
-        is_judged = any(o.gate and o.evidence in ("paired", "exact", "budget") for o in tested)
+        """Whether a paired run has no gated series on both sides, other than by adding them all."""
+        verdicts = {outcome.verdict for outcome in self.series if outcome.gate}
+        is_added = verdicts == {"new"} and self.pairing and self.pairing.cases
+        is_judged = is_added or verdicts - {"new", "removed", "missing"}
         return bool(self.pairing and self.pairing.has_suite) and not is_judged
 
+    @property
+    def fails_from(self) -> FailOn | None:
+        """The first level of the gate that it fails."""
+        levels = {outcome.fails_from for outcome in self.series}
+        levels -= {"regression", "suspect"} if self.accepted_by else set()
+        levels |= {"error"} if self.failed_cases or self.shortfalls else set()
+        levels |= {"regression"} if self.judged_nothing else set()
+        return next((level for level in get_args(FailOn) if level in levels), None)
+
     def fails(self, level: FailOn) -> bool:
-        stands = not self.accepted_by
-        faults = {
-            "never": False,
-            "error": self.failed_cases or self.shortfalls or self.having("missing"),
-            "regression": (stands and self.regressions) or self.judged_nothing,
-            "suspect": stands and (self.suspects or self.undecided),
-        }
-        return any(list(faults.values())[: list(faults).index(level) + 1])
+        return self.fails_from in get_args(FailOn)[: get_args(FailOn).index(level) + 1]
 
 
-def compare(run: Run, baseline: Baseline, max_change: float | None = None) -> Comparison:
+def compare(
+    run: Run, baseline: Baseline, max_change: float | None = None, margin: float = DEFAULT_MARGIN
+) -> Comparison:
+    proofs = {result.key: result for result in run.earlier_proofs}
+    results = [_measured(result) for result in run.results if result.key not in proofs]
+    run = run.model_copy(update={"results": results})
+    history, shares = history_view(run, baseline, margin), _error_shares(run)
     pairings = {shard.name: shard.pairing for shard in run.shards if shard.pairing}
-    levels, shares = _history_references(run, baseline), _error_shares(run)
-    outcomes = []
-    for result in run.results:
-        key, share = baseline.key_for(result), shares[result.key]
-        if result.base_values:
-            margin = pairings[result.shard].margin if result.shard in pairings else DEFAULT_MARGIN
-            reference = paired_reference(result, share, margin)
-        elif result.shard in pairings and result.case in pairings[result.shard].base_failures:
-            reference = Reference(note="it fails on the base")
-        elif other := baseline.results.get(key):
-            reference = run_reference(result, other, share, DEFAULT_MARGIN)
-        else:
-            reference = levels.get(result.key, Reference())
-        outcomes.append(outcome_of(result, reference, max_change))
+    outcomes = [_proven_earlier(result, max_change) for result in proofs.values()]
+    for result in results:
+        evidence: Evidence | None = "paired"
+        if not (finding := _paired(result, pairings.get(result.shard), shares[result.key])):
+            if other := baseline.results.get(baseline.key_for(result)):
+                finding, evidence = _against_run(result, _measured(other), shares[result.key])
+            else:
+                finding = history.findings.get(result.key) or _without_baseline(baseline)
+                evidence = "history"
+        outcomes.append(outcome_of(result, finding, evidence, max_change))
+        outcomes[-1].baseline_commit = history.commits.get(result.key) or baseline.commit
+    outcomes = _with_counterparts([*outcomes, *_gone(run, baseline)], bool(baseline.trends))
+    comparable = (each for each in outcomes if each.gate and each.ending != "incomparable")
     return Comparison(
         run=RunHeader(**run.header_fields()),
-        series=[*outcomes, *_gone(run, baseline)],
+        series=outcomes,
         failed_cases=run.failed_cases,
         shortfalls=run.shortfalls,
-        means=metric_means((each.metric, each.change) for each in outcomes if each.gate),
+        means=metric_means((each.metric, each.change) for each in comparable),
         pairing=next(iter(pairings.values()), None),
         environment_changes=list(dict.fromkeys(_environment_changes(run, baseline))),
-        warnings=[*baseline.notes, *run.warnings],
+        warnings=[*_too_good(outcomes), *baseline.notes, *run.warnings],
+        earlier_steps=history.steps,
     )
+
+
+def _measured(result: Result) -> Result:
+    kept = [n for n, value in enumerate(result.values) if result.is_measurement(value)]
+    if len(kept) == len(result.values):
+        return result
+    changes = {
+        "values": [result.values[n] for n in kept],
+        "disturbed": {kept.index(n): why for n, why in result.disturbed.items() if n in kept},
+        "warnings": [*result.warnings, NO_MEASUREMENT],
+    }
+    return result.model_copy(update=changes)
+
+
+def _proven_earlier(result: Result, max_change: float | None) -> Outcome:
+    assert result.paired
+    finding = result.paired.model_copy(update={"note": "proven by an earlier attempt"})
+    return outcome_of(result, finding, "paired", max_change)
+
+
+def _paired(result: Result, pairing: Pairing | None, share: float) -> Finding | None:
+    """As it was stored. A run file of ghbench 1.0 holds only the values, which are judged here."""
+    if result.paired:
+        return result.paired
+    fails_on_base = bool(pairing and result.case in pairing.base_failures)
+    if not (result.base_values or fails_on_base):
+        return None
+    margin, cut = pairing.margin if pairing else DEFAULT_MARGIN, "it had no more. Run it again"
+    terms = Terms(share, margin, (2, 0 if result.warnings else 2), cut, fails_on_base)
+    return paired_finding(result, readings_of(result), terms)
+
+
+def _against_run(result: Result, other: Result, share: float) -> tuple[Finding, Evidence | None]:
+    old, new = other.clean_values, result.clean_values
+    if other.unit != result.unit:
+        note = f"its unit changed from '{other.unit}' to '{result.unit}'"
+        return Finding(ending="incomparable", note=note), None
+    if other.value is None:
+        return Finding(verdict="new"), None
+    if difference := work_difference([other.work], [result.work], share):
+        return Finding(ending="incomparable", old=other.value, note=difference), None
+    if other.disturbance or min(len(old), len(new)) < 2:
+        disturbed = other.disturbance and f"its baseline was disturbed by {other.disturbance}"
+        note = disturbed or "one launch does not show the noise"
+        return Finding(ending="noise", old=other.value, note=note), None
+    found = judge_repeats(old, new, result.better, share, DEFAULT_MARGIN)
+    finding = Finding(
+        verdict=found.verdict,
+        ending="noise" if found.verdict == "inconclusive" else "decided",
+        old=other.value,
+        interval=found.interval,
+        threshold=found.threshold,
+    )
+    return finding, "repeats"
+
+
+def _without_baseline(baseline: Baseline) -> Finding:
+    if not baseline.is_damaged:
+        return Finding(verdict="new")
+    note = "its baseline may be in a damaged file of the history. Restore that file"
+    return Finding(ending="unfinished", is_cleared=False, note=note)
 
 
 def _error_shares(run: Run) -> dict[SeriesKey, float]:
-    """As each shard shared the error rate out, but now over all the shards."""
-
-    def case(result: Result) -> object:
-        return result.shard, result.case or result.name
-
+    """As each shard shared the error rate out, so that a merge changes no verdict."""
     is_paired = any(result.base_values for result in run.results)
+
+    def case(result: Result) -> tuple[str, str]:
+        return result.shard if is_paired else "", f"{result.shard} {result.case or result.name}"
+
     sizes = Counter(case(r) for r in run.results if r.is_gated and (r.base_values or not is_paired))
-    return {result.key: error_share(len(sizes), sizes[case(result)]) for result in run.results}
-
-
-def _history_references(run: Run, baseline: Baseline) -> dict[SeriesKey, Reference]:
-    """A run's launches share its disturbances, so they count as one new value."""
-    found = (
-        (r, baseline.trends.get(baseline.key_for(r))) for r in run.results if not r.base_values
-    )
-    known = [(result, trend.values) for result, trend in found if trend and trend.values]
-    if not known:
-        return {}
-    from ghbench.stats.history import judge_level  # numpy is slow to import
-    from ghbench.stats.steps import SHORTEST_LEVEL, change_points_of_each
-
-    references = {}
-    steps = change_points_of_each([values for _, values in known])
-    for (result, values), own in zip(known, steps, strict=True):
-        new = [] if result.value is None else [result.value]
-        judgement = judge_level(values[max(own, default=0) :], new, result.better)
-        is_exact = result.rule and result.rule.exact
-        old = values[-1] if is_exact or judgement.old is None else judgement.old
-        note = f"{counted(len(values), 'earlier run')} of the {SHORTEST_LEVEL} that it takes"
-        is_short = len(values) < SHORTEST_LEVEL
-        references[result.key] = Reference(old, "history", judgement, note if is_short else "")
-    return references
+    cases = Counter(shard for shard, _ in sizes)
+    return {r.key: error_share(cases[case(r)[0]], sizes[case(r)]) for r in run.results}
 
 
 def _gone(run: Run, baseline: Baseline) -> Iterator[Outcome]:
@@ -150,6 +197,32 @@ def _gone(run: Run, baseline: Baseline) -> Iterator[Outcome]:
         if status != "skipped":
             verdict: Verdict = "missing" if is_missed else "removed"
             yield Outcome(**series.series_fields(), verdict=verdict, old=trend.values[-1])
+
+
+def _with_counterparts(outcomes: list[Outcome], by_history: bool) -> list[Outcome]:
+    """A series that moved to another device, or to less work, is not one removed and one new."""
+    gone, added = ([o for o in outcomes if o.gate and o.verdict == v] for v in ("removed", "new"))
+    replaced: dict[int, Outcome | None] = {}
+    for was, now, note in counterparts(gone, added):
+        old, new = gone[was], added[now].with_ending("incomparable", note)
+        new.evidence = old.evidence or ("history" if by_history else None)
+        if old.old and new.new is not None and old.unit == new.unit:
+            new.old, new.change = old.old, new.new / old.old - 1
+        replaced |= {id(old): None, id(added[now]): new}
+    return list(filter(None, (replaced.get(id(outcome), outcome) for outcome in outcomes)))
+
+
+def _too_good(outcomes: list[Outcome]) -> Iterator[str]:
+    def is_too_good(each: Outcome) -> bool:
+        low, high = sorted([each.old or 0, each.new or 0])
+        is_better = (each.new == high) == (each.better == "higher")
+        return each.gate and is_better and low > 0 and high > _TOO_GOOD * low
+
+    if labels := [each.label for each in outcomes if each.better and is_too_good(each)]:
+        yield (
+            f"{abridge(labels, 3)}: more than {_TOO_GOOD} times as good as before. Check that it "
+            "still does its work: `must-match` and `work` in the suite can check that for you"
+        )
 
 
 def metric_means(changes: Iterable[tuple[str, float | None]]) -> list[MetricMean]:

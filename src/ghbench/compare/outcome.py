@@ -1,125 +1,109 @@
-"""What became of one series, by the strongest evidence that there is for it."""
+"""What became of one series: its evidence, with the suite's limits applied."""
 
 import math
-import statistics
-from dataclasses import dataclass
 from typing import Literal
-
-from pydantic import Field
 
 from ghbench.model.result import Result, Rule, Series
 from ghbench.model.units import format_value
-from ghbench.stats.paired import fewest_rounds, judge_rounds
-from ghbench.stats.repeats import judge_repeats
-from ghbench.stats.verdict import Judgement, moved
+from ghbench.model.verdict import Ending, FailOn, Finding, Verdict
+from ghbench.stats.verdict import moved
 
-Verdict = Literal["regressed", "improved", "unchanged", "inconclusive", "new", "removed", "missing"]
 Evidence = Literal["paired", "repeats", "exact", "budget", "history"]
 
 
-class Outcome(Series):
+class Outcome(Finding, Series):
     """`gate` is false here for whatever cannot fail a job, and then `note` says why."""
 
-    verdict: Verdict
     evidence: Evidence | None = None
-    change: float | None = Field(None, description="new / old - 1")
-    old: float | None = None
     new: float | None = None
     spread: float | None = None
-    interval: tuple[float, float] | None = Field(None, description="Of the change.")
-    threshold: float | None = Field(None, description="The change that it was held against.")
-    rounds: int | None = None
-    note: str = ""
+    baseline_commit: str | None = None
 
     @property
     def is_suspect(self) -> bool:
         """Neither history nor repeats cancel the noise between runs."""
         return self.verdict == "regressed" and self.evidence in ("history", "repeats")
 
+    @property
+    def fails_from(self) -> FailOn | None:
+        """The first level of the gate that it fails. This is the gate's one rule."""
+        if self.verdict == "missing":
+            return "error"
+        if not self.gate or self.verdict not in ("regressed", "inconclusive"):
+            return None
+        if self.verdict == "regressed":
+            return "suspect" if self.is_suspect else "regression"
+        if self.ending == "incomparable":
+            return "suspect" if self.evidence == "history" else "regression"
+        if not self.is_cleared:
+            return "regression"
+        return "suspect" if self.evidence == "paired" else None
 
-@dataclass(frozen=True)
-class Reference:
-    """What a result is held against, and what the statistics make of it."""
-
-    old: float | None = None
-    evidence: Evidence | None = None
-    judgement: Judgement = Judgement("inconclusive")  # noqa: RUF009
-    note: str = ""
-
-
-def paired_reference(result: Result, share: float, margin: float) -> Reference:
-    limit = result.rule and result.rule.max_change
-    judgement = judge_rounds(result.rounds, result.better, share, limit or margin)
-    note = ""
-    if judgement.verdict == "inconclusive" and judgement.threshold is None:
-        note = f"proof of any change takes {fewest_rounds(share)} rounds"
-    return Reference(statistics.median(result.base_values), "paired", judgement, note)
-
-
-def run_reference(result: Result, other: Result, share: float, margin: float) -> Reference:
-    old, new = other.clean_values, result.clean_values
-    if other.disturbance:
-        return Reference(other.value, note=f"its baseline was disturbed by {other.disturbance}")
-    if min(len(old), len(new)) < 2:
-        return Reference(other.value, note="one launch does not show the noise")
-    return Reference(other.value, "repeats", judge_repeats(old, new, result.better, share, margin))
+    def with_ending(self, ending: Ending, note: str) -> "Outcome":
+        """As one that cannot pass, although no regression is proven."""
+        changes = {"verdict": "inconclusive", "ending": ending, "is_cleared": False}
+        return self.model_copy(update=changes | {"gate": True, "note": note})
 
 
-def outcome_of(result: Result, reference: Reference, max_change: float | None = None) -> Outcome:
-    old, new, judgement = reference.old, result.value, reference.judgement
-    change = new / old - 1 if old and new is not None else None
-    if reference.evidence == "paired" and change is not None and judgement.change is not None:
-        change = judgement.change if min(*result.values, *result.base_values) > 0 else change
+def outcome_of(
+    result: Result, finding: Finding, evidence: Evidence | None, max_change: float | None = None
+) -> Outcome:
+    old, new, rule = finding.old, result.value, result.rule or Rule()
+    change = finding.change
+    if change is None and old and new is not None:
+        change = new / old - 1
     outcome = Outcome(
         **result.series_fields(),
-        verdict="new" if old is None else judgement.verdict,
-        evidence=reference.evidence,
-        change=change if change is None or math.isfinite(change) else None,
-        old=old,
+        **dict(finding) | {"change": change if math.isfinite(change or 0) else None},
+        evidence=None if old is None else evidence,
         new=new,
         spread=result.deviation,
-        interval=judgement.interval,
-        threshold=judgement.threshold,
-        rounds=judgement.samples if reference.evidence == "paired" else None,
-        note=reference.note,
     )
     if new is None:
         return _without_value(outcome, result)
-    rule = result.rule or Rule()
-    if not result.disturbance and (broken := _broken_limit(new, rule, result.unit)):
+    if broken := _broken_limit(new, rule, result.unit):
+        if result.disturbance:
+            return outcome.with_ending("unfinished", f"{broken}, but disturbed. Run it again")
         return _by_rule(outcome, "regressed", "budget", broken)
-    if reason := _why_ungated(result):
+    if reason := _why_ungated(result, evidence):
         outcome.gate, outcome.note = False, reason
         if outcome.verdict in ("regressed", "improved"):
             outcome.verdict = "inconclusive"
         return outcome
-    if old is None:
+    if old is None or outcome.ending == "incomparable" or result.disturbance:
         return outcome
     if rule.exact:
+        verdict = _moved(new > old, outcome)
         is_same = math.isclose(old, new, rel_tol=1e-12)
-        outcome = _by_rule(
-            outcome, "unchanged" if is_same else moved(new > old, result.better), "exact"
-        )
+        outcome = _by_rule(outcome, "unchanged" if is_same else verdict, "exact")
     limit = max_change if rule.max_change is None else rule.max_change
     return outcome if limit is None else _within(outcome, limit, old, new)
 
 
 def _without_value(outcome: Outcome, result: Result) -> Outcome:
-    """In a paired run, a series that head does not even mention has been removed."""
-    was_dropped = result.base_values and not result.warnings
-    is_missed = outcome.old is not None and result.gate
-    outcome.verdict = "removed" if was_dropped else "missing" if is_missed else "inconclusive"
-    outcome.gate = outcome.verdict != "inconclusive"
-    outcome.evidence, outcome.note = None, "" if was_dropped else "its value is absent"
-    return outcome
+    """An absent value passes only where nothing was expected of it."""
+    outcome.evidence = None
+    if outcome.verdict == "removed" or (not result.warnings and outcome.ending == "unfinished"):
+        return outcome
+    outcome.note = "its value is absent"
+    if result.gate and outcome.old is not None:
+        return outcome.model_copy(update={"verdict": "missing"})
+    if result.rule:
+        return outcome.with_ending("unfinished", "it has a limit, and its value is absent")
+    return outcome.model_copy(update={"verdict": "inconclusive", "gate": False})
 
 
-def _why_ungated(result: Result) -> str:
-    if result.disturbance:
+def _why_ungated(result: Result, evidence: Evidence | None) -> str:
+    if result.disturbance and evidence != "paired":
         return f"disturbed by {result.disturbance}"
-    if result.better is None:
-        return "its direction is unknown: set `better`"
-    return "" if result.gate else "not gated"
+    if result.is_gated:
+        return ""
+    return "not gated" if result.better else "its direction is unknown: set `better`"
+
+
+def _moved(upwards: bool, outcome: Outcome) -> Verdict:
+    """With no direction, a change either way is for the worse."""
+    return moved(upwards, outcome.better) if outcome.better else "regressed"
 
 
 def _broken_limit(value: float, rule: Rule, unit: str) -> str:
@@ -134,10 +118,12 @@ def _within(outcome: Outcome, limit: float, old: float, new: float) -> Outcome:
     """The user's limit decides whether a change for the worse is one."""
     size = math.inf if outcome.change is None else abs(outcome.change)
     upwards = new > old if outcome.change is None or old < 0 else outcome.change > 0
-    is_worse = new != old and moved(upwards, outcome.better) == "regressed"
+    is_worse = new != old and _moved(upwards, outcome) == "regressed"
     if is_worse and size > limit + 1e-12:
         if _may_be_noise(outcome, limit):
-            outcome.verdict, outcome.note = "inconclusive", "it may be beyond its allowed change"
+            outcome.verdict = "inconclusive"
+            outcome.ending = "noise" if outcome.ending == "decided" else outcome.ending
+            outcome.note = outcome.note or "it may be beyond its allowed change"
             return outcome
         outcome = _by_rule(outcome, "regressed", "budget", "beyond its largest allowed change")
     elif outcome.verdict == "regressed" or outcome.evidence in (None, "history", "repeats"):
@@ -145,6 +131,7 @@ def _within(outcome: Outcome, limit: float, old: float, new: float) -> Outcome:
             return outcome
         outcome = _by_rule(outcome, "unchanged", "budget", "within its allowed change")
     else:
+        outcome.is_cleared = True
         return outcome
     outcome.threshold = limit
     return outcome
@@ -159,17 +146,5 @@ def _may_be_noise(outcome: Outcome, limit: float) -> bool:
 
 def _by_rule(outcome: Outcome, verdict: Verdict, evidence: Evidence, note: str = "") -> Outcome:
     changes = {"verdict": verdict, "evidence": evidence, "note": note, "threshold": None}
-    return outcome.model_copy(update=changes | {"gate": True, "interval": None})
-
-
-def is_decided(result: Result, share: float, margin: float) -> bool:
-    """Whether more rounds of a paired run would be wasted on it."""
-    if not (result.gate and result.better and result.values and result.base_values):
-        return True
-    if result.rule and result.rule.exact:
-        return bool(result.rounds)
-    judgement = paired_reference(result, share, margin).judgement
-    if result.rule and result.rule.max_change and judgement.verdict == "regressed":
-        assert judgement.interval
-        return min(map(abs, judgement.interval)) > result.rule.max_change
-    return judgement.verdict != "inconclusive"
+    decided = {"ending": "decided", "is_cleared": True, "gate": True, "interval": None}
+    return outcome.model_copy(update=changes | decided)

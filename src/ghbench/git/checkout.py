@@ -42,6 +42,9 @@ class Checkout:
                 return name
         return None
 
+    def tracks(self, path: Path) -> bool:
+        return bool(self._ask("ls-files", "--", f":(literal){path}"))
+
     def _ask(self, *arguments: str) -> str:
         reply = git(self.root, *arguments)
         return reply.text if reply.ok else ""

@@ -51,8 +51,8 @@ class Scratch:
         config = [*_SETTINGS.items(), *self.remote.config(), *config]
         return git(self.folder, *arguments, stdin=stdin, config=config)
 
-    def run(self, *arguments: str, stdin: bytes = b"") -> Reply:
-        reply = self.attempt(*arguments, stdin=stdin)
+    def run(self, *arguments: str, stdin: bytes = b"", config: Config = ()) -> Reply:
+        reply = self.attempt(*arguments, stdin=stdin, config=config)
         if not reply.ok:
             raise failure(f"run `git {arguments[0]}` on a copy of {self.remote}", reply.complaint)
         return reply

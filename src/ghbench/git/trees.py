@@ -44,18 +44,59 @@ def check_out(ref: str, folder: Path, checkout: Checkout, remote: Remote | None)
     folder.mkdir(parents=True)
     own = Scratch(folder, remote or Remote(str(checkout.root)))
     own.run("init", "--quiet", "--template=")
-    # The checkout may belong to another user, and upload-pack does not see our settings.
-    nearby = ("--upload-pack=git -c 'safe.directory=*' upload-pack", str(checkout.root), wanted)
-    if not own.attempt("fetch", "--quiet", "--no-tags", "--depth=1", *nearby).ok:
-        reply = own.fetch([wanted], "--depth=1", "--no-filter")
-        if not reply.ok:
-            raise _unknown(ref) if is_absent(reply) else failure(f"fetch {ref}", reply.complaint)
-    own.run("checkout", "--quiet", "--detach", "FETCH_HEAD")
+    _fetch(own, wanted, ref, checkout)
+    # A filter that is installed for every repository would fetch LFS files that head lacks.
+    no_filter = [(f"filter.lfs.{name}", "") for name in ("smudge", "process", "required")]
+    own.run("checkout", "--quiet", "--detach", "refs/base", config=no_filter)
     if (folder / ".gitmodules").exists() and _has_submodules(checkout):
-        own.run("submodule", "update", "--quiet", "--init", "--recursive", "--depth=1")
+        update = ("submodule", "update", "--quiet", "--init", "--recursive", "--depth=1")
+        own.run(*update, config=_submodule_settings(own.remote, checkout))
+    _fetch_large_files(own, checkout)
     found = find_checkout(folder)
     assert found
     return found
+
+
+def _fetch(own: Scratch, wanted: str, ref: str, checkout: Checkout) -> None:
+    """With the checkout's tags, and the commits that `git describe` needs to reach them."""
+    tags = git(checkout.root, "for-each-ref", "--format=%(refname)", "refs/tags").text.split()
+    depth = "--update-shallow" if tags else "--depth=1"
+    # The checkout may belong to another user, and upload-pack does not see our settings.
+    nearby = ("--upload-pack=git -c 'safe.directory=*' upload-pack", str(checkout.root))
+    fetch = ("fetch", "--quiet", "--no-tags", depth, *nearby)
+    if tags:
+        own.attempt(*fetch, "refs/tags/*:refs/tags/*")
+    if not own.attempt(*fetch, f"{wanted}:refs/base").ok:
+        commits = git(checkout.root, "rev-list", "--count", "HEAD").text if tags else "1"
+        reply = own.fetch([f"{wanted}:refs/base"], f"--depth={commits}", "--no-filter")
+        if not reply.ok:
+            raise _unknown(ref) if is_absent(reply) else failure(f"fetch {ref}", reply.complaint)
+
+
+def _submodule_settings(remote: Remote, checkout: Checkout) -> list[tuple[str, str]]:
+    """actions/checkout signs in to a submodule's SSH address with its token, over HTTPS."""
+    listed = git(checkout.root, "config", "--local", "--get-regexp", r"^(url\..*|core\.sshcommand)")
+    settings = [
+        (key, value) for key, _, value in (line.partition(" ") for line in listed.text.splitlines())
+    ]
+    if server := re.match(r"https?://(?:[^/@]+@)?([^/:]+)[^/]*/", remote.url):
+        addresses = (f"git@{server[1]}:", f"ssh://git@{server[1]}/")
+        settings += [(f"url.{server[0]}.insteadOf", each) for each in addresses if remote.token]
+    return settings
+
+
+def _fetch_large_files(own: Scratch, checkout: Checkout) -> None:
+    """Only if head has its own. What the two share is not downloaded again."""
+    store = checkout.root / git(checkout.root, "rev-parse", "--git-common-dir").text / "lfs/objects"
+    if not any(store.glob("*/*/*")):
+        return
+    # git-lfs links or copies from the store beside an alternate, and writes nothing there.
+    alternates = own.folder / ".git/objects/info/alternates"
+    alternates.parent.mkdir(exist_ok=True)
+    alternates.write_text(f"{store.parents[1]}/objects\n")
+    own.run("lfs", "install", "--local", "--skip-repo")
+    own.run("lfs", "pull")
+    alternates.unlink()
 
 
 def merge_base(branch: str, checkout: Checkout, remote: Remote | None) -> str:

@@ -62,6 +62,7 @@ class Context:
             number=number,
             head_sha=self.payload("pull_request", "head", "sha") or "",
             base_sha=self.payload("pull_request", "base", "sha") or "",
+            base_branch=self.payload("pull_request", "base", "ref") or "",
         )
 
     @property

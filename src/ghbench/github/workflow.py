@@ -1,11 +1,11 @@
 """Annotations, outputs and the job summary. Off GitHub, they are plain messages or nothing."""
 
 import contextlib
+import json
 import os
 import secrets
 import sys
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 from ghbench import console
@@ -45,14 +45,12 @@ def error(message: str) -> None:
 
 
 def _annotate(level: str, message: str) -> None:
-    if not (_resume_token and _has_toolkit()):
+    if not _resume_token:
         console.say(f"ghbench: {level}: {message}")
         return
-    from actions_toolkit.command import Command
-
+    text = console.printable(message).replace("%", "%25").replace("\n", "%0A")
     # One write, so that no other output lands where commands are heard.
-    annotation = Command(level, {}, console.printable(message))
-    console.say(f"::{_resume_token}::\n{annotation}\n::stop-commands::{_resume_token}")
+    console.say(f"::{_resume_token}::\n::{level}::{text}\n::stop-commands::{_resume_token}")
 
 
 def set_outputs(**outputs: object) -> None:
@@ -61,11 +59,11 @@ def set_outputs(**outputs: object) -> None:
         _assign("OUTPUT", name.replace("_", "-"), str(value) if isinstance(value, Path) else value)
 
 
-def artifact_name(kind: str, path: Path) -> str:
-    """Differs by job, attempt and path, since a name can be uploaded only once."""
+def artifact_name(kind: str, about: object) -> str:
+    """A name can be uploaded only once, and a reusable workflow repeats a job's id."""
     github = context.current()
     job, attempt = (github.job, github.attempt) if github else ("", 1)
-    return f"ghbench-{kind}-{slug(f'{job} {path}')}-{attempt}"
+    return f"ghbench-{kind}-{slug(f'{job} {about}')}-{attempt}-{secrets.token_hex(3)}"
 
 
 def export(name: str, value: str) -> None:
@@ -82,18 +80,12 @@ def add_summary(markdown: str) -> None:
 
 
 def _assign(file: str, name: str, value: object) -> None:
-    if os.environ.get(f"GITHUB_{file}") and _has_toolkit():
-        from actions_toolkit.file_command import prepare_key_value_message
-
-        _append(file, f"{prepare_key_value_message(name, value)}\n")
+    text = "" if value is None else value if isinstance(value, str) else json.dumps(value)
+    end = secrets.token_hex(16)
+    _append(file, f"{name}<<{end}\n{text}\n{end}\n")
 
 
 def _append(file: str, text: str) -> None:
     if path := os.environ.get(f"GITHUB_{file}"):
         with Path(path).open("a", encoding="utf-8", errors="replace") as opened:
             opened.write(text)
-
-
-def _has_toolkit() -> bool:
-    """Every action has it. A plain `pip install ghbench` does not."""
-    return find_spec("actions_toolkit") is not None

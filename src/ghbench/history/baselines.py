@@ -1,35 +1,50 @@
 """Finds each series' earlier values, reading no further back than one of them needs."""
 
+import statistics
 from collections.abc import Callable
 
-from ghbench.compare.baseline import Baseline
+from ghbench.compare.baseline import Baseline, Latest
 from ghbench.errors import abridge, counted
 from ghbench.history import order
-from ghbench.history.names import RunName
+from ghbench.history.names import TRUNK, RunName
 from ghbench.history.reader import Reader, StoredRun
 from ghbench.history.trends import gather, newest_last, points
 from ghbench.model.evidence import Environment
 from ghbench.model.result import Series, SeriesKey
-from ghbench.model.run import Run
+from ghbench.model.run import Gate, Run
 from ghbench.model.trend import Trend
 
 # The search ends after this many runs.
 MOST_RUNS = 2_000
 # A series with some values is taken to have begun where this many runs in a row lack it.
 LONGEST_GAP = 400
+_RUNS_OF_WORK = 4
 
 Ancestors = Callable[[], list[str] | None]
 Scope = tuple[str, str, str]  # source, suite and testbed
 
 
 def find_baseline(
-    reader: Reader, names: list[RunName], run: Run, ancestors: Ancestors, depth: int
+    reader: Reader,
+    names: list[RunName],
+    run: Run,
+    ancestors: Ancestors,
+    depth: int,
+    branch: str | None = None,
 ) -> Baseline:
-    """`names` are the runs to choose from, newest first."""
+    """`names` are the runs to choose from, newest first. With `branch`, only its own join trunk."""
     if not names:
         return Baseline()
     notes = []
     ancestry = ancestors()
+    if branch:
+        apart = order.along(ancestry or [], [name for name in names if name.area != TRUNK])
+        own = {
+            each.name for each in reader.runs(apart[: 2 * depth]) if each.is_usual_run_of(branch)
+        }
+        if not (names := [name for name in names if name.area == TRUNK or name in own]):
+            return Baseline()
+        branch = branch if own else None
     related = order.along(ancestry or [], names)
     if not related:
         unknown = "The commit's ancestors are unknown"
@@ -58,13 +73,39 @@ def find_baseline(
                 f"Only the newest {MOST_RUNS:,} runs were searched, and they lack "
                 f"{abridge(series.label for series in unfound)}."
             )
-    trends = {own: search.trends[key] for own, key in keys.items()}
+    trends = {old: search.trends[key] for old, key in keys.items()}
+    latest = _latest(reader, search.runs, run)
     return Baseline(
+        latest={old: latest[key] for old, key in keys.items() if key in latest},
+        branch=branch,
+        is_damaged=bool(reader.damaged),
         trends={key: newest_last(trend) for key, trend in trends.items() if trend.values},
         gone=_gone(run, search.runs, depth),
         environments=_environments(reader, search.runs, {result.testbed for result in run.results}),
         notes=[*notes, *search.unit_notes(), *reader.damaged.values()],
     )
+
+
+def _latest(reader: Reader, runs: list[StoredRun], run: Run) -> dict[SeriesKey, Latest]:
+    found: dict[SeriesKey, Latest] = {}
+    # How many more runs each series is looked for in. Its work needs several to show its spread.
+    wanted = {result.key: _RUNS_OF_WORK if result.work else 1 for result in run.results}
+    for stored in runs:
+        for columns, layout in stored.newest_attempts:
+            if not (rows := [(n, *row) for n, row in enumerate(layout) if wanted.get(row[0])]):
+                continue
+            details = stored.details_of(columns.name)
+            environment = reader.environments([columns.environment]).get(columns.environment)
+            gate = details.shard.get("gate")
+            steps = Gate.model_validate(gate).earlier_steps if gate else []
+            for row, key, series in rows:
+                wanted[key] -= 1
+                if key not in found:
+                    definition = environment.definitions.get(series.case) if environment else None
+                    found[key] = Latest(definition, {}, [step for step in steps if step.key == key])
+                for name, amounts in details.results[row].get("work", {}).items():
+                    found[key].work.setdefault(name, []).append(statistics.median(amounts))
+    return found
 
 
 def _environments(

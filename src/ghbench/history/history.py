@@ -65,13 +65,21 @@ class History:
         return new_shards
 
     def baseline(
-        self, run: Run, ancestors: Ancestors, depth: int = 60, trunk_only: bool = True
+        self,
+        run: Run,
+        ancestors: Ancestors,
+        depth: int = 60,
+        trunk_only: bool = True,
+        branch: str | None = None,
     ) -> Baseline:
-        """Each series' last `depth` values from other runs, at the commits `ancestors` gives."""
+        """Each series' last `depth` values from other runs, at the commits `ancestors` gives.
+
+        The runs of `branch` count as trunk's do.
+        """
         own = run_hash(run)
         self.reader.continue_into(run.results)
-        others = [name for name in self._newest_first(trunk_only) if name.run != own]
-        return find_baseline(self.reader, others, run, ancestors, depth)
+        others = [n for n in self._newest_first(trunk_only and not branch) if n.run != own]
+        return find_baseline(self.reader, others, run, ancestors, depth, branch)
 
     def trends(self, last: int | None = None) -> list[Trend]:
         """Every series of trunk, or of its `last` runs, by date."""

@@ -53,7 +53,11 @@ def name_for(run: Run, date: datetime, in_trunk: bool) -> RunName:
 
 def run_id(run: Run) -> str:
     """A run with no id is identified by its content."""
-    return run.run_id or f"content-{digest(run.model_dump(mode='json', exclude_defaults=True))}"
+    if run.run_id:
+        return run.run_id
+    # Without what is added to a file later, or what a later release reads from the same file.
+    added = {"shards": {"__all__": {"gate"}}, "results": {"__all__": {"work"}}}
+    return f"content-{digest(run.model_dump(mode='json', exclude_defaults=True, exclude=added))}"
 
 
 def run_hash(run: Run) -> str:

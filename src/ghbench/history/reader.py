@@ -45,6 +45,15 @@ class StoredRun:
         by_age = sorted(self.shards(), key=lambda shard: shard[0].attempt)
         return {shard[0].name: shard for shard in by_age}
 
+    def details_of(self, shard: str) -> Details:
+        return self._newest_shards()[shard][1]
+
+    def is_usual_run_of(self, branch: str) -> bool:
+        """Whether it measured that branch as it is committed, with the suite's own settings."""
+        is_changed = self.header.dirty and self.header.is_local
+        has_overrides = any(details.shard.get("overrides") for _, details in self.shards())
+        return self.header.branch == branch and not (is_changed or has_overrides)
+
     def problems(self) -> list[str]:
         """A sentence for each case that failed, and for each shard that is missing."""
         newest = self._newest_shards()

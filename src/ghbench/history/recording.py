@@ -109,7 +109,7 @@ class Recording:
 
 def _paired_outcomes(run: Run) -> dict[SeriesKey, Outcome]:
     """The base's values are not stored, so what they showed is."""
-    is_paired = any(result.base_values for result in run.results)
+    is_paired = any(result.base_values or result.paired for result in run.results)
     return {each.key: each for each in compare(run, Baseline()).series} if is_paired else {}
 
 
@@ -118,7 +118,7 @@ def _key(part: Run) -> ShardKey:
 
 
 def _content(part: Run) -> object:
-    return [result.model_dump(exclude=stored.NOT_STORED) for result in part.results], part.cases
+    return [r.model_dump(exclude={*stored.NOT_STORED, "work"}) for r in part.results], part.cases
 
 
 def _joint_header(file: _File, run: Run) -> Json:

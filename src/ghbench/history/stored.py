@@ -79,7 +79,7 @@ def decode(content: bytes) -> tuple[FirstLine, bytes]:
 
 
 def pack_header(run: Run) -> Json:
-    return _dump(run, exclude={"results", "cases", "shards"})
+    return _dump(run, exclude={"results", "cases", "shards", "earlier_proofs"})
 
 
 def pack_shard(
@@ -89,7 +89,10 @@ def pack_shard(
     [shard] = part.shards
     layout = _lines(_dump(result, include=set(Series.model_fields)) for result in part.results)
     environment = _lines([_dump(shard.environment)])
-    outcomes = [paired.get(result.key) if result.base_values else None for result in part.results]
+    outcomes = [
+        paired.get(result.key) if result.base_values or result.paired else None
+        for result in part.results
+    ]
     columns = Columns(
         name=shard.name,
         attempt=shard.attempt,

@@ -15,6 +15,7 @@ from ghbench.machine.locks import Lock, note_on, try_lock
 from ghbench.machine.stopping import Stop
 from ghbench.model.base import slug
 from ghbench.model.units import format_value
+from ghbench.suite.schema import PinBy
 
 _PROGRESS_SECONDS = 60
 
@@ -27,7 +28,7 @@ class NoGpus(MachineError):
 class Lease:
     vendor: Vendor
     locks: dict[Gpu, Lock]
-    pins_by_index: bool = False
+    pin_by: PinBy = "auto"
 
     @property
     def gpus(self) -> list[Gpu]:
@@ -37,8 +38,7 @@ class Lease:
         return self.vendor.read(self.gpus)
 
     def pinned(self, env: Mapping[str, str]) -> dict[str, str]:
-        pin = self.vendor.pinned_by_index if self.pins_by_index else self.vendor.pinned
-        return pin(env, self.gpus)
+        return self.vendor.pinned(env, self.gpus, self.pin_by)
 
     def keep_only(self, gpus: Sequence[Gpu]) -> None:
         for gpu in set(self.locks).difference(gpus):

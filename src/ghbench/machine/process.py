@@ -9,6 +9,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -22,6 +23,17 @@ Sink = Callable[[bytes], object]
 # The runner allows 7.5 s between its SIGINT and its SIGTERM, for everything that we end.
 GRACE_SECONDS = 2.0
 _TAIL_BYTES, _TAIL_LINES = 4000, 20
+_QUIET_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where a command's output goes."""
+
+    log: Path
+    is_shown: bool = True
+    on_stdout: Sink | None = None
+    on_output: Sink | None = None  # stdout and stderr
 
 
 class Process:
@@ -32,13 +44,12 @@ class Process:
         arguments: Sequence[str],
         folder: Path,
         env: Mapping[str, str],
-        log: Path,
-        on_stdout: Sink | None = None,
-        on_output: Sink | None = None,
+        output: Output,
         end_elsewhere: Callable[[Sequence[signal.Signals]], object] | None = None,
     ):
         """`end_elsewhere` ends, with the polite signals given, what is no descendant of ours."""
-        self._on_output, self._end_elsewhere = on_output, end_elsewhere
+        self._output, self._end_elsewhere = output, end_elsewhere
+        log, on_stdout = output.log, output.on_stdout
         self.exit_status: int | None = None
         self.seconds = 0.0
         self.log = log
@@ -80,8 +91,13 @@ class Process:
     def wait(self, limit: float | None, check: Callable[[], object]) -> bool:
         """Whether it exited within `limit` seconds of its start. `check` may raise to give up."""
         until = self.started + (limit or float("inf"))
+        sign_of_life = _QUIET_SECONDS
         while not self._exited.wait(max(0, min(POLL_SECONDS, until - time.perf_counter()))):
             check()
+            if not self._output.is_shown and time.perf_counter() - self.started > sign_of_life:
+                last_line = self.tail.rpartition("\n")[2][:200]
+                console.say(f"  after {sign_of_life // 60} min: {last_line or 'no output yet'}")
+                sign_of_life += _QUIET_SECONDS
             if time.perf_counter() >= until:
                 return False
         return True
@@ -132,13 +148,14 @@ class Process:
                         self._deliver(chunk, key.data)
                     else:
                         selector.unregister(key.fileobj)
-        if not self._tail.endswith(b"\n") and self._tail:
+        if self._output.is_shown and self._tail and not self._tail.endswith(b"\n"):
             console.echo(b"\n")
 
     def _deliver(self, chunk: bytes, sink: Sink | None) -> None:
         self._tail = (self._tail + chunk)[-_TAIL_BYTES:]
-        console.echo(chunk)
-        for listener in filter(None, [sink, self._on_output]):
+        if self._output.is_shown:
+            console.echo(chunk)
+        for listener in filter(None, [sink, self._output.on_output]):
             listener(chunk)
         with contextlib.suppress(OSError):  # keep draining, or a full disk would hang the command
             self._log.write(chunk)

@@ -15,7 +15,7 @@ from pathlib import Path
 from ghbench import console
 from ghbench.errors import MachineError
 from ghbench.files import cache_folder
-from ghbench.machine.process import Process
+from ghbench.machine.process import Output, Process
 from ghbench.suite.schema import PythonRecipe
 
 _BOOTSTRAP = Path(__file__).resolve().parents[3] / "bin" / "environment"
@@ -49,7 +49,7 @@ def build_python_env(
     env = _uv_settings() | activated(env, venv)
 
     def call(purpose: str, *arguments: str) -> None:
-        with Process([uv, *arguments], folder, env, log) as process:
+        with Process([uv, *arguments], folder, env, Output(log)) as process:
             process.wait(None, check)
         if process.exit_status:
             raise MachineError(f"uv could not {purpose}:\n{process.tail}")

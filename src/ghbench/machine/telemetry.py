@@ -118,10 +118,11 @@ class Watch:
 
     @property
     def peak_gpu_memory(self) -> float | None:
-        """Of the fullest GPU. With unified memory, only its processes can be added up."""
-        during = (reading for sample in self._during for reading in sample)
-        used = (r.memory_used or sum(filter(None, (r.processes or {}).values())) for r in during)
-        return max(used, default=0) or None
+        """Of the fullest GPU. None where no sample saw the launch or its server on it."""
+        during = [reading for sample in self._during for reading in sample]
+        peak, idle = (max(map(_used, each), default=0) for each in (during, self._before))
+        is_seen = peak > idle or not pids_in(during).isdisjoint(self._ours)
+        return peak if peak and is_seen else None
 
     @property
     def energy(self) -> float | None:
@@ -161,6 +162,11 @@ class Watch:
 
 def pids_in(readings: Iterable[Reading]) -> set[int]:
     return {pid for reading in readings for pid in reading.processes or ()}
+
+
+def _used(reading: Reading) -> float:
+    """With unified memory, only its processes can be added up."""
+    return reading.memory_used or sum(filter(None, (reading.processes or {}).values()))
 
 
 def _descendants() -> list[psutil.Process]:

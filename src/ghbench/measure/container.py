@@ -2,13 +2,11 @@
 
 import contextlib
 import json
-import os
 import re
 import secrets
 import shlex
 import shutil
 import signal
-import subprocess
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -16,21 +14,15 @@ from ghbench import console
 from ghbench.errors import MachineError
 from ghbench.machine.descendants import MARKER, daemons_let_go
 from ghbench.machine.locks import note_on, try_lock
-from ghbench.machine.process import Process, Sink
+from ghbench.machine.process import Output, Process
+from ghbench.measure.engine import Engine, defaults_under, find_engine, limit_options
 from ghbench.measure.failure import CaseFailed
+from ghbench.measure.stopwatch import TIMED, Stopwatch
 from ghbench.suite.schema import ContainerSettings
 
 # As PID 1, the shell also reaps what commands leave behind.
 _IDLE = "while :; do sleep 3600 & wait; done"
 _END_COMMAND = (Path(__file__).parent / "end_command.sh").read_text()
-_CLIENT_SECONDS = 60
-
-
-def find_engine(wanted: str | None) -> str:
-    for engine in [wanted] if wanted else ["docker", "podman"]:
-        if shutil.which(engine):
-            return engine
-    raise CaseFailed(f"its container needs {wanted or 'docker or podman'}, which is not on PATH")
 
 
 class Container:
@@ -60,12 +52,14 @@ class Container:
         writable = [m.split(":")[1] for m in mounts if not re.search(r"[:,]ro(,|$)", m)]
         self._stamp.touch()
         hand_back = "\n".join([self._hand_back(own), self._hand_back(writable, only_new=True)])
-        if not (lock := try_lock(locks / f"{self.engine}-{self.name}", mode=0o644)):
+        if not (lock := try_lock(locks / f"{self.engine.program}-{self.name}", mode=0o644)):
             raise MachineError(f"another job is using the name {self.name}. Run this again")
         lock.note(hand_back)
         try:
-            self._start(volumes, gpu_options, folders[0], log, check)
-            yield
+            # Podman's monitors are daemons, and the container or a command ends with its own.
+            with daemons_let_go():
+                self._start(volumes, gpu_options, folders[0], log, check)
+                yield
         finally:
             if _remove(self.engine, self.name, hand_back):
                 lock.path.unlink(missing_ok=True)
@@ -79,74 +73,70 @@ class Container:
         log: Path,
         check: Callable[[], object],
     ) -> None:
-        arguments = [
-            *(self.engine, "run", "--detach", "--rm", "--name", self.name, "--label", "ghbench"),
-            *(
-                "--pull",
-                self.settings.pull,
-                *_defaults_under(self.engine, self.settings.options),
-                *gpu_options,
-            ),
-            *(word for volume in volumes for word in ("--volume", volume)),
-            *(word for name in self.settings.pass_env for word in ("--env", name)),
-            *self.settings.options,
-            *("--entrypoint", "sh", self.settings.image, "-c", _IDLE),
-        ]
         console.say(f"Starting the container {self.name} from {self.settings.image}")
-        # Podman's monitor is a daemon, and the container ends with it.
-        with daemons_let_go(), Process(arguments, folder, self._env, log) as client:
-            client.wait(None, check)
+        for limits in limit_options():
+            arguments = [
+                *(self.engine.program, "run", "--detach", "--rm", "--name", self.name),
+                *("--label", "ghbench", "--pull", self.settings.pull),
+                *(*defaults_under(self.settings.options), *limits, *gpu_options),
+                *(word for volume in volumes for word in ("--volume", volume)),
+                *(word for name in self.settings.pass_env for word in ("--env", name)),
+                *self.settings.options,
+                *("--entrypoint", "sh", self.settings.image, "-c", _IDLE),
+            ]
+            output = Output(log, is_shown=False)
+            with Process(arguments, folder, self._env, output) as client:
+                client.wait(None, check)
+            if not (client.exit_status and "rlimit" in client.tail.lower()):
+                break
+            self.engine.remove(self.name)
         if client.exit_status:
             raise CaseFailed(
-                f"its container did not start: {self.engine} {client.how_it_ended}", client
+                f"its container did not start: {self.engine.program} {client.how_it_ended}", client
             )
         if self.output("sh", "-c", "command -v bash"):
             self._shell = ["bash", "-e", "-o", "pipefail"]
 
     def output(self, *command: str) -> str:
         """Empty if it fails."""
-        return _ask(self.engine, "exec", self.name, *command) or ""
+        return self.engine.ask("exec", self.name, *command) or ""
 
     def host_pids(self) -> set[int]:
         """Of its processes, as the GPU's driver lists them."""
-        column = ["hpid"] if self.engine == "podman" else ["-o", "pid"]
-        listing = _ask(self.engine, "top", self.name, *column) or ""
+        column = ["hpid"] if self.engine.kind == "podman" else ["-o", "pid"]
+        listing = self.engine.ask("top", self.name, *column) or ""
         return {int(word) for word in listing.split() if word.isdecimal()}
 
     def digest(self) -> str | None:
         """An image that was built here has no digest, so its id stands in."""
         with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
-            image = json.loads(_ask(self.engine, "image", "inspect", self.settings.image) or "")[0]
+            image = json.loads(self.engine.ask("image", "inspect", self.settings.image) or "")[0]
             return str((image.get("RepoDigests") or [image["Id"]])[0]).rpartition("@")[2]
         return None
 
     def start_command(
-        self,
-        command: str,
-        folder: Path,
-        variables: Mapping[str, str],
-        log: Path,
-        on_stdout: Sink | None,
-        on_output: Sink | None,
+        self, command: str, folder: Path, variables: Mapping[str, str], output: Output
     ) -> Process:
         """Ending the client would leave the command running, so it is ended from inside."""
         marker = secrets.token_hex(8)
-        pid_file = self._scratch / f"{marker}.pid"
+        pipe = self._scratch / marker
+        stopwatch = Stopwatch(pipe)
 
         def end_inside(signals: Sequence[signal.Signals]) -> None:
             script = f"{_END_COMMAND}\n{self._hand_back([self._scratch])}"
             names = " ".join(each.name.removeprefix("SIG") for each in signals)
-            arguments = ("sh", f"{MARKER}={marker}", str(pid_file), names)
-            _ask(self.engine, "exec", "--user", "0", self.name, "sh", "-c", script, *arguments)
+            arguments = ("sh", f"{MARKER}={marker}", f"{pipe}.pid", names)
+            self.engine.ask("exec", "--user", "0", self.name, "sh", "-c", script, *arguments)
+            process.seconds = stopwatch.stop() or process.seconds
 
         settings = (f"{name}={value}" for name, value in {**variables, MARKER: marker}.items())
         arguments = [
-            *(self.engine, "exec", "--workdir", str(folder)),
+            *(self.engine.program, "exec", "--workdir", str(folder)),
             *(word for setting in settings for word in ("--env", setting)),
-            *(self.name, "sh", "-c", '(echo $$ > "$0") 2>/dev/null; exec "$@"', str(pid_file)),
-            *(*self._shell, "-c", command),
+            *(self.name, "sh", "-c", TIMED, str(pipe), *self._shell, "-c", command),
         ]
-        return Process(arguments, folder, self._env, log, on_stdout, on_output, end_inside)
+        process = Process(arguments, folder, self._env, output, end_inside)
+        return process
 
     def _hand_back(self, folders: Sequence[str | Path], *, only_new: bool = False) -> str:
         """The stamp's owner is the runner's user as the container sees it, rootless or not."""
@@ -168,41 +158,14 @@ def remove_leftovers(locks: Path) -> None:
         if shutil.which(found[1]) and (lock := try_lock(path)):
             console.say(f"Removing the container {found[2]}, which a killed job left behind")
             with contextlib.suppress(OSError):  # it may be another user's file
-                if _remove(found[1], found[2], note_on(path)):
+                if _remove(Engine(found[1]), found[2], note_on(path)):
                     path.unlink()
             lock.release()
 
 
-def _remove(engine: str, name: str, hand_back: str) -> bool:
-    _ask(engine, "exec", "--user", "0", name, "sh", "-c", hand_back)
-    at_once = ["--time", "0"] if engine == "podman" else []  # it would wait 10 s for PID 1
-    return _ask(engine, "rm", "--force", *at_once, name) is not None
-
-
-def _ask(*arguments: str) -> str | None:
-    with contextlib.suppress(OSError, subprocess.SubprocessError):
-        return subprocess.run(
-            arguments,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=_CLIENT_SECONDS,
-            check=True,
-        ).stdout
-    return None
-
-
-def _defaults_under(engine: str, options: Sequence[str]) -> list[str]:
-    """Docker refuses a second network, and of other options it takes the last."""
-    has_network = any(option.startswith("--net") for option in options)
-    may_raise_limits = engine != "podman" or os.geteuid() == 0
-    return [
-        *("--user", "0:0", "--ipc", "host"),
-        *(() if has_network else ("--network", "host")),
-        *(("--ulimit", "memlock=-1") if may_raise_limits else ()),
-        *("--ulimit", "stack=67108864"),
-    ]
+def _remove(engine: Engine, name: str, hand_back: str) -> bool:
+    engine.ask("exec", "--user", "0", name, "sh", "-c", hand_back)
+    return engine.remove(name)
 
 
 def _absolute(mount: str, folder: Path) -> str:

@@ -5,7 +5,9 @@ marker=$1 leader=$(cat "$2" 2>/dev/null) signals=$3
 
 # By marker and by session, since a program that renames itself overwrites its environment.
 members() {
-  grep -lsF "$marker" /proc/[0-9]*/environ | cut -d/ -f3
+  for process in /proc/[0-9]*; do # BusyBox's grep stops at a NUL
+    tr '\0' '\n' 2>/dev/null < "$process/environ" | grep -qF "$marker" && echo "${process#/proc/}"
+  done
   [ -z "$leader" ] || grep -lsE "\) [^Z] [0-9]+ [0-9]+ $leader " /proc/[0-9]*/stat | cut -d/ -f3
 }
 

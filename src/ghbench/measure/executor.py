@@ -105,9 +105,9 @@ class _Execution:
     def _lease(self, need: GpuNeed | None, cases: list[Case]) -> Lease | None:
         if not (need and need.count):
             vendor = self.lessor.inventory.vendor
-            return Lease(vendor, {}) if need and vendor else None
+            return Lease(vendor, {}, self.plan.pin_by) if need and vendor else None
         lease = self.lessor.acquire(need.count, need.memory)
-        lease.pins_by_index = self.plan.pins_by_index
+        lease.pin_by = self.plan.pin_by
         if need.count == "all":
             self.ledger.add_params(cases, {"gpus": len(lease.gpus)})
         return lease

@@ -21,3 +21,7 @@ class CaseFailed(Exception):
 
 class Crashed(CaseFailed):
     """A command or its server died, which `retries` covers."""
+
+
+class NoResults(CaseFailed):
+    """A command ended well, and left nothing that can be read."""

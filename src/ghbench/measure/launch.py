@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ghbench.errors import BadInput
-from ghbench.loading import decode
 from ghbench.machine.process import Process
 from ghbench.machine.telemetry import Watch
-from ghbench.measure.failure import CaseFailed, Crashed
-from ghbench.measure.result_files import ResultFiles
+from ghbench.measure.failure import CaseFailed, Crashed, NoResults
+from ghbench.measure.patterns import LineSearch
+from ghbench.measure.result_files import ResultFiles, Stdout
 from ghbench.measure.workspace import Workspace
 from ghbench.model.base import slug
 from ghbench.model.evidence import GpuEvidence
@@ -26,7 +26,7 @@ from ghbench.readers.formats import read
 from ghbench.readers.identity import without_dates
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import fill_text
-from ghbench.suite.schema import STDOUT, Results
+from ghbench.suite.schema import STDOUT, Benchmark, Results
 
 Check = Callable[[], object]
 USAGE_METRICS = {"peak_gpu_memory": "B", "energy": "J", "peak_host_memory": "B"}
@@ -61,13 +61,14 @@ def run_step(
 def launch(
     case: Case, workspace: Workspace, log: Path, check: Check, watch: Watch, **given: str
 ) -> Launch:
-    settings, stdout = case.settings, bytearray()
-    with workspace.placeholders(case, **given) as values:
+    settings = case.settings
+    search = LineSearch([*settings.must_match, *settings.must_not_match])
+    with workspace.placeholders(case, **given) as values, Stdout(workspace.scratch) as stdout:
         files = None
         if settings.results and settings.results.path != STDOUT:
             files = _result_files(settings.results, workspace.side.folder, values, log)
-        on_stdout = stdout.extend if settings.results and not files else None
-        with watch, workspace.start(settings.run, settings.env, values, log, on_stdout) as process:
+        sinks = stdout.take if settings.results and not files else None, search.take
+        with watch, workspace.start(settings.run, settings.env, values, log, *sinks) as process:
             exited = process.wait(settings.run_for or settings.timeout, check)
             process.end(interrupt_first=not exited and bool(settings.run_for))
         if not exited and not settings.run_for:
@@ -77,11 +78,13 @@ def launch(
         crash = None
         if exited and process.exit_status:
             crash = Crashed(f"it {process.how_it_ended}", process)
+        elif objection := _objection(settings, search.found):
+            raise CaseFailed(objection, process)
         try:
-            readings = _read(case, files, stdout, was_stopped=not exited)
+            readings = _read(case, files or stdout, was_stopped=not exited)
         except BadInput as error:
             _keep_unread_files(Path(values["out"]), log)
-            raise crash or CaseFailed(f"no results: {error}", process) from None
+            raise crash or NoResults(f"no results: {error}", process) from None
     if crash:  # one failed test must not cost pytest's other benchmarks
         crash.delivered = Launch(readings) if readings else None
         raise crash
@@ -91,11 +94,20 @@ def launch(
     return Launch(readings, process.seconds, usage, watch.evidence())
 
 
-def _read(case: Case, files: ResultFiles | None, stdout: bytearray, was_stopped: bool) -> list[Run]:
+def _objection(settings: Benchmark, found: Mapping[str, str]) -> str | None:
+    for pattern in filter(found.__contains__, settings.must_not_match):
+        return f"its output matches `must-not-match: {pattern}`: {found[pattern]}"
+    for pattern in settings.must_match:
+        if pattern not in found:
+            return f"no line of its output matches `must-match: {pattern}`"
+    return None
+
+
+def _read(case: Case, written: ResultFiles | Stdout, was_stopped: bool) -> list[Run]:
     if not (results := case.settings.results):
         return []
     options = results.model_copy(update={"benchmark": results.benchmark or case.benchmark})
-    texts = files.new_texts() if files else {STDOUT: decode(bytes(stdout), STDOUT)}
+    texts = written.new_texts()
     if was_stopped:  # perhaps in the middle of a line
         texts = {name: _whole_lines(text) for name, text in texts.items()}
     return _kept_apart({name: read(name, text, options) for name, text in texts.items()})
@@ -133,19 +145,23 @@ def _result(case: Case, metric: str, value: float, unit: str, gate: bool = True)
 
 def _usage(case: Case, watch: Watch, process: Process | None) -> list[Result]:
     """With no `process`, it ran in a container, whose memory we cannot see."""
-    host = max(watch.peak_host_memory, _own_peak(process)) if process else None
+    host = _host_peak(process, watch.peak_host_memory) if process else None
     measured = zip(USAGE_METRICS.items(), [watch.peak_gpu_memory, watch.energy, host], strict=True)
     return [_result(case, name, v, unit, gate=False) for (name, unit), v in measured if v]
 
 
-def _own_peak(process: Process) -> int:
-    """The kernel's exact figure. A child starts with ours, so only a higher one is its own."""
-    peak = process.usage.ru_maxrss if process.exit_status is not None else 0
+def _host_peak(process: Process, sampled: int) -> int | None:
+    """The kernel's exact figure for its largest process, or the sampled sum if that is more.
+
+    A child starts with our figure, so a peak below that cannot be seen, and is not reported.
+    """
+    exact = process.usage.ru_maxrss if process.exit_status is not None else 0
     if sys.platform == "darwin":
-        return peak
+        return max(exact, sampled)
     # Not getrusage, whose figure for us starts with that of whoever started us.
     ours = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return peak * 1024 if ours and peak > 1.05 * int(ours[0]) else 0
+    peak = max(exact * 1024, sampled)
+    return peak if ours and peak > 1.05 * 1024 * int(ours[0]) else None
 
 
 def _whole_lines(text: str) -> str:

@@ -1,14 +1,17 @@
 """The results files that one launch wrote, and never those of an earlier one."""
 
+import contextlib
 import glob
 import hashlib
 import os
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from ghbench.errors import BadInput, abridge
-from ghbench.loading import decode, read_bytes
+from ghbench.loading import MOST_BYTES, decode, read_bytes, refuse_beyond_limit
 from ghbench.readers.grid import find_delimiter
+from ghbench.suite.schema import STDOUT
 
 
 class _Before(NamedTuple):
@@ -64,6 +67,35 @@ class ResultFiles:
         old, new = decode(start, str(path)), decode(rest, str(path))
         is_table = not old.lstrip().startswith(("{", "[")) and find_delimiter(old + new)
         return f"{old.partition(chr(10))[0]}\n{new}" if is_table else new
+
+
+class Stdout:
+    """A context manager that keeps a launch's stdout on disk, since it may be a whole log."""
+
+    def __init__(self, folder: Path):
+        self._file, self._size = tempfile.SpooledTemporaryFile(2**24, dir=str(folder)), 0  # noqa: SIM115
+        self._error: OSError | None = None
+
+    def __enter__(self) -> "Stdout":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with contextlib.suppress(OSError):
+            self._file.close()
+
+    def take(self, chunk: bytes) -> None:
+        self._size += len(chunk)
+        try:
+            self._file.write(chunk if self._size <= MOST_BYTES else b"")
+        except OSError as error:  # the pipe must still be drained
+            self._error = error
+
+    def new_texts(self) -> dict[str, str]:
+        refuse_beyond_limit(STDOUT, self._size)
+        if self._error:
+            raise BadInput(f"its stdout could not be kept: {self._error.strerror}")
+        self._file.seek(0)
+        return {STDOUT: decode(self._file.read(), STDOUT)}
 
 
 def _digest(content: bytes) -> bytes:

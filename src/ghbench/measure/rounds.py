@@ -6,14 +6,15 @@ import time
 from dataclasses import dataclass, field
 
 from ghbench import console
-from ghbench.compare.outcome import is_decided
+from ghbench.errors import counted
 from ghbench.measure.attempts import Attempts
 from ghbench.measure.failure import CaseFailed
 from ghbench.measure.isolation import refuse_shared_code
 from ghbench.measure.ledger import Ledger
 from ghbench.measure.repeats import measure_repeats
 from ghbench.measure.station import Station
-from ghbench.stats.paired import error_share, round_budget
+from ghbench.model.units import format_value
+from ghbench.stats.paired import round_budget
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import Words, names_in
 from ghbench.suite.plan import PairedRun
@@ -30,7 +31,7 @@ class Rounds:
 
     def measure(self, cases: list[Case]) -> None:
         """The cases of one server go through their rounds together, and so do those of none."""
-        self._attempts = Attempts(self.ledger.warn, keeps_seed=True)
+        self._attempts = Attempts(self.ledger.warn, self.settings)
         for group in grouped(cases, server_key).values():
             until = self._time_share(len(group))
             self._measure_group([case for case in group if self._prepare(case)], until)
@@ -68,12 +69,14 @@ class Rounds:
                         ]
                 finally:  # one start of a server is one sample
                     station.stop_server()
-            cases = [case for case in cases if self._goes_on(case, number)]
+            seconds = time.time() - started
+            cases = [case for case in cases if self._goes_on(case, number, seconds)]
             if not cases:
                 return
-            if 2 * time.time() - started > until:
+            if time.time() + seconds > until:
                 for case in cases:
-                    self.ledger.warn(case, f"--max-time left it only {number} of its rounds")
+                    more = format_value((self._budget(case) - number) * seconds, "s")
+                    self.ledger.cut_short(case, f"--max-time ended it. Allow up to {more} more")
                 return
 
     def _launch(self, case: Case, station: Station, number: int, pair: int) -> bool:
@@ -95,17 +98,25 @@ class Rounds:
             return
         self.ledger.fail(case, failure)
 
-    def _goes_on(self, case: Case, rounds: int) -> bool:
-        results = self.ledger.results_of(case)
-        gated = sum(result.is_gated and bool(result.base_values) for result in results)
-        share, margin = error_share(self.settings.cases, gated), self.settings.margin
-        undecided = [result for result in results if not is_decided(result, share, margin)]
-        # A decided series takes no more values, which could only unsettle it.
-        open_keys = {result.key for result in undecided}
-        self.ledger.close(r.key for r in results if r.is_gated and r.key not in open_keys)
+    def _budget(self, case: Case) -> int:
+        terms = self.ledger.terms(case)
+        assert terms
+        return self.settings.max_rounds or round_budget(terms.share)
+
+    def _goes_on(self, case: Case, rounds: int, seconds: float) -> bool:
+        undecided, left = self.ledger.close_settled(case), self._budget(case) - rounds
         names = dict.fromkeys(result.benchmark for result in undecided)
-        is_part = len(names) < len({result.benchmark for result in results if result.gate})
+        is_part = len(names) < len({r.benchmark for r in self.ledger.results_of(case) if r.gate})
         texts = (case.settings.run, *case.settings.env.values())
         if is_part and any("only" in names_in(text) for text in texts):
             self._only[case.name] = Words(names)
-        return bool(undecided) and rounds < (self.settings.max_rounds or round_budget(share))
+        if undecided and left:
+            changes = (r.paired.change for r in undecided if r.paired and r.paired.change)
+            console.say(
+                f"{self.ledger.heading(case)}: {counted(len(undecided), 'series')} open, at up to "
+                f"{max(changes, key=abs, default=0):+.1%}; at most {left * seconds:.0f} s left"
+            )
+        elif undecided:
+            limit = f"it had {counted(rounds, 'round')}. Raise --max-rounds"
+            self.ledger.cut_short(case, limit)
+        return bool(undecided and left)

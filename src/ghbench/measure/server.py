@@ -2,7 +2,6 @@
 
 import contextlib
 import http.client
-import re
 import socket
 import time
 import urllib.request
@@ -12,6 +11,7 @@ from pathlib import Path
 from ghbench import console
 from ghbench.machine.stopping import Stop
 from ghbench.measure.failure import CaseFailed, Crashed
+from ghbench.measure.patterns import LineSearch
 from ghbench.measure.workspace import Workspace
 from ghbench.model.units import format_value
 from ghbench.suite.cases import Case
@@ -19,15 +19,12 @@ from ghbench.suite.placeholders import fill_text
 from ghbench.suite.schema import ServerSettings
 
 _POLL_TIMEOUT = 2  # a cancellation waits for it
-_LONGEST_LINE = 10_000
 
 
 class Server:
     def __init__(self, settings: ServerSettings):
         self._settings = settings
-        self._fatal_patterns = [re.compile(pattern) for pattern in settings.fatal]
-        self._unfinished_line, self._refusal = b"", ""
-        self._fatal_line: str | None = None
+        self._fatal, self._refusal = LineSearch(settings.fatal), ""
 
     @contextlib.contextmanager
     def running(self, case: Case, workspace: Workspace, log: Path, stop: Stop) -> Iterator[None]:
@@ -43,15 +40,16 @@ class Server:
             console.say(f"Starting the server of {case.name}")
             command, variables = self._settings.run, case.settings.env
             with workspace.start(
-                command, variables, values, log, None, self._scan
+                command, variables, values, log, None, self._fatal.take
             ) as self._process:
                 self._wait_until_ready(stop)
                 yield
 
     def check(self) -> None:
-        if self._fatal_line is None and self._process.exit_status is None:
+        line = next(iter(list(self._fatal.found.values())), None)
+        if line is None and self._process.exit_status is None:
             return
-        ending = f"logged: {self._fatal_line}" if self._fatal_line else self._process.how_it_ended
+        ending = f"logged: {line}" if line else self._process.how_it_ended
         self._process.end()  # so that its last words are in the log's tail
         raise Crashed(f"its server {ending}", self._process)
 
@@ -85,10 +83,3 @@ class Server:
             self._refusal = str(error)
             return False
         return True
-
-    def _scan(self, chunk: bytes) -> None:
-        output = self._unfinished_line + chunk
-        self._unfinished_line = output.rpartition(b"\n")[2][-_LONGEST_LINE:]
-        for line in output.decode(errors="replace").splitlines():
-            if not self._fatal_line and any(each.search(line) for each in self._fatal_patterns):
-                self._fatal_line = line.strip()[:300]

@@ -8,7 +8,7 @@ from pathlib import Path
 from ghbench.github.environment import environment_for_benchmarks
 from ghbench.machine.python_env import activated, build_python_env
 from ghbench.machine.stopping import Stop
-from ghbench.measure.workspace import Workspace
+from ghbench.measure.workspace import Workspace, open_to_containers
 from ghbench.suite.placeholders import fill_command
 from ghbench.suite.plan import Plan, Side
 
@@ -27,6 +27,9 @@ _TAKES_A_PATH = {
 def prepare_side(plan: Plan, side: Side, scratch: Path, logs: Path, stop: Stop) -> Workspace:
     env, own = environment_for_benchmarks(), scratch / side.name
     own.mkdir()
+    if any(case.settings.container for case in plan.cases):
+        scratch.chmod(0o711)
+        open_to_containers(own)
     if plan.python:
         head, start = plan.sides[0], plan.python_folder or plan.sides[0].folder
         lines = [fill_command(line, {"tree": str(head.tree)}) for line in plan.python.install]
@@ -39,7 +42,9 @@ def prepare_side(plan: Plan, side: Side, scratch: Path, logs: Path, stop: Stop) 
         )
         build_python_env(recipe, own / "python", start, env, log, stop.check)
         env = activated(env, own / "python")
-    return Workspace(side, own, env, plan.shard.split.index if plan.shard.split else 1)
+    return Workspace(
+        side, own, env, plan.shard.split.index if plan.shard.split else 1, plan.shows_output
+    )
 
 
 def _moved(words: list[str], start: Path, head: Side, side: Side) -> Iterator[str]:

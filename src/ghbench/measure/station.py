@@ -103,11 +103,13 @@ class Station:
         workspace, inventory = self.workspace, self.lessor.inventory
         container = Container(case.settings.container, workspace.scratch, workspace.env)
         gpus = self.lease.gpus if self.lease else inventory.gpus
-        vendor = inventory.vendor
+        vendor, by = inventory.vendor, self.lease.pin_by if self.lease else "auto"
         self._container.enter_context(
             container.running(
                 [workspace.side.folder, workspace.side.tree],
-                vendor.container_options(container.engine, gpus) if vendor and gpus else [],
+                vendor.container_options(container.engine.kind, gpus, by)
+                if vendor and gpus
+                else [],
                 self.lessor.folder,
                 self.log(case, "container"),
                 self.lessor.stop.check,

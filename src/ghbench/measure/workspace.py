@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from ghbench.errors import BadInput, MachineError
 from ghbench.machine.host import PACKAGES_PROBE, packages_in
-from ghbench.machine.process import Process, Sink
+from ghbench.machine.process import Output, Process, Sink
 from ghbench.measure.container import Container
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import Words, fill_command, fill_text
@@ -24,6 +24,7 @@ class Workspace:
     scratch: Path
     env: dict[str, str]
     shard_index: int
+    shows_output: bool
     container: Container | None = None
     # How each setup ended, by what it reads.
     setups: dict[object, Exception | None] = field(default_factory=dict)
@@ -32,6 +33,8 @@ class Workspace:
     def placeholders(self, case: Case, **given: str) -> Iterator[dict[str, str]]:
         """The values for one launch, with a new, empty `out` that lasts as long."""
         with TemporaryDirectory(prefix="out-", dir=self.scratch, ignore_cleanup_errors=True) as out:
+            if self.container:
+                open_to_containers(Path(out))
             own = {"out": out, "tree": str(self.side.tree), "shard": str(self.shard_index)}
             yield (
                 {"port": str(_free_port()), "seed": "0", "only": Words()}
@@ -57,13 +60,14 @@ class Workspace:
             command = fill_command(command, values)
         except ValueError as error:  # the suite's own values were checked; `out` and `tree` are new
             raise BadInput(str(error)) from None
+        output = Output(log, self.shows_output, on_stdout, on_output)
         if self.container:
-            return self.container.start_command(command, folder, own, log, on_stdout, on_output)
+            return self.container.start_command(command, folder, own, output)
         # Found before the clock starts, and whatever the suite does to PATH.
         if not (bash := shutil.which("bash")):
             raise MachineError("commands are run by bash, which is not on PATH. Install it")
         arguments = [bash, "-e", "-o", "pipefail", "-c", command]
-        return Process(arguments, folder, self.env | own, log, on_stdout, on_output)
+        return Process(arguments, folder, self.env | own, output)
 
     def python_output(self, code: str) -> str:
         """What the benchmarks' Python prints. Empty where there is none."""
@@ -84,6 +88,11 @@ class Workspace:
 
     def packages(self) -> dict[str, str]:
         return packages_in(self.python_output(PACKAGES_PROBE))
+
+
+def open_to_containers(folder: Path) -> None:
+    """On NFS a container's root is nobody. The folder has a random name, and cannot be listed."""
+    folder.chmod(0o733)
 
 
 def _free_port() -> int:

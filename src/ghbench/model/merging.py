@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ghbench.model.result import SeriesKey
+from ghbench.model.result import Result, SeriesKey
 from ghbench.model.run import Run, RunHeader
 
 
@@ -27,16 +27,30 @@ def merge(runs: Sequence[tuple[str, Run]], wanted: RunHeader) -> Run:
             rejected += run.rejected
 
     shards = _without_overlap(_newest_attempts(accepted, rejected), rejected)
+    results = [result for shard in shards for result in shard.results]
     header = _joint_header([run for _, run in accepted])
     header |= {name: value for name, value in wanted.header_fields().items() if value}
     return Run(
         **header,
         shards=[shard.shards[0] for shard in shards],
-        results=[result for shard in shards for result in shard.results],
+        results=results,
         cases=[case for shard in shards for case in shard.cases],
         expected=next((run.expected for _, run in accepted if run.expected), None),
         rejected=list(dict.fromkeys(rejected)),
+        earlier_proofs=standing_proofs([run for _, run in accepted], results),
     )
+
+
+def standing_proofs(attempts: Iterable[Run], newest: Iterable[Result]) -> list[Result]:
+    """A proven regression stands until a later attempt decides its series, not merely retries."""
+    decided = {r.key for r in newest if r.paired and r.paired.verdict != "inconclusive"}
+    proofs = {
+        result.key: result
+        for run in attempts
+        for result in (*run.earlier_proofs, *run.results)
+        if result.paired and result.paired.verdict == "regressed" and result.key not in decided
+    }
+    return [proofs[key] for key in sorted(proofs)]
 
 
 def _commonest(values: Iterable[str | None]) -> str | None:

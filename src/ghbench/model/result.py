@@ -3,6 +3,7 @@
 import math
 import re
 import statistics
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from pydantic import Field, FiniteFloat, field_validator, model_validator
@@ -10,6 +11,7 @@ from pydantic import Field, FiniteFloat, field_validator, model_validator
 from ghbench.model.base import Model
 from ghbench.model.params import Params, case_name, params_key
 from ghbench.model.units import Better, canonical_unit, convert
+from ghbench.model.verdict import Finding
 
 DEFAULT_TESTBED = "default"
 IMPORTED = "(imported)"  # stands for the case of a result that came with another tool's history
@@ -76,6 +78,17 @@ class Series(Model):
         return {name: getattr(self, name) for name in Series.model_fields}
 
 
+class EarlierStep(Series):
+    """A change for the worse in a series' history that has not been undone."""
+
+    old: float
+    new: float
+    worst_before: float = Field(description="It is undone once the series is back at this value.")
+    last_good: str | None = Field(description="The commit of the run before it.")
+    first_bad: str | None
+    date: datetime | None
+
+
 class Rule(Model):
     """What the suite says a series must keep to."""
 
@@ -92,6 +105,10 @@ class Result(Series):
     base_values: list[FiniteFloat] = Field(
         default_factory=list, description="In a paired run, the base's. Each two make a round."
     )
+    work: dict[str, list[float]] = Field(
+        default_factory=dict, description="What each launch did, such as its requests or tokens."
+    )
+    paired: Finding | None = Field(None, description="What its paired run found.")
     rule: Rule | None = None
     disturbed: dict[int, str] = Field(
         default_factory=dict, description="Why a launch was disturbed, by its index in `values`."
@@ -132,14 +149,14 @@ class Result(Series):
 
     @property
     def is_gated(self) -> bool:
-        return self.gate and self.better is not None
+        """With no direction, a rule that limits any change still gates it."""
+        limits_change = self.rule and (self.rule.exact or self.rule.max_change is not None)
+        return self.gate and bool(self.better or limits_change)
 
-    @property
-    def rounds(self) -> list[tuple[list[float], list[float]]]:
-        """Base's and head's values in each round of a paired run that nothing disturbed."""
-        starts = range(0, min(len(self.values), len(self.base_values)) - 1, 2)
-        clean = (n for n in starts if n not in self.disturbed and n + 1 not in self.disturbed)
-        return [(self.base_values[n : n + 2], self.values[n : n + 2]) for n in clean]
+    def is_measurement(self, value: float) -> bool:
+        """A time of zero or less is a broken timer, unless the suite expects just that."""
+        is_expected = self.rule and (self.rule.exact or self.rule.max == 0)
+        return value > 0 or self.unit != "s" or bool(is_expected)
 
     @property
     def clean_values(self) -> list[float]:

@@ -11,8 +11,9 @@ from ghbench.errors import abridge, counted
 from ghbench.model.base import Model, digest
 from ghbench.model.evidence import Environment, GpuEvidence
 from ghbench.model.params import Params, case_name
-from ghbench.model.result import Result
+from ghbench.model.result import EarlierStep, Result
 from ghbench.model.units import RATIO
+from ghbench.model.verdict import FailOn
 
 SCHEMA_VERSION = 1
 RUN_FILE = "run.json"
@@ -35,6 +36,7 @@ class PullRequest(Model):
     number: int = Field(gt=0)
     head_sha: str = ""
     base_sha: str = ""
+    base_branch: str = ""
 
 
 class Split(Model):
@@ -49,10 +51,24 @@ class Pairing(Model):
     """The base side of a paired run."""
 
     commit_sha: str | None = None
+    folder: str = Field("", description="What --baseline named, if that was a folder.")
+    rule: str = Field("signed-rank", description="The test that its series were decided by.")
+    cases: int | None = Field(None, description="How many cases shared the error rate.")
     margin: float = Field(DEFAULT_MARGIN, gt=0, description="Unchanged means within this share.")
     has_suite: bool = Field(True, description="Whether the base has the suite file yet.")
     base_failures: list[str] = Field(default_factory=list, description="Cases, by name.")
     environment: Environment = Field(default_factory=Environment)
+
+
+class Gate(Model):
+    """What the check made of a run."""
+
+    fail_on: FailOn
+    passed: bool
+    headline: str
+    max_change: float | None = None
+    accepted_by: str | None = None
+    earlier_steps: list[EarlierStep] = Field(default_factory=list)
 
 
 class Shard(Model):
@@ -65,6 +81,7 @@ class Shard(Model):
     )
     split: Split | None = None
     pairing: Pairing | None = None
+    gate: Gate | None = None
     overrides: dict[str, str] = Field(default_factory=dict, description="What --set gave.")
     left_out: list[str] = Field(
         default_factory=list, description="The suite's cases that this shard did not plan."
@@ -86,6 +103,9 @@ class CaseRecord(Model):
     warnings: list[str] = Field(default_factory=list)
     launches: list[GpuEvidence] = Field(
         default_factory=list, description="The state of the leased GPUs in each launch."
+    )
+    base_launches: list[GpuEvidence] = Field(
+        default_factory=list, description="The same, for the base of a paired run."
     )
     shard: str = ""
 
@@ -140,6 +160,10 @@ class Run(RunHeader):
         default_factory=list, description="Why `merge` left out files that it was given."
     )
 
+    earlier_proofs: list[Result] = Field(
+        default_factory=list, description="Regressions that a shard's earlier attempt proved."
+    )
+
     @model_validator(mode="after")
     def _place_in_shards(self) -> "Run":
         members: list[Result | CaseRecord] = [*self.results, *self.cases]
@@ -180,7 +204,7 @@ class Run(RunHeader):
         """Whether history could add nothing to its verdict."""
         is_paired = bool(self.shards) and all(shard.pairing for shard in self.shards)
         failures = {name for s in self.shards if s.pairing for name in s.pairing.base_failures}
-        paired = {result.case for result in self.results if result.base_values} | failures
+        paired = {r.case for r in self.results if r.base_values or r.paired} | failures
         return is_paired and all(r.case in paired and r.unit != RATIO for r in self.results)
 
     @property
@@ -247,7 +271,7 @@ _ALWAYS_IN_A_RESULT = ("benchmark", "params", "metric", "testbed", "unit", "bett
 
 def _disturbance(result: Result) -> str:
     share = f"{len(result.disturbed)} of {counted(len(result.values), 'launch')}"
-    fate = "kept, and never gated" if result.disturbance else "left out of the value"
+    fate = "kept, and no proof of a change" if result.disturbance else "left out of the value"
     return f"{share} disturbed by {next(iter(result.disturbed.values()))}: {fate}"
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ghbench.errors import BadInput
-from ghbench.machine.process import Process
+from ghbench.machine.process import Output, Process
 from ghbench.machine.stopping import POLL_SECONDS, Stop
 from ghbench.model.params import Params
 from ghbench.model.units import format_value
@@ -82,7 +82,7 @@ class _Worker:
         self._until = time.monotonic() + _IMPORT_SECONDS
         arguments = ["-c", _START, address, force.function, str(force.folder / self._archive)]
         log = force.folder / "workers.log"
-        self._process = Process([force.python, *arguments], Path.cwd(), self._env, log)
+        self._process = Process([force.python, *arguments], Path.cwd(), self._env, Output(log))
         self.is_running = True
 
     def step(self, waiting: deque[tuple[str, Params]]) -> Entry | None:

@@ -57,6 +57,8 @@ def _rows(text: str, findings: Findings) -> Iterator[_Row]:
         label, _, rest = line.rpartition("time:   ") if "time:   " in line else ("", "", "")
         if line.rstrip().endswith("... FAILED") or "panicked at" in line:
             findings.status(name or target or "cargo", {}, "failed", "it panicked")
+        elif line.startswith(("error: bench failed", "error: could not compile")):
+            findings.status(name or target or "cargo", {}, "failed", line.strip())
         elif bench := _LIBTEST.search(line):
             yield _Row(name, target, "time", _float(bench[1]), bench[2], _float(bench[3]))
             if bench[4]:

@@ -14,6 +14,12 @@ from ghbench.readers.source import Source
 
 _DIRECTIONS: dict[str, Better | None] = {"": None, "lower": "lower", "higher": "higher"}
 _GOOD_STATUSES = {"", "ok", "pass", "passed", "success", "succeeded", "done", "completed"}
+_SUCCESS = re.compile(r"success(ful)?|succeeded|passed|ok|correct")
+_FAILURE = re.compile(
+    r"(n_|num_|total_)?(errors?|failed|failures?|timeouts)(_(count|requests|occurred|message))?"
+    r"|(exit|return)_?(code|status)|oom"
+)
+_NO = ("0", "false", "no")
 
 
 def read(source: Source) -> Run:
@@ -71,6 +77,11 @@ def _read_row(
         kind: CaseStatus = "skipped" if status.startswith("skip") else "failed"
         findings.status(benchmark, params, kind, f"its status is '{said['status']}'")
         return
+    for column in (*roles.params, *roles.metrics):
+        if _marks_failure(column, cell := column.cells[row].lower()):
+            own = {name: value for name, value in params.items() if name != column.name}
+            findings.status(benchmark, own, "failed", f"its `{column.title}` is {cell}")
+            return
     if (better := said.get("better", "").lower()) not in _DIRECTIONS:
         raise BadInput(f"`better` must be lower, higher or empty, found '{better}'")
 
@@ -90,6 +101,15 @@ def _read_row(
             spread=_spread(column.spread, row, mark, value, unit),
             testbed=said.get("testbed"),
         )
+
+
+def _marks_failure(column: Column, cell: str) -> bool:
+    if _SUCCESS.fullmatch(column.name):
+        return cell in _NO
+    # An `error` of 0.003 is a measurement. One of 96, or in words, is a failure.
+    is_count = all(re.fullmatch(r"-?\d*", each) for each in column.cells)
+    is_mark = _FAILURE.fullmatch(column.name) and (is_count or not column.is_numeric)
+    return bool(is_mark) and not (column.unit or is_absent(cell) or cell in _NO)
 
 
 def _param(column: Column, row: int, mark: DecimalMark) -> object:

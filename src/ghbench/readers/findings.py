@@ -57,6 +57,7 @@ class _Found:
     values: list[float] = field(default_factory=list)
     samples: list[float] = field(default_factory=list)
     spreads: list[float] = field(default_factory=list)
+    work: dict[str, list[float]] = field(default_factory=dict)
     absent: int = 0
 
 
@@ -86,6 +87,7 @@ class Findings:
         samples: Iterable[object] = (),
         testbed: str | None = None,
         gate: bool = True,
+        work: Mapping[str, float | None] | None = None,
     ) -> None:
         unit, factor = canonical_unit(unit or self._options.unit or "")
         own_params = canonical_params(params)
@@ -111,6 +113,9 @@ class Findings:
                 f"'{found.fields['unit']}' and in '{unit}'. Give each its own name"
             )
         found.values.append(convert(measured, factor))
+        for name, amount in (work or {}).items():
+            if amount is not None:
+                found.work.setdefault(name, []).append(amount)
         found.samples += (convert(s, factor) for s in samples if isinstance(s, int | float))
         if (deviation := number(spread)) is not None:
             found.spreads.append(convert(deviation, factor))
@@ -144,6 +149,7 @@ class Findings:
         return Result(
             **found.fields,
             values=values,
+            work=found.work,
             spread=spread,
             samples=thin(samples),
             warnings=["a value is absent (empty, NaN, infinite or null)"] if found.absent else [],

@@ -43,9 +43,13 @@ def read(source: Source) -> Run:
             findings.status(
                 benchmark, {"pkg": package} | params, "failed" if failed else "skipped", reason
             )
-        elif line.startswith("FAIL\t") and not failures:  # a panic, or a build that failed
+        elif line.startswith(("FAIL\t", "panic: ")) and not failures:  # or a build that failed
+            failures += line.startswith("panic: ")
             findings.status(
-                line.split()[1], {}, "failed", f"it failed in or after {name or 'its build'}"
+                line.split()[1] if line.startswith("FAIL") else package or "go",
+                {},
+                "failed",
+                f"it failed in or after {name or 'its build'}",
             )
         elif name and (measured := _LINE.fullmatch(line)) and (started or "/op" in line):
             cells, (benchmark, params) = measured[2].split(), identity(name)

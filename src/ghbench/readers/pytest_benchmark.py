@@ -1,5 +1,7 @@
 """pytest-benchmark's --benchmark-json."""
 
+import re
+
 from ghbench.model.run import Run
 from ghbench.readers.findings import Findings
 from ghbench.readers.reader import Reader
@@ -29,7 +31,10 @@ def read(source: Source) -> Run:
                 spread=stats.get("stddev"),
                 samples=stats.get("data") or (),
             )
-    return findings.run()
+    commits = {(report.get("commit_info") or {}).get("id") for report in source.records}
+    # Outside a repository, it writes "unversioned" or "unknown".
+    commit = commits.pop() if len(commits) == 1 else None
+    return findings.run(commit_sha=commit if re.fullmatch("[0-9a-f]{7,}", commit or "") else None)
 
 
 READER = Reader("json", recognises, read)

@@ -18,6 +18,12 @@ _RATES = {
     "total_token_throughput": ("total_token_throughput", "tok/s"),
     "user_throughput": ("user_throughput", "tok/s"),
 }
+_TOKEN_COUNTS = {
+    "total_input_tokens": "input_tokens",
+    "total_output_tokens": "output_tokens",
+    "total_generated_tokens": "output_tokens",
+    "total_num_tokens": "tokens",
+}
 _ACCEPTANCE = ("accept_length", "acceptance_length", "avg_decoded_tokens_per_iter")
 _LATENCY = re.compile(r"(mean|median|p\d+(?:[._]\d+)?)_(ttft|tpot|itl|e2el|e2e_latency)(?:_ms)?")
 
@@ -66,6 +72,11 @@ def add_serving(
         )
         findings.status(benchmark, params, "failed", reason)
         return
+    work = {name: number(measured[key]) for key, name in _TOKEN_COUNTS.items() if key in measured}
+    work = {"requests": completed, **work}
+    if work.get("output_tokens") == 0 and work.get("input_tokens") and "mean_ttft_ms" in measured:
+        findings.status(benchmark, params, "failed", "its requests returned no token")
+        return
     for key, raw in measured.items():
         if not (named := metric_named(key)):
             continue
@@ -75,4 +86,4 @@ def add_serving(
             continue  # null unless it was asked for
         # A client prints a latency of 0 where it had nothing to take it from.
         value = None if better == "lower" and value is not None and value <= 0 else value
-        findings.add(benchmark, params, metric, value, unit, better=better)
+        findings.add(benchmark, params, metric, value, unit, better=better, work=work)

@@ -19,6 +19,7 @@ def read(source: Source) -> Run:
         measured = {
             "request_throughput": record["requests_per_second"],
             "total_token_throughput": record["tokens_per_second"],  # prompt and output together
+            "total_num_tokens": record.get("total_num_tokens"),
         }
         completed = number(record["num_requests"])
         add_serving(findings, findings.name(source.stem), own, measured, completed, None)

@@ -2,11 +2,13 @@
 
 import math
 import shlex
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sized
 
 from ghbench.compare.comparison import Comparison
 from ghbench.compare.outcome import Outcome
 from ghbench.errors import counted
+from ghbench.model.result import EarlierStep
 from ghbench.model.run import Run
 from ghbench.model.units import format_value
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
@@ -20,32 +22,66 @@ from ghbench.report.results import (
 )
 
 _SHOWN_UNFOLDED = 12
+_NOT_COMPARABLE, _UNFINISHED = "not comparable", "unfinished"
 
 
 def headline(comparison: Comparison) -> str:
-    def some(outcomes: Sequence[Outcome], noun: str) -> list[str]:
+    def some(outcomes: Sized, noun: str) -> list[str]:
         return [counted(len(outcomes), noun)] if outcomes else []
 
-    def being(verdict: str) -> list[str]:
-        count = sum(each.gate and each.verdict == verdict for each in comparison.series)
-        return [f"{count:,} {verdict}"] if count else []
+    states = Counter(_state(each) for each in comparison.series if each.gate)
+
+    def being(*words: str) -> list[str]:
+        return [f"{states[word]:,} {word}" for word in words if states[word]]
 
     worse = [*some(comparison.regressions, "regression"), *some(comparison.suspects, "suspect")]
+    worse += being(_NOT_COMPARABLE, _UNFINISHED)
     if worse and comparison.accepted_by:
         worse[-1] += f" (accepted by the label {comparison.accepted_by})"
     bad = [*trouble(comparison.failed_cases, comparison.shortfalls), *being("missing"), *worse]
     rest = [
         *some(comparison.having("improved"), "improvement"),
-        *(each for word in ("unchanged", "inconclusive", "new", "removed") for each in being(word)),
+        *being("unchanged", "inconclusive", "new", "removed"),
+        *some(comparison.earlier_steps, "earlier slowdown"),
     ]
     if bad:
         return ", ".join([*bad, *rest])
-    is_judged = any(
-        each.gate and (each.threshold or each.evidence == "exact") for each in comparison.series
-    )
-    opening = "No regression found" if is_judged else "Nothing to judge yet"
-    opening = "Nothing could be judged" if comparison.judged_nothing else opening
-    return f"{opening}: {', '.join(rest)}" if rest else opening
+    return f"{_opening(comparison)}: {', '.join(rest)}" if rest else _opening(comparison)
+
+
+def _state(outcome: Outcome) -> str:
+    """Its verdict, with the two kinds of `inconclusive` that cannot pass set apart."""
+    if outcome.verdict != "inconclusive":
+        return outcome.verdict
+    if outcome.ending == "incomparable":
+        return _NOT_COMPARABLE
+    return "inconclusive" if outcome.is_cleared else _UNFINISHED
+
+
+def _opening(comparison: Comparison) -> str:
+    if comparison.judged_nothing:
+        return "Nothing could be judged"
+    gated = [each for each in comparison.series if each.gate]
+    if open_ended := [
+        o for o in gated if o.verdict == "inconclusive" and (o.evidence == "paired" or o.threshold)
+    ]:
+        worst = max(map(_worst_case, open_ended))
+        size = (
+            "a slowdown" if math.isinf(worst) else f"a slowdown of up to {math.ceil(100 * worst)}%"
+        )
+        return (
+            f"No regression found, but {size} is not ruled out"
+            if worst > 0
+            else "No regression found"
+        )
+    is_judged = any(each.threshold or each.evidence == "exact" for each in gated)
+    return "No regression found" if is_judged else "Nothing to judge yet"
+
+
+def _worst_case(outcome: Outcome) -> float:
+    if outcome.interval:
+        return -outcome.interval[0] if outcome.better == "higher" else outcome.interval[1]
+    return math.inf if outcome.evidence == "paired" else outcome.threshold or math.inf
 
 
 def page_headline(run: Run, comparison: Comparison | None) -> str:
@@ -59,15 +95,18 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     if where := " · ".join(filter(None, [provenance(run, comparison.series), _method(comparison)])):
         blocks.append(Paragraph(where))
     blocks += problems(comparison.failed_cases, comparison.shortfalls)
+    gated = [outcome for outcome in comparison.series if outcome.gate]
     for title, outcomes in [
         ("Missing", comparison.having("missing")),
         ("Regressions", comparison.regressions),
+        ("Not comparable", [each for each in gated if _state(each) == _NOT_COMPARABLE]),
+        ("Unfinished, and not cleared", [each for each in gated if _state(each) == _UNFINISHED]),
         ("Suspects: a paired run can confirm them", comparison.suspects),
         ("Improvements", comparison.having("improved")),
     ]:
         blocks += [Heading(title), _table(outcomes)] if outcomes else []
-    gated = [outcome for outcome in comparison.series if outcome.gate]
-    blocks += _section("Inconclusive", [each for each in gated if each.verdict == "inconclusive"])
+    blocks += _earlier_steps(comparison.earlier_steps)
+    blocks += _section("Inconclusive", [each for each in gated if _state(each) == "inconclusive"])
     blocks += _section("New or removed", [o for o in gated if o.verdict in ("new", "removed")])
     if any(mean.series > 1 for mean in comparison.means):
         rows = [
@@ -97,6 +136,23 @@ def _section(title: str, outcomes: list[Outcome]) -> list[Block]:
     if len(outcomes) > _SHOWN_UNFOLDED:
         return [Folded(f"{counted(len(outcomes), 'series')} {title.lower()}", [_table(outcomes)])]
     return [Heading(title), _table(outcomes)] if outcomes else []
+
+
+def _earlier_steps(steps: list[EarlierStep]) -> list[Block]:
+    headings, identities = identity_columns(steps)
+    rows = [
+        [
+            *identity,
+            *(format_value(value, step.unit) for value in (step.old, step.new)),
+            _percent(step.new / step.old - 1) if step.old else "",
+            "…".join(commit[:7] for commit in (step.last_good, step.first_bad) if commit),
+            f"{step.date:%Y-%m-%d}" if step.date else "",
+        ]
+        for identity, step in zip(identities, steps, strict=True)
+    ]
+    numeric = ["before", "after", "change"]
+    table = Table([*headings, *numeric, "commits", "date"], rows, numeric).without_empty_columns()
+    return [Heading("Earlier slowdowns that have not been undone"), table] if steps else []
 
 
 def _size(outcome: Outcome) -> float:
@@ -140,8 +196,10 @@ def _reproduction(comparison: Comparison, run: Run) -> list[Block]:
     if not (case := next((name for name in cases if name in owners), None)):
         return []
     shard, base = owners[case], run.pr.base_sha if run.pr else None
-    base = (shard.pairing and shard.pairing.commit_sha) or base or ("HEAD~1" if worst else None)
-    paired = ["--baseline", base[:12]] if base else []
+    last_good = next((each.baseline_commit for each in worst if each.case == case), None)
+    base = (shard.pairing and shard.pairing.commit_sha) or base or last_good
+    place = (shard.pairing and shard.pairing.folder) or (base and base[:12])
+    paired = ["--baseline", place] if place else []
     commands = [["ghbench", "ci", *shard.arguments, *paired, "--", case]]
     if commit := (run.pr and run.pr.head_sha) or (not run.is_local and run.commit_sha):
         commands.insert(0, ["git", "checkout", commit[:12]])

@@ -8,6 +8,5 @@ from ghbench.errors import MachineError
 def require(*modules: str) -> None:
     if missing := [name for name in modules if not find_spec(name)]:
         raise MachineError(
-            f"figures and sites need the `report` extra, and {missing[0]} is not installed. "
-            "Run: pip install 'ghbench[report]'"
+            f"this needs {missing[0]}, which is not installed. Run: pip install 'ghbench[report]'"
         )

@@ -1,11 +1,11 @@
 """Compares two runs that have several launches each. It cannot see the noise between runs."""
 
-import functools
 import math
 import statistics
 from collections.abc import Sequence
 
 from ghbench.model.units import Better
+from ghbench.stats.student import t_quantile
 from ghbench.stats.verdict import SMALLEST_CHANGE, Judgement, moved
 
 _UNCHANGED_RISK = 0.025
@@ -33,21 +33,3 @@ def judge_repeats(
     has_moved = strict[0] > SMALLEST_CHANGE or strict[1] < -SMALLEST_CHANGE
     verdict = moved(difference > 0, better) if has_moved else "inconclusive"
     return Judgement(verdict, interval=strict, threshold=threshold)
-
-
-@functools.cache
-def t_quantile(tail: float, freedom: int) -> float:
-    """For even degrees of freedom, where the distribution has a closed form. scipy takes 1 s."""
-
-    def beyond(sine: float) -> float:
-        term = total = 1.0
-        for k in range(1, freedom // 2):
-            term *= (1 - sine**2) * (2 * k - 1) / (2 * k)
-            total += term
-        return (1 - sine * total) / 2
-
-    low, high = 0.0, 1.0
-    for _ in range(50):
-        middle = (low + high) / 2
-        low, high = (middle, high) if beyond(middle) > tail else (low, middle)
-    return low * math.sqrt(freedom / (1 - low**2))

@@ -37,6 +37,8 @@ class Case(Model):
     values: dict[str, str]  # vars and params as typed: `12.0` in an image's tag is not `12`
     settings: Benchmark
     partner: str | None = None  # the case that `relative-to` names
+    # Globs under `metrics` that set a limit for this very benchmark, and so must match.
+    due_metrics: list[str] = []  # noqa: RUF012
 
     @property
     def name(self) -> str:
@@ -100,6 +102,8 @@ def _expand_benchmark(
         _overlay, [suite.defaults, suite.benchmarks[name], forced], dict[str, Any]()
     )
     matrix = keys.pop("matrix", {})
+    # Under `defaults`, a limit is meant for those benchmarks that have the metric.
+    shared = suite.defaults.get("metrics") or () if len(suite.benchmarks) > 1 else ()
     cases: dict[object, Case] = {}
     for combination in expand(matrix, lambda at, message: blame(("matrix", *at), message)):
         values = suite.vars | combination
@@ -111,7 +115,11 @@ def _expand_benchmark(
         settings = checked(Benchmark, resolved, blame)
         params = {key: text for key, text in combination.items() if key not in settings.not_params}
         case = Case(
-            benchmark=name, params=canonical_params(params), values=values, settings=settings
+            benchmark=name,
+            params=canonical_params(params),
+            values=values,
+            settings=settings,
+            due_metrics=[g for g, s in settings.metrics.items() if s.has_limit and g not in shared],
         )
         if cases.setdefault(params_key(case.params), case) is not case:
             raise blame(("matrix",), f"it makes the case '{case.name}' twice")

@@ -50,12 +50,13 @@ def changed(result: Result, settings: MetricSettings) -> Result:
         max_change=settings.max_change,
     )
     has_rule = rule != Rule() and settings.gate is not False
+    is_gated = has_rule or (result.gate and not settings.work)
     changes = {
         "rule": rule if has_rule else None,
         "metric": metric,
         "unit": unit,
         "better": settings.better or result.better or infer_direction(metric, unit),
-        "gate": (result.gate or has_rule) if settings.gate is None else settings.gate,
+        "gate": is_gated if settings.gate is None else settings.gate,
     }
     return Result(**dict(result) | changes)
 

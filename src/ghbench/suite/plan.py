@@ -8,7 +8,7 @@ from ghbench.model.base import Model
 from ghbench.model.params import Params
 from ghbench.model.run import Run, RunHeader, Shard
 from ghbench.suite.cases import Case
-from ghbench.suite.schema import PythonRecipe
+from ghbench.suite.schema import PinBy, PythonRecipe
 
 
 class Side(Model):
@@ -30,6 +30,7 @@ class PairedRun(Model):
     cases: int  # how many share the error rate, in all shards
     margin: float
     max_rounds: int | None
+    added: list[str]  # the cases that the base cannot be expected to run
 
 
 class RecordedRecipe(Model):
@@ -46,11 +47,12 @@ class Plan(Model):
     sides: list[Side]
     leasing: Leasing
     record_env: list[str]
-    pins_by_index: bool = False
+    pin_by: PinBy = "auto"
     params: Params = Field(default_factory=dict)  # for every case that lacks them
     python: PythonRecipe | None = None
     python_folder: Path | None = None  # where its paths start, if not in head's folder
     paired: PairedRun | None = None
     earlier: Run | None = None  # this shard's first pass, of which `cases` are measured again
     testbed: str | None = None  # None: what the results say, else what is detected
+    shows_output: bool = False
     deadline: float | None = None  # seconds since the epoch

@@ -13,6 +13,7 @@ from ghbench.readers.formats import FORMATS
 from ghbench.readers.source import ReadOptions
 
 STDOUT = "stdout"
+PinBy = Literal["auto", "uuid", "index"]
 
 
 def shorthand_for(key: str) -> BeforeValidator:
@@ -79,6 +80,7 @@ Duration = Annotated[
 ]
 Variables = dict[Annotated[str, AfterValidator(_variable_name)], str]
 OneOrMore = BeforeValidator(lambda value: value.splitlines() if isinstance(value, str) else value)
+Patterns = Annotated[list[Annotated[str, AfterValidator(_pattern)]], OneOrMore]
 
 
 class Results(ReadOptions):
@@ -106,7 +108,7 @@ class ServerSettings(Settings):
         None, description="A URL that answers once it is ready. By default, `{{ port }}` is tried."
     )
     ready_timeout: Duration = Field(600, description="How long it may take to be ready.")
-    fatal: Annotated[list[Annotated[str, AfterValidator(_pattern)]], OneOrMore] = Field(
+    fatal: Patterns = Field(
         default_factory=lambda: ["illegal memory access", "terminate called"],
         description="Regular expressions: a line of its log that matches one means it has failed.",
     )
@@ -153,11 +155,19 @@ class MetricSettings(Settings):
     better: Better | None = Field(None, description="Its direction: `lower` or `higher`.")
     gate: bool | None = Field(None, description="Whether a change in it can fail a job.")
     exact: bool | None = Field(None, description="It is free of noise, so any change counts.")
+    work: bool | None = Field(
+        None, description="It counts the work done, which must be the same on both sides."
+    )
     min: Quantity | None = Field(None, description="A floor, as in `900 tok/s`.")
     max: Quantity | None = Field(None, description="A ceiling, as in `200ms`.")
     max_change: Annotated[float, BeforeValidator(parse_share)] | None = Field(
         None, description="The largest change for the worse that is allowed, as in `10%`."
     )
+
+    @property
+    def has_limit(self) -> bool:
+        limits = (self.min, self.max, self.max_change, self.exact or None, self.work or None)
+        return self.gate is not False and any(limit is not None for limit in limits)
 
 
 def _metric_entry(value: Any) -> Any:
@@ -188,6 +198,13 @@ class Benchmark(Settings):
     metrics: Metrics = Field(
         default_factory=dict, description="Settings by glob. A list of globs keeps only those."
     )
+    must_match: Patterns = Field(
+        default_factory=list,
+        description="Regular expressions: a line of its output must match each.",
+    )
+    must_not_match: Patterns = Field(
+        default_factory=list, description="Regular expressions: a line that matches one fails it."
+    )
     matrix: dict[str, Any] = Field(
         default_factory=dict, description="Lists of values by param, with `include` and `exclude`."
     )
@@ -205,7 +222,12 @@ class Benchmark(Settings):
     relative_to: dict[str, str] = Field(
         default_factory=dict, description="Adds each metric's ratio to the case with these params."
     )
-    retries: int = Field(0, ge=0, le=100, description="How often a launch that crashes is retried.")
+    retries: int = Field(
+        0,
+        ge=0,
+        le=100,
+        description="How often a launch that crashes is retried.",
+    )
     gpus: Annotated[int | Literal["all"], BeforeValidator(gpu_count)] | None = Field(
         None, description="How many idle GPUs to lease and watch, or `all`."
     )
@@ -233,8 +255,8 @@ class Suite(Settings):
     ignore_process: Annotated[list[str], OneOrMore] = Field(
         default_factory=list, description="Globs for processes that may share a leased GPU."
     )
-    pin_by: Literal["uuid", "index"] = Field(
-        "uuid", description="How leased GPUs are named to a command. vLLM needs `index`."
+    pin_by: PinBy = Field(
+        "auto", description="How leased GPUs are named to a command. `auto` suits vLLM and Ray."
     )
     record_env: Annotated[list[str], OneOrMore] = Field(
         default_factory=list, description="More environment variables to record with the run."

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
-from ghbench.machine.gpus.amd import ROCM, Amd, amd_gpu, without_shared_ids
+from ghbench.machine.gpus.amd import ROCM, Amd, Card, amd_gpus
 from ghbench.machine.gpus.tool import Tool, free_memory, number_in
 from ghbench.machine.gpus.vendor import THERMAL, BrokenDriver, Gpu, Reading
 
@@ -21,13 +21,13 @@ _THROTTLES = {
 
 class AmdSmi(Amd):
     def find(self) -> list[Gpu]:
-        gpus = []
+        cards = []
         for index, card in (_by_gpu("static") if _TOOL.path else {}).items():
             self.driver = _field(card, "driver", "version")
             name = _field(card, "asic", "market_name") or "AMD GPU"
             serial, bus = _field(card, "asic", "asic_serial"), _field(card, "bus", "bdf")
-            gpus.append(amd_gpu(index, name, serial, bus, _size(card, "vram", "size")))
-        return without_shared_ids(gpus)
+            cards.append(Card(index, name, serial, bus, _size(card, "vram", "size")))
+        return amd_gpus(cards)
 
     def read(self, gpus: Sequence[Gpu]) -> list[Reading]:
         metrics, processes = {}, {}

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from ghbench.machine.gpus.tool import Tool, free_memory, number_in
 from ghbench.machine.gpus.vendor import BrokenDriver, Gpu, Reading, Vendor, pins
+from ghbench.suite.schema import PinBy
 
 _HOME = "/usr/local/corex"
 _LIBRARIES = ":".join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), f"{_HOME}/lib64"]))
@@ -53,7 +54,7 @@ class Iluvatar(Vendor):
             processes=None if listed is None else dict.fromkeys(pids),
         )
 
-    def container_options(self, engine: str, gpus: Sequence[Gpu]) -> list[str]:
+    def container_options(self, engine: str, gpus: Sequence[Gpu], by: PinBy) -> list[str]:
         return ["--runtime", "iluvatar", "--env", f"IX_VISIBLE_DEVICES={pins(gpus)}"]
 
 

@@ -1,13 +1,15 @@
 """NVIDIA GPUs and their MIG instances, through NVML."""
 
+import functools
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import psutil
 import pynvml
 
+from ghbench.machine.gpus.occupancy import process_name
 from ghbench.machine.gpus.vendor import (
     POWER_BRAKE,
     SLOWDOWN,
@@ -19,6 +21,7 @@ from ghbench.machine.gpus.vendor import (
     listed,
     pins,
 )
+from ghbench.suite.schema import PinBy
 
 # By number, since the header and the binding name the bits differently.
 _THROTTLES = {
@@ -72,18 +75,17 @@ class Nvidia(Vendor):
         self.driver = _optional(pynvml.nvmlSystemGetDriverVersion)
         if cuda := _optional(pynvml.nvmlSystemGetCudaDriverVersion):
             self.toolkit = f"{cuda // 1000}.{cuda % 1000 // 10}"
-        for index, board in boards.items():
+        for ordinal, (index, board) in enumerate(boards.items()):  # CUDA counts what it can open
             instances = [self._describe(index, mig, board) for mig in _mig_instances(board)]
-            self._instances[self._describe(index, board, board)] = instances
+            self._instances[self._describe(index, board, board, ordinal)] = instances
         return list(self._instances)
 
-    def _describe(self, index: int, device: Any, board: Any) -> Gpu:
+    def _describe(self, index: int, device: Any, board: Any, ordinal: int | None = None) -> Gpu:
         uuid = _optional(pynvml.nvmlDeviceGetUUID, device)
         memory = _optional(pynvml.nvmlDeviceGetMemoryInfo, device)
         name = _optional(pynvml.nvmlDeviceGetName, device) or "NVIDIA GPU"
-        gpu = Gpu(
-            index, name, uuid or f"nvidia-{index}", uuid or str(index), memory and memory.total
-        )
+        size = memory and memory.total
+        gpu = Gpu(index, name, uuid or f"nvidia-{index}", uuid or str(index), size, ordinal)
         self._handles[gpu] = device, board
         return gpu
 
@@ -96,7 +98,12 @@ class Nvidia(Vendor):
     def read(self, gpus: Sequence[Gpu]) -> list[Reading]:
         return [_read(*self._handles[gpu], is_unified=gpu.memory is None) for gpu in gpus]
 
-    def container_options(self, engine: str, gpus: Sequence[Gpu]) -> list[str]:
+    def pin_variables(self, gpus: Sequence[Gpu], by: PinBy) -> dict[str, str]:
+        """Beside a board in MIG mode, CUDA does not number the other boards."""
+        has_mig = any(self._instances.values())
+        return super().pin_variables(gpus, "uuid" if by == "auto" and has_mig else by)
+
+    def container_options(self, engine: str, gpus: Sequence[Gpu], by: PinBy) -> list[str]:
         if engine == "podman":
             return [word for gpu in gpus for word in ("--device", f"nvidia.com/gpu={gpu.pin}")]
         return ["--gpus", f'"device={pins(gpus)}"']  # Docker reads the value as a CSV row
@@ -138,8 +145,17 @@ def _mig_instances(board: Any) -> Iterator[Any]:
 
 
 def _read(device: Any, board: Any, *, is_unified: bool) -> Reading:
-    memory = _optional(pynvml.nvmlDeviceGetMemoryInfo, device)
-    free = psutil.virtual_memory().available if is_unified else memory and memory.free
+    processes = _processes(device)
+    used, free = (
+        (None, psutil.virtual_memory().available)
+        if is_unified
+        else _memory(device, processes or {})
+    )
+    # The MPS server stays between jobs, and does no work of its own.
+    for pid in list(filter(_is_mps_server, processes or ())):
+        assert processes
+        used = used and max(0, used - (processes[pid] or 0))
+        del processes[pid]
     use = _optional(pynvml.nvmlDeviceGetUtilizationRates, device)
     bits = _optional(pynvml.nvmlDeviceGetCurrentClocksEventReasons, board)
     if bits is None:  # drivers before 535
@@ -147,7 +163,7 @@ def _read(device: Any, board: Any, *, is_unified: bool) -> Reading:
     throttles = frozenset(name for bit, name in _THROTTLES.items() if bit & (bits or 0))
     energy = _optional(pynvml.nvmlDeviceGetTotalEnergyConsumption, board)
     return Reading(
-        memory_used=memory and memory.used,
+        memory_used=used,
         memory_free=free,
         utilization=use and use.gpu,
         clock=_optional(pynvml.nvmlDeviceGetClockInfo, board, pynvml.NVML_CLOCK_SM),
@@ -155,8 +171,21 @@ def _read(device: Any, board: Any, *, is_unified: bool) -> Reading:
         power=_thousandths(_optional(pynvml.nvmlDeviceGetPowerUsage, board)),
         energy=_thousandths(energy) if device is board else None,
         throttles=None if bits is None else throttles,
-        processes=_processes(device),
+        processes=processes,
     )
+
+
+def _memory(
+    device: Any, processes: Mapping[int, float | None]
+) -> tuple[float | None, float | None]:
+    """What is used and what is free. Only version 2 of the call leaves out the driver's share."""
+    query = functools.partial(_optional, pynvml.nvmlDeviceGetMemoryInfo, device)
+    if not (memory := query(pynvml.nvmlMemory_v2) or query()):
+        return None, None
+    if _optional(pynvml.nvmlDeviceGetNumaNodeId, device) is None:
+        return memory.used, memory.free
+    # On Grace it is a node of the host, whose page cache fills it and gives way on demand.
+    return None, memory.used + memory.free - sum(filter(None, processes.values()))
 
 
 def _processes(device: Any) -> dict[int, float | None] | None:
@@ -167,5 +196,11 @@ def _processes(device: Any) -> dict[int, float | None] | None:
 
     if (computing := running("Compute")) is None:
         return None
-    drawing = running("Graphics") or []
-    return {process.pid: process.usedGpuMemory for process in (*drawing, *computing)}
+    others = [*(running("Graphics") or ()), *(running("MPSCompute") or ())]
+    return {process.pid: process.usedGpuMemory for process in (*others, *computing)}
+
+
+@functools.lru_cache(maxsize=256)
+def _is_mps_server(pid: int) -> bool:
+    name = process_name(pid) or _optional(pynvml.nvmlSystemGetProcessName, pid) or ""
+    return name.endswith("nvidia-cuda-mps-server")

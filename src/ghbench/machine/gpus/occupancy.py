@@ -11,7 +11,7 @@ from ghbench.errors import abridge
 from ghbench.machine.gpus.vendor import Gpu, Reading
 from ghbench.model.units import format_value
 
-# An idle GPU has some memory in use, which its driver reserves.
+# An old driver counts the memory that it reserves as used.
 _RESERVED_BYTES, _RESERVED_SHARE = 2**30, 0.02
 _IDLE_UTILIZATION = 10
 

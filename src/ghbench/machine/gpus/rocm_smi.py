@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ghbench.machine.gpus.amd import ROCM, Amd, amd_gpu, without_shared_ids
+from ghbench.machine.gpus.amd import ROCM, Amd, Card, amd_gpus
 from ghbench.machine.gpus.tool import Tool, free_memory, number_in
 from ghbench.machine.gpus.vendor import BrokenDriver, Gpu, Reading
 
@@ -20,7 +20,7 @@ class RocmSmi(Amd):
             return []
         document = _ask(_IDENTITY)
         self.driver = _field(document.get("system"), "driver version")
-        gpus = []
+        cards = []
         for key, card in document.items():
             if numbered := re.fullmatch(r"card(\d+)", key):
                 name = _field(card, "card series") or "0x"
@@ -28,8 +28,8 @@ class RocmSmi(Amd):
                     name = f"AMD {_field(card, '(gpu|device) id') or 'GPU'}"
                 serial, bus = _field(card, "unique id"), _field(card, "pci bus")
                 memory = _size(card, "vram total memory")
-                gpus.append(amd_gpu(int(numbered[1]), name, serial, bus, memory))
-        return without_shared_ids(gpus)
+                cards.append(Card(int(numbered[1]), name, serial, bus, memory))
+        return amd_gpus(cards)
 
     def read(self, gpus: Sequence[Gpu]) -> list[Reading]:
         document = {}

@@ -3,7 +3,9 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+from ghbench.suite.schema import PinBy
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,8 @@ class Gpu:
     # What the vendor's visibility variable takes: a UUID where it may, else the index.
     pin: str
     memory: int | None = None
+    # The number that the vendor's runtime gives it, where that is not its status tool's index.
+    ordinal: int | None = None
 
 
 @dataclass(frozen=True)
@@ -55,20 +59,19 @@ class Vendor(ABC):
         """Never raises: what cannot be read is unknown."""
 
     @abstractmethod
-    def container_options(self, engine: str, gpus: Sequence[Gpu]) -> list[str]:
+    def container_options(self, engine: str, gpus: Sequence[Gpu], by: PinBy) -> list[str]:
         """What gives a Docker or Podman container just these GPUs."""
 
-    def pinned(self, env: Mapping[str, str], gpus: Sequence[Gpu]) -> dict[str, str]:
+    def pinned(self, env: Mapping[str, str], gpus: Sequence[Gpu], by: PinBy) -> dict[str, str]:
         """`env` with only these GPUs visible."""
         rest = {name: text for name, text in env.items() if name not in self.visibility_variables}
-        return rest | {self.visibility_variables[0]: pins(gpus)}
+        return rest | self.pin_variables(gpus, by)
 
-    def pinned_by_index(self, env: Mapping[str, str], gpus: Sequence[Gpu]) -> dict[str, str]:
-        """For programs that read the variable themselves, and take only numbers."""
-        numbered = [
-            gpu if gpu.pin.startswith("MIG-") else replace(gpu, pin=str(gpu.index)) for gpu in gpus
-        ]
-        return self.pinned(env, numbered) | {"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
+    def pin_variables(self, gpus: Sequence[Gpu], by: PinBy) -> dict[str, str]:
+        """Numbers by default, since vLLM, sglang and Ray parse the variable themselves."""
+        if by == "uuid":
+            return {self.visibility_variables[0]: pins(gpus)}
+        return {self.visibility_variables[0]: ordinals(gpus), "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
 
     def visible(self, gpus: list[Gpu]) -> list[Gpu]:
         for name in self.visibility_variables:
@@ -99,6 +102,17 @@ def pins(gpus: Sequence[Gpu]) -> str:
     return ",".join(gpu.pin for gpu in gpus)
 
 
+def ordinals(gpus: Sequence[Gpu]) -> str:
+    """A MIG instance has no number."""
+    numbers = (gpu.index if gpu.ordinal is None else gpu.ordinal for gpu in gpus)
+    pairs = zip(gpus, numbers, strict=True)
+    return ",".join(gpu.pin if gpu.pin.startswith("MIG-") else str(n) for gpu, n in pairs)
+
+
+def _is_named(gpu: Gpu, prefix: str) -> bool:
+    return gpu.id.lower().startswith(prefix) or gpu.pin.lower().startswith(prefix)
+
+
 def listed(gpus: Sequence[Gpu], setting: str) -> list[Gpu]:
     """As CUDA reads its variable: indices or UUID prefixes, in order, up to the first bad one."""
     chosen: list[Gpu] = []
@@ -106,7 +120,7 @@ def listed(gpus: Sequence[Gpu], setting: str) -> list[Gpu]:
         if word.isdecimal():
             found = list(gpus[int(word) : int(word) + 1])
         else:
-            found = [gpu for gpu in gpus if word and gpu.id.lower().startswith(word.lower())]
+            found = [gpu for gpu in gpus if word and _is_named(gpu, word.lower())]
         if len(found) != 1 or found[0] in chosen:
             break
         chosen += found
