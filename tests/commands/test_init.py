@@ -85,6 +85,9 @@ def test_what_cannot_be_taken_over_is_named_and_nothing_is_written(
 
 def test_a_projects_own_settings_are_followed_where_they_help(ghbench, tmp_path):
     settings = """
+[project.optional-dependencies]
+tiny = []
+other = []
 [dependency-groups]
 lint = ["ruff"]
 test = ["pytest", "pytest-benchmark"]
@@ -99,7 +102,7 @@ addopts = "--benchmark-disable --cov --import-mode=importlib"
     suite = written(tmp_path, "ghbench.yml")
     paths = "bench 'my tests/test_speed.py' -o addopts= --import-mode=importlib"
     assert suite["benchmarks"]["pytest"]["run"].startswith(f"python -m pytest {paths} ")
-    assert suite["python"]["install"] == ["-e .", "--group test", "pytest pytest-benchmark"]
+    assert suite["python"]["install"] == ["-e '.[tiny]'", "--group test", "pytest pytest-benchmark"]
     assert (tmp_path / ".gitignore").read_text() == "*.o\nghbench-out/\n"
     assert written(tmp_path, WORKFLOW)["jobs"]["pull-request"]["steps"][-1]["with"]["max-time"]
 

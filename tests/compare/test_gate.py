@@ -181,7 +181,7 @@ def test_the_same_code_seldom_fails_for_being_cut_short(rounds, noise):
         old, new = ([dice.lognormvariate(0, noise) for _ in range(2 * rounds)] for _ in "ab")
         return paired(result(values=new, base_values=old)).fails("regression")
 
-    assert sum(fails() for _ in range(400)) <= 8
+    assert sum(fails() for _ in range(1000)) <= 20
 
 
 def test_a_spike_on_the_base_does_not_clear_an_unfinished_slowdown():

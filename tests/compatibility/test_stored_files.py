@@ -68,3 +68,29 @@ def test_a_recording_agrees_with_a_new_one_of_the_same_function(kept, ghbench, t
     ghbench("outputs", "compare", kept / "recording", "new", "--bitwise", "--json=compared.json")
     cases = json.loads((tmp_path / "compared.json").read_bytes())["cases"]
     assert [case["status"] for case in cases] == ["pass", "pass", "skipped"]
+
+
+@each_format
+def test_a_history_in_a_directory_opens_whole(kept, ghbench, tmp_path):
+    git(tmp_path, "clone", "--branch=ghbench-data", kept / "history.bundle", "history")
+    ghbench("history", "export", "--history=history", "--output=all.csv")
+    old = rows(kept / "expected/history.csv")
+    assert within(old, rows(tmp_path / "all.csv")) == old
+    stored = open_history(tmp_path / "history").find(package.load(kept / "run.json").run_id)
+    assert_holds(kept / "expected/stored-run.json", stored.model_dump(mode="json"))
+
+
+@each_format
+def test_a_paired_run_keeps_its_verdicts(kept, ghbench, tmp_path):
+    ghbench("compare", kept / "paired-run.json", "--fail-on=regression", "--json=c.json", expect=1)
+    old = json.loads((kept / "expected/paired-comparison.json").read_bytes())
+    for series in old["series"]:
+        del series["note"]  # words for people
+    assert within(old, json.loads((tmp_path / "c.json").read_bytes())) == old
+
+
+@each_format
+def test_a_comparison_of_outputs_is_written_as_it_was(kept, ghbench, tmp_path):
+    ghbench("outputs", "compare", kept / "recording", kept / "recording", "--json=c.json")
+    written = json.loads((tmp_path / "c.json").read_bytes())
+    assert_holds(kept / "expected/outputs-comparison.json", written)

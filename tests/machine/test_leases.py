@@ -73,7 +73,8 @@ def test_a_lease_is_held_against_another_job_and_dies_with_its_holder(gpus, tmp_
 
 def test_jobs_that_each_want_several_gpus_all_finish_and_never_share_one(gpus, tmp_path):
     gpus.add(2)
-    use = "mkdir -p ../held; cd ../held; held=${CUDA_VISIBLE_DEVICES//,/ }; mkdir $held; sleep 0.2; rmdir $held"
+    use = "mkdir -p ../held; cd ../held; held=${CUDA_VISIBLE_DEVICES//,/ }; "
+    use += "mkdir $held; sleep 0.2; rmdir $held"
     jobs = [job(tmp_path / str(n), use, count) for n, count in enumerate([2, 2, 3, 1, 2])]
     assert [finish(each, None).returncode for each in jobs] == [0] * 5
 

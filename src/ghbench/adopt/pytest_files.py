@@ -26,7 +26,9 @@ def find(root: Path, draft: Draft) -> None:
     draft.add(
         "pytest", {"run": f"python -m pytest {shlex.join(words)} {report}", "results": report}
     )
-    draft.install += install_lines(root)
+    code = "\n".join((root / path).read_text(errors="replace") for path in tests if tests[path])
+    imported = set(".".join(re.findall(r"^\s*(?:from|import) ([\w.]+)", code, re.M)).split("."))
+    draft.install += install_lines(root, imported)
     draft.notes.append(f"Found pytest-benchmark in {abridge(paths)}.")
 
 

@@ -18,12 +18,15 @@ _FILES = (
 )
 
 
-def install_lines(root: Path) -> list[str]:
-    """Arguments of `uv pip install`: the project, and the one list that its tests come with."""
+def install_lines(root: Path, imported: set[str]) -> list[str]:
+    """Arguments of `uv pip install`: the project, extras that are `imported`, and its test tools."""
     project = _project(root / "pyproject.toml")
     is_package = (root / "setup.py").is_file() or project.keys() & {"project", "build-system"}
     lines = ["-r requirements.txt"] if (root / "requirements.txt").is_file() else []
-    lines += ["-e ."] if is_package else []
+    extras = sorted(
+        imported.intersection(project.get("project", {}).get("optional-dependencies", ()))
+    )
+    lines += [shlex.join(["-e", f".[{','.join(extras)}]" if extras else "."])] if is_package else []
     ranked = ((_fitness(name, needs), line) for name, needs, line in _lists(root, project))
     fitness, line = max(ranked, key=lambda each: each[0], default=((), ""))
     return [*lines, *([line] if any(fitness) else []), "pytest pytest-benchmark"]

@@ -46,7 +46,7 @@ def paired_finding(series: Result, readings: Sequence[Reading], terms: Terms) ->
     if not base and (terms.is_added or terms.launches[0] >= _ENOUGH_TO_LACK):
         return Finding(verdict="new", note="the base cannot run it" * terms.is_added)
     if not head and terms.launches[1] >= _ENOUGH_TO_LACK:
-        return Finding(verdict="removed", old=level)
+        return Finding(verdict="removed", old=level, rounds=0)
     if not (old and new):
         lacking = f"{'the base' if new else 'head'} gave it no value"
         note = lacking if has_no_value(readings) else f"{lacking}: {terms.cut}"
