@@ -10,9 +10,6 @@ inputs:
   retention-days:
     description: How long the artifact is kept. By default, as long as the repository's settings say.
   # generated inputs: ci
-  token:
-    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
-    default: ${{ github.token }}
   gpus:
     description: How many idle GPUs to lease, or `all`.
   gpu-memory:
@@ -87,6 +84,9 @@ inputs:
     default: 5%
   max-rounds:
     description: The most rounds of a paired run. By default 20, and more for very many series.
+  token:
+    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
+    default: ${{ github.token }}
   history:
     description: A directory that holds the history. Off GitHub, the default is .ghbench/history.
   history-branch:
@@ -177,7 +177,6 @@ runs:
       run: exec "$GITHUB_ACTION_PATH/bin/ghbench" ci --from-action-inputs 2>&1
       env:
         # generated env: ci
-        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_GPUS: ${{ inputs.gpus }}
         GHBENCH_INPUT_GPU_MEMORY: ${{ inputs.gpu-memory }}
         GHBENCH_INPUT_GPU_WAIT: ${{ inputs.gpu-wait }}
@@ -209,6 +208,7 @@ runs:
         GHBENCH_INPUT_BASELINE: ${{ inputs.baseline }}
         GHBENCH_INPUT_MARGIN: ${{ inputs.margin }}
         GHBENCH_INPUT_MAX_ROUNDS: ${{ inputs.max-rounds }}
+        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
         GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}

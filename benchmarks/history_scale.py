@@ -4,7 +4,6 @@ import argparse
 import functools
 import os
 import random
-import shutil
 import statistics
 import subprocess
 import sys
@@ -20,7 +19,7 @@ sys.path[:0] = [str(ROOT / "src"), str(ROOT / "tests")]
 
 from git_remotes import bare_repository, git, served  # noqa: E402
 from history_runs import run  # noqa: E402
-from playwright.sync_api import sync_playwright  # noqa: E402
+from rig.browser import chromium  # noqa: E402
 
 from ghbench.git.branch import RemoteBranch  # noqa: E402
 from ghbench.git.remote import Remote  # noqa: E402
@@ -96,10 +95,8 @@ class _Files(SimpleHTTPRequestHandler):
 def opened(site: Path, query: str, ready: str) -> Figures:
     """With an empty cache and no compression, in a window that shows all of the charts."""
     handler = functools.partial(_Files, directory=str(site))
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, chromium() as browser:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        quiet = ["--disable-gpu", "--disable-background-networking"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
         page = browser.new_page(viewport={"width": 1280, "height": 1600})
         sizes = []
         page.on("response", lambda response: sizes.append(int(response.headers["content-length"])))

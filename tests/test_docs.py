@@ -13,7 +13,8 @@ import yaml
 from doc_samples import COMMANDS_IN_DOCS, SUITES_IN_DOCS
 from support import ROOT
 
-from ghbench.commands.main import command_line
+from ghbench.app.job import Job
+from ghbench.cli.main import command_line
 from ghbench.suite.cases import expand_suite
 from ghbench.suite.document import parse_document
 
@@ -39,7 +40,7 @@ def test_an_editor_marks_a_mistake(keys):
 
 @pytest.mark.parametrize("line", COMMANDS_IN_DOCS)
 def test_a_command_has_the_options_that_it_is_shown_with(line):
-    command, words = command_line(), shlex.split(line, comments=True)
+    command, words = command_line(Job()), shlex.split(line, comments=True)
     while isinstance(command, click.Group):
         command = command.get_command(click.Context(command), words.pop(0))
     assert command.make_context(command.name, words).params

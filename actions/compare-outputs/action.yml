@@ -22,12 +22,6 @@ inputs:
     description: How long the reference's artifact is kept.
     default: "3"
   # generated inputs: outputs record, outputs compare
-  cases:
-    description: A text file with a case on each line.
-  cases-from:
-    description: A command that prints such lines.
-  suite:
-    description: A suite file, whose matrices give the cases.
   gpus:
     description: How many idle GPUs to lease, or `all`.
   gpu-memory:
@@ -40,6 +34,12 @@ inputs:
       line.
   lease-dir:
     description: The folder that the host's jobs share leases in. By default, /tmp/ghbench-leases.
+  cases:
+    description: A text file with a case on each line.
+  cases-from:
+    description: A command that prints such lines.
+  suite:
+    description: A suite file, whose matrices give the cases.
   function:
     description: From a case to its outputs, as in `ops.py:run` or `package.module:run`.
   output:
@@ -54,8 +54,7 @@ inputs:
     description: The Python that has the framework.
     default: python3
   workers:
-    description: Workers for each leased GPU, as far as each has `gpu-memory`. With no lease,
-      in all.
+    description: Workers for each leased GPU, if each has `gpu-memory`. With no lease, in all.
     default: '1'
   timeout:
     description: The limit of one case.
@@ -129,14 +128,14 @@ runs:
         SHARED: ${{ inputs.mode == 'upload' && inputs.reference-dir || '' }}
         IS_UPLOADED: ${{ inputs.mode == 'upload' && inputs.reference-dir == '' }}
         # generated env: outputs record
-        GHBENCH_INPUT_CASES: ${{ inputs.cases }}
-        GHBENCH_INPUT_CASES_FROM: ${{ inputs.cases-from }}
-        GHBENCH_INPUT_SUITE: ${{ inputs.suite }}
         GHBENCH_INPUT_GPUS: ${{ inputs.gpus }}
         GHBENCH_INPUT_GPU_MEMORY: ${{ inputs.gpu-memory }}
         GHBENCH_INPUT_GPU_WAIT: ${{ inputs.gpu-wait }}
         GHBENCH_INPUT_IGNORE_PROCESS: ${{ inputs.ignore-process }}
         GHBENCH_INPUT_LEASE_DIR: ${{ inputs.lease-dir }}
+        GHBENCH_INPUT_CASES: ${{ inputs.cases }}
+        GHBENCH_INPUT_CASES_FROM: ${{ inputs.cases-from }}
+        GHBENCH_INPUT_SUITE: ${{ inputs.suite }}
         GHBENCH_INPUT_FUNCTION: ${{ inputs.function }}
         GHBENCH_INPUT_OUTPUT: ${{ inputs.output }}
         GHBENCH_INPUT_SEED: ${{ inputs.seed }}

@@ -58,8 +58,8 @@ inputs:
   branch:
     description: By default, the branch that the shards name.
   expect:
-    description: How many shards must arrive, or the names of the shards, their files or their
-      folders. Shards of `--shard I/N` need none.
+    description: How many shards must arrive, or the names of the shards, files or folders.
+      Shards of `--shard I/N` need none.
   allow-missing:
     description: Only warns of a shard that did not arrive.
     default: 'false'

@@ -156,6 +156,7 @@ runs:
         GHBENCH_INPUT_REFERENCE_LINE: ${{ inputs.reference-line }}
         GHBENCH_INPUT_TITLE: ${{ inputs.title }}
         GHBENCH_INPUT_LABEL: ${{ inputs.label }}
+        GHBENCH_INPUT_RUN_FILE: ${{ inputs.run-file }}
         GHBENCH_INPUT_SITE_DIR: ${{ inputs.site-dir }}
         GHBENCH_INPUT_DOCS_DIR: ${{ inputs.docs-dir }}
         GHBENCH_INPUT_STANDALONE: ${{ inputs.standalone }}
@@ -166,5 +167,4 @@ runs:
         GHBENCH_INPUT_DEPLOY_BRANCH: ${{ inputs.deploy-branch }}
         GHBENCH_INPUT_DEPLOY_DIR: ${{ inputs.deploy-dir }}
         GHBENCH_INPUT_PUBLISH_PR: ${{ inputs.publish-pr }}
-        GHBENCH_INPUT_RUN_FILE: ${{ inputs.run-file }}
         # end generated

@@ -17,6 +17,6 @@ if (callers_ctype := os.environ.pop("GHBENCH_CALLER_LC_CTYPE", None)) is not Non
     if not callers_ctype:
         del os.environ["LC_CTYPE"]
 
-from ghbench.commands.main import main  # noqa: E402
+from ghbench.cli.main import main  # noqa: E402
 
 main()

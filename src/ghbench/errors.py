@@ -1,4 +1,4 @@
-"""The one error family. `commands.main` turns each into a message and an exit status."""
+"""The one error family. `cli.main` turns each into a message and an exit status."""
 
 import difflib
 from collections.abc import Iterable

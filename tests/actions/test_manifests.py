@@ -79,7 +79,7 @@ def test_a_workflow_gives_our_actions_only_inputs_that_they_have(workflows):
 
 
 def test_a_third_party_action_has_one_pin_everywhere():
-    copies = [*ROOT.glob("docs/*.md"), ROOT / "README.md", ROOT / "src/ghbench/adopt/texts.py"]
+    copies = [*ROOT.glob("docs/*.md"), ROOT / "README.md", ROOT / "src/ghbench/scaffold/texts.py"]
     pins = defaultdict(dict)
     for path in [*ACTIONS, *WORKFLOWS, *copies]:
         for name, pin in re.findall(r"(?<![\w/])(actions/[\w-]+)@(\w+)", path.read_text("utf-8")):

@@ -4,12 +4,13 @@ import pytest
 from support import result, run, save
 
 from generate.declarations import commands
-from ghbench.commands.main import command_line
+from ghbench.app.job import Job
+from ghbench.cli.main import command_line
 
 
 @pytest.mark.parametrize("command", commands())
 def test_every_command_has_help(command, capsys):
-    command_line().main([*command.split(), "--help"], "ghbench", standalone_mode=False)
+    command_line(Job()).main([*command.split(), "--help"], "ghbench", standalone_mode=False)
     assert f"Usage: ghbench {command}" in capsys.readouterr().out
 
 

@@ -3,7 +3,8 @@ import subprocess
 import pytest
 from support import result, run, save
 
-from ghbench.commands.record import Options
+from ghbench.app.job import Job
+from ghbench.app.store import Store, Trunk, remote_of, why_not_trunk
 from ghbench.model.run import PullRequest, Shard
 
 PR = PullRequest(number=7)
@@ -23,8 +24,7 @@ PR = PullRequest(number=7)
     ],
 )
 def test_which_runs_make_the_trunk(fields, flags, is_trunk):
-    options = Options(run_file=(), **flags)
-    assert (options.why_not_trunk(run(result(), **fields)) is None) == is_trunk
+    assert (why_not_trunk(Job(), Trunk(**flags), run(result(), **fields)) is None) == is_trunk
 
 
 def test_recording_twice_changes_nothing(ghbench, tmp_path):
@@ -56,5 +56,5 @@ def test_only_a_pull_request_gets_by_without_being_recorded(ghbench, tmp_path, p
     ],
 )
 def test_the_workflows_token_is_for_github_alone(url, own_token, sent):
-    options = Options(run_file=(), history_remote=url, history_token=own_token, token="workflow's")
-    assert options.remote_of_history().token == sent
+    store = Store(history_remote=url, history_token=own_token)
+    assert remote_of(Job(token="workflow's"), store).token == sent

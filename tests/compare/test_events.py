@@ -5,8 +5,9 @@ import random
 import pytest
 from history_runs import in_trunk, run, sha
 
+from ghbench.compare.comparison import with_findings
 from ghbench.compare.events import find_events
-from ghbench.compare.silence import stopped_series
+from ghbench.compare.stopped_series import stopped_series
 from ghbench.history.history import open_history
 from ghbench.model.run import Pairing
 
@@ -17,7 +18,7 @@ LOWER = {"better": "lower"}
 def timeline_of(tmp_path):
     def read(runs, ancestry=()):
         history = open_history(tmp_path)
-        history.record(in_trunk(*runs))
+        history.record(in_trunk(*map(with_findings, runs)))
         return history.timeline(list(ancestry))
 
     return read

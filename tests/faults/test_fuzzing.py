@@ -14,8 +14,6 @@ from doc_samples import SUITES_IN_DOCS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ghbench.adopt import old_action
-from ghbench.adopt.draft import Draft
 from ghbench.errors import BadInput
 from ghbench.files import read_tree
 from ghbench.github.bench_requests import selection_in
@@ -25,6 +23,8 @@ from ghbench.outputs.comparison import compare_sides
 from ghbench.outputs.rules import Rules, parse_known_failures, parse_overrides
 from ghbench.outputs.sides import read_side
 from ghbench.report.dashboard.bundle import dashboard_files
+from ghbench.scaffold import old_action
+from ghbench.scaffold.draft import Draft
 from ghbench.suite.cases import expand_suite
 from ghbench.suite.document import parse_document
 from ghbench.suite.selection import select

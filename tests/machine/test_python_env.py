@@ -66,9 +66,9 @@ def test_a_local_package_is_installed_anew_into_a_new_environment(tmp_path, offl
         '[project]\nname = "mine"\nversion = "1.0"\n'
     )
     text = suite(line, run="echo $VIRTUAL_ENV >> venvs; python -I -c 'import mine'")
-    for edition in (1, 2):
-        (tmp_path / "mine.py").write_text(f"print({edition})")
-        assert values(measure(tmp_path, text, env=offline)[0]) == {"b value": [edition]}
+    for site_files in (1, 2):
+        (tmp_path / "mine.py").write_text(f"print({site_files})")
+        assert values(measure(tmp_path, text, env=offline)[0]) == {"b value": [site_files]}
     assert len(set((tmp_path / "venvs").read_text().split())) == 2
 
 

@@ -114,7 +114,7 @@ def test_nothing_overlaps_or_leaves_the_axes(seed):
         for group, hue in itertools.product(range(rng.randint(1, 10)), range(rng.randint(1, 4)))
         for value in [rng.choice(signs) * 10 ** rng.uniform(-decades / 2, decades / 2)]
     ]
-    (axes,) = drawn(panels_of(results, log=[None, True, False][seed % 3], reference=1))
+    (axes,) = drawn(panels_of(results, log=[None, True, False][seed % 3], reference_line=1))
     assert len(axes.patches) == len(axes.texts) == len(results)
 
 
@@ -181,14 +181,16 @@ def test_ratios_come_first_and_have_a_line_at_one():
         ]
 
     assert references() == [[1], []]
-    assert references(metrics=("time",), reference=0.005) == [[5]]
+    assert references(metric=("time",), reference_line=0.005) == [[5]]
 
 
 def test_labels_rename_and_order():
     results = [result(b, 1, method=m) for b in ("a", "b") for m in ("x", "y", "z")]
     run = Run(results=results, shards=[Shard(name="s", benchmark_column="task")])
     labels = {"z": "Z", "x": "X", "b": "B", "method": "How", "time": "Wall"}
-    (axes,) = drawn(run_panels(run, FigureOptions(x="task", hue="method", labels=labels)))
+    (axes,) = drawn(
+        run_panels(run, FigureOptions(x="task", hue="method", label=tuple(labels.items())))
+    )
     assert texts(axes.get_legend().get_texts()) == ["Z", "X", "y"]
     assert axes.get_legend().get_title().get_text() == "How"
     assert texts(axes.get_xticklabels()) == ["B", "a"]
@@ -262,8 +264,8 @@ def test_a_name_outlasts_a_new_benchmark():
     [
         ({"x": "methd"}, "Did you mean 'method'"),
         ({"hue": "zzz"}, "Choose from: benchmark, method"),
-        ({"metrics": ("t*", "tme")}, "Did you mean 'time'"),
-        ({"metrics": ("memory",)}, "No result of memory has a value"),
+        ({"metric": ("t*", "tme")}, "Did you mean 'time'"),
+        ({"metric": ("memory",)}, "No result of memory has a value"),
     ],
 )
 def test_bad_options_are_explained(options, message):

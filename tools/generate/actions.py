@@ -6,7 +6,7 @@ import textwrap
 import yaml
 
 from generate.declarations import default_text, description, options
-from ghbench.commands.declaration import Option
+from ghbench.cli.declaration import Option
 
 _REGION = re.compile(
     r"^(?P<start>(?P<indent> *)# generated (?P<kind>inputs|env): (?P<commands>[^\n]*)\n)"

@@ -1,27 +1,20 @@
 """Every command, with its options."""
 
-from collections.abc import Mapping
-from importlib import import_module
-from types import ModuleType
-
-from ghbench.commands.declaration import REQUIRED, Option, options_of
-from ghbench.commands.main import COMMANDS
+from ghbench.cli.declaration import REQUIRED, Command, Option
+from ghbench.cli.main import NAMES, module_of
 
 
-def commands(modules: Mapping[str, str] = COMMANDS) -> dict[str, ModuleType]:
+def commands() -> dict[str, Command]:
     """By the words that call them, as in `history export`."""
-    found: dict[str, ModuleType] = {}
-    for name, path in modules.items():
-        module = import_module(path)
-        if hasattr(module, "COMMANDS"):
-            found |= {f"{name} {word}": each for word, each in commands(module.COMMANDS).items()}
-        else:
-            found[name] = module
+    found: dict[str, Command] = {}
+    for name in NAMES:
+        inner = getattr(module_of(name), "COMMANDS", None) or {"": module_of(name).COMMAND}
+        found |= {f"{name} {word}".strip(): command for word, command in inner.items()}
     return found
 
 
 def options(command: str) -> list[Option]:
-    return options_of(commands()[command].Options)
+    return commands()[command].options
 
 
 def default_text(option: Option) -> str:

@@ -7,7 +7,7 @@ import yaml
 
 from generate.declarations import commands, default_text, options
 from generate.reference import suite_keys
-from ghbench.commands.declaration import REQUIRED
+from ghbench.cli.declaration import REQUIRED
 from ghbench.readers.formats import FORMATS
 from ghbench.suite.placeholders import LAUNCH_PLACEHOLDERS
 from ghbench.suite.schema import Benchmark, Suite

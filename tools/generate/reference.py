@@ -7,7 +7,7 @@ import yaml
 from pydantic import BaseModel
 
 from generate.declarations import commands, default_text, description, options
-from ghbench.commands.declaration import REQUIRED, Option
+from ghbench.cli.declaration import REQUIRED, Option
 from ghbench.suite.checking import nested_models
 from ghbench.suite.schema import Benchmark, Suite
 
@@ -34,11 +34,11 @@ def commands_page() -> str:
         "The exit status is 0 if all is well, 1 if the check failed, 2 for bad input or use, and 3 "
         "if the machine or a service failed."
     ]
-    for name, module in commands().items():
+    for name, command in commands().items():
         rows = [(_usage(each), default_text(each), _meaning(each)) for each in options(name)]
         parts += [
             f"## ghbench {name}",
-            module.__doc__ or "",
+            command.help,
             _table(["option", "default", "meaning"], rows),
         ]
     return _page("Commands", parts)

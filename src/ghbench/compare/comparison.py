@@ -115,6 +115,16 @@ def compare(
     )
 
 
+def with_findings(run: Run) -> Run:
+    """Gives a paired run of ghbench 1.0 the findings that later ones come with."""
+    pairings, shares = {shard.name: shard.pairing for shard in run.shards}, _error_shares(run)
+    results = [
+        r.model_copy(update={"paired": _paired(r, pairings[r.shard], shares[r.key])})
+        for r in run.results
+    ]
+    return run.model_copy(update={"results": results})
+
+
 def _measured(result: Result) -> Result:
     kept = [n for n, value in enumerate(result.values) if result.is_measurement(value)]
     if len(kept) == len(result.values):

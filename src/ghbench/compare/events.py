@@ -11,7 +11,7 @@ from ghbench.compare.environments import machine_differences, redefinitions
 from ghbench.compare.paired_trunk import Move, Moves, paired_moves
 from ghbench.model.timeline import Timeline, Track
 from ghbench.stats.history import judge_level
-from ghbench.stats.steps import SHORTEST_LEVEL, change_points_of_each, places_near
+from ghbench.stats.steps import SHORTEST_LEVEL, places_of_steps
 from ghbench.stats.verdict import moved
 
 _VALUES_IN_A_LEVEL = 15
@@ -68,7 +68,7 @@ def verdict_of(step: Step, track: Track) -> str:
 def find_events(timeline: Timeline) -> list[Event]:
     """Newest first. A step whose place is in doubt joins a surer one's event where it can."""
     tracks = timeline.tracks
-    found = change_points_of_each([track.values for track in tracks])
+    found = places_of_steps([track.values for track in tracks])
     steps = [step for n, track in enumerate(tracks) for step in _steps(n, track, found[n])]
     paired = paired_moves(timeline)
     proven = {
@@ -103,12 +103,12 @@ def _proven_step(timeline: Timeline, number: int, place: int, move: Move) -> Ste
     return Step(number, {place: 0}, new / (1 + move.change), new, is_paired=True)
 
 
-def _steps(number: int, track: Track, points: list[int]) -> Iterator[Step]:
-    values, edges = track.values, [0, *points, len(track.values)]
-    for (start, at), (_, end) in pairwise(pairwise(edges)):
+def _steps(number: int, track: Track, found: list[dict[int, float]]) -> Iterator[Step]:
+    values, edges = track.values, [0, *(next(iter(each)) for each in found), len(track.values)]
+    for ((start, at), (_, end)), doubts in zip(pairwise(pairwise(edges)), found, strict=True):
         old = np.median(values[max(start, at - _VALUES_IN_A_LEVEL) : at])
         new = np.median(values[at : min(end, at + _VALUES_IN_A_LEVEL)])
-        yield Step(number, places_near(values, at, start, end), float(old), float(new))
+        yield Step(number, doubts, float(old), float(new))
     if track.series.gate and track.series.better:
         yield from _provisional_step(number, track, values[edges[-2] :].tolist())
 

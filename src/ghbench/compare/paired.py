@@ -58,7 +58,9 @@ def paired_finding(series: Result, readings: Sequence[Reading], terms: Terms) ->
     rounds = list(_clean_rounds(readings))
     found = judge_rounds(rounds, series.better or _either_way(change), terms.share, margin)
     finding = Finding(
-        verdict=found.verdict,
+        verdict=found.verdict
+        if series.is_gated or found.verdict == "unchanged"
+        else "inconclusive",
         old=level,
         change=found.change if rounds and level and min(*old, *new) > 0 else change,
         interval=found.interval,

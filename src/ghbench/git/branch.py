@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from ghbench.errors import BadInput, MachineError
 from ghbench.git import commits
-from ghbench.git.commits import Changes, Entry
+from ghbench.git.commits import Changes, TreeEntry
 from ghbench.git.refusals import failure, fix_for
 from ghbench.git.remote import Remote
 from ghbench.git.scratch import TRIES, back_off, is_absent, scratch_repository
@@ -23,7 +23,7 @@ class RemoteBranch:
         self.name = name
         self._ref = f"refs/heads/{name}"
         self._tip: str | None = None
-        self._tree: dict[str, Entry] = {}
+        self._tree: dict[str, TreeEntry] = {}
         self._downloaded: set[str] = set()
 
     def __str__(self) -> str:

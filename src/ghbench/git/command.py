@@ -2,12 +2,11 @@
 
 import contextlib
 import os
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from ghbench.errors import MachineError
+from ghbench.programs import NOT_STARTED, Reply, call_tool
 
 Config = Iterable[tuple[str, str]]
 
@@ -33,30 +32,15 @@ _ALWAYS = {
 }
 
 
-class Reply(NamedTuple):
-    ok: bool
-    output: bytes
-    complaint: str
-
-    @property
-    def text(self) -> str:
-        return self.output.decode(errors="replace").strip()
-
-
 def git(repository: Path, *arguments: str, stdin: bytes = b"", config: Config = ()) -> Reply:
     """`config` travels in the environment, where other users cannot read it."""
     # A job in a container often runs as another user than the one who checked out.
     settings = [("safe.directory", str(repository)), ("core.fsmonitor", ""), *config]
-    try:
-        done = subprocess.run(
-            ["git", "-C", repository, *arguments],
-            input=stdin,
-            capture_output=True,
-            env=_environment(settings) | _as_owner(repository),
-        )
-    except FileNotFoundError:
-        raise MachineError("git is not on PATH. Install git 2.31 or newer.") from None
-    return Reply(done.returncode == 0, done.stdout, done.stderr.decode(errors="replace").strip())
+    env = _environment(settings) | _as_owner(repository)
+    reply = call_tool(["git", "-C", repository, *arguments], env, stdin=stdin)
+    if reply.status == NOT_STARTED:
+        raise MachineError("git is not on PATH. Install git 2.31 or newer.")
+    return reply
 
 
 def _as_owner(repository: Path) -> dict[str, str]:

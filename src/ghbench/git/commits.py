@@ -14,22 +14,22 @@ BOT = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.co
 PLAIN, EXECUTABLE, SUBMODULE = "100644", "100755", "160000"
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     object_id: str
 
 
-def parse_tree(listing: bytes) -> dict[str, Entry]:
+def parse_tree(listing: bytes) -> dict[str, TreeEntry]:
     """From the output of `ls-tree -r -z`."""
     tree = {}
     for line in os.fsdecode(listing).split("\0")[:-1]:
         details, _, path = line.partition("\t")
         mode, _, object_id = details.split()
-        tree[path] = Entry(mode, object_id)
+        tree[path] = TreeEntry(mode, object_id)
     return tree
 
 
-def real_changes(changes: Changes, tree: Mapping[str, Entry]) -> Changes:
+def real_changes(changes: Changes, tree: Mapping[str, TreeEntry]) -> Changes:
     """Leaves out what the tree holds already, and refuses what would displace another file."""
     real = {
         path: content
@@ -51,7 +51,7 @@ def real_changes(changes: Changes, tree: Mapping[str, Entry]) -> Changes:
 
 
 def import_stream(
-    changes: Changes, tree: Mapping[str, Entry], parent: str | None, message: str
+    changes: Changes, tree: Mapping[str, TreeEntry], parent: str | None, message: str
 ) -> bytes:
     """What makes `fast-import --date-format=now` write the commit and print its id."""
     stream = [f"commit refs/draft\nmark :1\ncommitter {BOT} now".encode(), _data(message.encode())]

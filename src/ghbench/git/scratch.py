@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ghbench.errors import MachineError
-from ghbench.git.command import Config, Reply, git
+from ghbench.git.command import Config, git
 from ghbench.git.refusals import failure, fix_for
 from ghbench.git.remote import Remote
+from ghbench.programs import Reply
 
 # How often to try a remote that fails for no reason that it names.
 TRIES = 5

@@ -3,12 +3,14 @@
 import json
 import os
 import re
+import secrets
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ghbench.errors import MachineError
+from ghbench.model.base import slug
 from ghbench.model.run import PullRequest
 
 
@@ -76,6 +78,10 @@ class Context:
         # A scheduled run has no payload, and is always on the default branch.
         scheduled = self.ref.removeprefix("refs/heads/") if self.event_name == "schedule" else None
         return self.payload("repository", "default_branch") or scheduled
+
+    def artifact_name(self, kind: str, about: object) -> str:
+        """A new name. One can be uploaded only once, and a reusable workflow repeats a job's id."""
+        return f"ghbench-{kind}-{slug(f'{self.job} {about}')}-{self.attempt}-{secrets.token_hex(3)}"
 
     def branch_at(self, commit: str | None) -> str | None:
         """The branch that the event is about, if `commit` is the event's own."""

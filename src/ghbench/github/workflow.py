@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ghbench import console
-from ghbench.github import context
-from ghbench.model.base import slug
 
 # GitHub drops a summary of more than 1 MiB whole.
 SUMMARY_BYTES = 1_000_000
@@ -19,10 +17,10 @@ _resume_token: str | None = None
 
 
 @contextlib.contextmanager
-def commands_suspended() -> Iterator[None]:
+def commands_suspended(is_in_a_job: bool) -> Iterator[None]:
     """Meanwhile nothing in the log, be it a benchmark's output or its name, is a command."""
     global _resume_token
-    if not context.current():
+    if not is_in_a_job:
         yield
         return
     _resume_token = secrets.token_hex(16)
@@ -57,13 +55,6 @@ def set_outputs(**outputs: object) -> None:
     """`run_file` is the output `run-file`. Anything but text is written as JSON."""
     for name, value in outputs.items():
         _assign("OUTPUT", name.replace("_", "-"), str(value) if isinstance(value, Path) else value)
-
-
-def artifact_name(kind: str, about: object) -> str:
-    """A name can be uploaded only once, and a reusable workflow repeats a job's id."""
-    github = context.current()
-    job, attempt = (github.job, github.attempt) if github else ("", 1)
-    return f"ghbench-{kind}-{slug(f'{job} {about}')}-{attempt}-{secrets.token_hex(3)}"
 
 
 def export(name: str, value: str) -> None:

@@ -53,8 +53,10 @@ def find_baseline(
     candidates = related or names
 
     # A branch may still use a name that the history has left behind.
+    now = [reader.today(result) for result in run.results]
     today = [
-        result.model_copy(update=reader.today(result).series_fields()) for result in run.results
+        old if new is old else old.model_copy(update=new.series_fields())
+        for old, new in zip(run.results, now, strict=True)
     ]
     keys = {old.key: new.key for old, new in zip(run.results, today, strict=True)}
     if len(set(keys.values())) == len(keys):

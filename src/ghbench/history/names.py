@@ -56,7 +56,7 @@ def run_id(run: Run) -> str:
     if run.run_id:
         return run.run_id
     # Without what is added to a file later, or what a later release reads from the same file.
-    added = {"shards": {"__all__": {"gate"}}, "results": {"__all__": {"work"}}}
+    added = {"shards": {"__all__": {"gate"}}, "results": {"__all__": {"work", "paired"}}}
     return f"content-{digest(run.model_dump(mode='json', exclude_defaults=True, exclude=added))}"
 
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from ghbench.errors import BadInput
-from ghbench.history import continuing, stored
+from ghbench.history import imported_series, stored
 from ghbench.history.names import RunName
 from ghbench.history.notes import Notes
 from ghbench.history.store import Store
@@ -133,10 +133,10 @@ class Reader:
 
     def continue_into(self, current: Iterable[Series] = ()) -> None:
         """From now on, an imported series reads as the stored or current one that continues it."""
-        if continuing.MARK in self.store.paths():
+        if imported_series.MARK in self.store.paths():
             self._load_layouts(stored.LAYOUT)
             known = [*(series for _, series in self._rows.values()), *current]
-            self._successors = continuing.successors(map(self._renamed, known))
+            self._successors = imported_series.successors(map(self._renamed, known))
             self._layouts_now.clear()
 
     def today(self, series: Series) -> Series:

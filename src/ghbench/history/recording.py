@@ -5,17 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from ghbench.compare.baseline import Baseline
-from ghbench.compare.comparison import compare
-from ghbench.compare.outcome import Outcome
 from ghbench.errors import BadInput
-from ghbench.history import continuing, marker, names, stored
+from ghbench.history import imported_series, marker, names, stored
 from ghbench.history.names import NO_COMMIT, TRUNK, RunName
 from ghbench.history.reader import Reader
 from ghbench.history.store import Changes
 from ghbench.history.stored import Json, StoredShard
 from ghbench.model.merging import merge, same_commit
-from ghbench.model.result import IMPORTED, SeriesKey
+from ghbench.model.result import IMPORTED
 from ghbench.model.run import Run, RunHeader
 
 ShardKey = tuple[str, int]
@@ -76,13 +73,12 @@ class Recording:
         if not (file := next((file for file in files if file.accepts(name)), None)):
             files.append(file := _File(name))
         file.header = _joint_header(file, run)
-        paired = _paired_outcomes(run)
         for part in lacking:
-            packed, shared = stored.pack_shard(part, paired)
+            packed, shared = stored.pack_shard(part)
             file.shards[_key(part)] = part, packed
             self._shared |= shared
             if any(result.case == IMPORTED for result in part.results):
-                self._shared[continuing.MARK] = b""
+                self._shared[imported_series.MARK] = b""
         _refuse_overlap(file)
         self._changed[file.name.path] = file
         self.new_shards += len(lacking)
@@ -107,18 +103,14 @@ class Recording:
         return True
 
 
-def _paired_outcomes(run: Run) -> dict[SeriesKey, Outcome]:
-    """The base's values are not stored, so what they showed is."""
-    is_paired = any(result.base_values or result.paired for result in run.results)
-    return {each.key: each for each in compare(run, Baseline()).series} if is_paired else {}
-
-
 def _key(part: Run) -> ShardKey:
     return part.shards[0].name, part.shards[0].attempt
 
 
 def _content(part: Run) -> object:
-    return [r.model_dump(exclude={*stored.NOT_STORED, "work"}) for r in part.results], part.cases
+    return [
+        r.model_dump(exclude={*stored.NOT_STORED, "work", "paired"}) for r in part.results
+    ], part.cases
 
 
 def _joint_header(file: _File, run: Run) -> Json:

@@ -8,14 +8,13 @@ import hashlib
 import json
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import Field
 
-from ghbench.compare.outcome import Outcome
 from ghbench.model.base import Model
-from ghbench.model.result import Result, Series, SeriesKey
+from ghbench.model.result import Result, Series
 from ghbench.model.run import Run
 
 Json = dict[str, Any]
@@ -83,16 +82,13 @@ def pack_header(run: Run) -> Json:
 
 
 def pack_shard(
-    part: Run, paired: Mapping[SeriesKey, Outcome]
+    part: Run,
 ) -> tuple[StoredShard, dict[str, bytes]]:
     """A run of one shard in its stored form, and the shared files that it refers to."""
     [shard] = part.shards
     layout = _lines(_dump(result, include=set(Series.model_fields)) for result in part.results)
     environment = _lines([_dump(shard.environment)])
-    outcomes = [
-        paired.get(result.key) if result.base_values or result.paired else None
-        for result in part.results
-    ]
+    findings = [result.paired for result in part.results]
     columns = Columns(
         name=shard.name,
         attempt=shard.attempt,
@@ -102,7 +98,7 @@ def pack_shard(
         values=[result.value for result in part.results],
         deviations=[result.deviation for result in part.results],
         disturbed={row: r.disturbance for row, r in enumerate(part.results) if r.disturbance},
-        paired={row: (each.verdict, each.change) for row, each in enumerate(outcomes) if each},
+        paired={row: (each.verdict, each.change) for row, each in enumerate(findings) if each},
         paired_with=shard.pairing.commit_sha if shard.pairing else None,
     )
     details = Details(

@@ -11,7 +11,7 @@ from ghbench.history.names import RunName
 from ghbench.history.reader import Layout, Reader
 from ghbench.history.stored import Columns
 from ghbench.model.result import Series, SeriesKey
-from ghbench.model.timeline import Entry, Indices, Rows, Timeline
+from ghbench.model.timeline import Indices, Rows, Timeline, TimelineRun
 
 
 def read_timeline(
@@ -19,14 +19,14 @@ def read_timeline(
 ) -> Timeline:
     numbering, reasons = _Numbering(), reader.notes.reasons()
     keys = Counter[str]()
-    trunk: dict[RunName, Entry] = {}
+    trunk: dict[RunName, TimelineRun] = {}
     others = []
     for run in order.oldest_first(reader, names):
         key = run.header.run_id or run.name.run
         keys[key] += 1
         shards = [numbering.rows(*shard) for shard in run.newest_attempts]
         unique = key if keys[key] == 1 else f"{key}+{keys[key]}"
-        entry = Entry(unique, run.header, run.date, shards, reasons.get(run.name.run))
+        entry = TimelineRun(unique, run.header, run.date, shards, reasons.get(run.name.run))
         entry.problems = run.problems() if run.name.pr else []
         if run.name.area in trunk_areas and entry.excluded is None:
             trunk[run.name] = entry

@@ -28,7 +28,6 @@ class NoGpus(MachineError):
 class Lease:
     vendor: Vendor
     locks: dict[Gpu, Lock]
-    pin_by: PinBy = "auto"
 
     @property
     def gpus(self) -> list[Gpu]:
@@ -37,8 +36,8 @@ class Lease:
     def read(self) -> list[Reading]:
         return self.vendor.read(self.gpus)
 
-    def pinned(self, env: Mapping[str, str]) -> dict[str, str]:
-        return self.vendor.pinned(env, self.gpus, self.pin_by)
+    def pinned(self, env: Mapping[str, str], by: PinBy) -> dict[str, str]:
+        return self.vendor.pinned(env, self.gpus, by)
 
     def keep_only(self, gpus: Sequence[Gpu]) -> None:
         for gpu in set(self.locks).difference(gpus):
@@ -52,7 +51,7 @@ class Lease:
 
 
 @dataclass
-class Lessor:
+class GpuPool:
     """A job asks for a lease only while it holds none, and one job at a time may collect GPUs.
 
     So no two jobs wait for each other, and a large job is not starved by small ones.

@@ -8,7 +8,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from ghbench import console
 from ghbench.errors import MachineError
 from ghbench.files import cache_folder
 from ghbench.machine.process import Output, Process
+from ghbench.programs import call_tool, call_users
 from ghbench.suite.schema import PythonRecipe
 
 _BOOTSTRAP = Path(__file__).resolve().parents[3] / "bin" / "environment"
@@ -23,10 +23,9 @@ _LOCAL_PACKAGE = re.compile(r"^ \+ (\S+?)(?: @ |==\S+ \(from )file://", re.MULTI
 
 
 def find_uv() -> str:
-    if _BOOTSTRAP.with_name("bootstrap.py").exists():
-        built = subprocess.run([_BOOTSTRAP, "uv"], stdout=subprocess.PIPE, text=True)
-        if not built.returncode:
-            return f"{built.stdout.strip()}/bin/uv"
+    is_checkout = _BOOTSTRAP.with_name("bootstrap.py").exists()
+    if is_checkout and (built := call_tool([_BOOTSTRAP, "uv"])).ok:
+        return f"{built.text}/bin/uv"
     if uv := shutil.which("uv"):
         return uv
     raise MachineError("a Python environment is built with uv, which is missing: pip install uv")
@@ -63,14 +62,8 @@ def build_python_env(
         install = ["pip", "install", "--python", f"{venv}/bin/python", *words]
         install += ["--refresh"] if recipe.refresh else []
         # uv reuses its build of a local path that a requirements file names, whatever changed.
-        planned = subprocess.run(
-            [uv, *install, "--dry-run", "--color=never"],
-            cwd=folder,
-            env=env,
-            capture_output=True,
-            text=True,
-        )
-        anew = [f"--reinstall-package={name}" for name in _LOCAL_PACKAGE.findall(planned.stderr)]
+        planned = call_users([uv, *install, "--dry-run", "--color=never"], env, folder)
+        anew = [f"--reinstall-package={name}" for name in _LOCAL_PACKAGE.findall(planned.complaint)]
         # Without bytecode, the first launch would measure the compiler.
         call(f"install `{line}`", *install, *anew, "--compile-bytecode")
 

@@ -1,8 +1,10 @@
 """The seam: `execute(plan, folder)` runs where the GPUs are, and returns the shard."""
 
 import contextlib
+import random
 import tempfile
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ghbench import console
@@ -10,32 +12,35 @@ from ghbench.errors import GhbenchError, MachineError
 from ghbench.machine.gpus.detect import find_gpus
 from ghbench.machine.gpus.occupancy import Tolerance
 from ghbench.machine.host import describe_environment, detect_testbed
-from ghbench.machine.leases import Lease, Lessor, NoGpus
+from ghbench.machine.leases import GpuPool, Lease, NoGpus
 from ghbench.machine.stopping import Stop, Stopped
-from ghbench.measure.container import remove_leftovers
-from ghbench.measure.failure import CaseFailed
-from ghbench.measure.ledger import Ledger
-from ghbench.measure.repeats import measure_repeats
-from ghbench.measure.rounds import Rounds
+from ghbench.measure.launcher import ProcessLauncher
+from ghbench.measure.outcomes import CaseFailed
+from ghbench.measure.preparation import Preparation
+from ghbench.measure.retries import Retries
+from ghbench.measure.runners.container import remove_leftovers
+from ghbench.measure.shard_file import ShardFile
+from ghbench.measure.side_runner import SideRunner
 from ghbench.measure.sides import prepare_side
-from ghbench.measure.station import Station
 from ghbench.measure.workspace import Workspace
-from ghbench.model.run import Run
+from ghbench.model.run import Run, SideName
+from ghbench.schedule.paired import PairedSchedule
+from ghbench.schedule.plain import run_plain
 from ghbench.suite.cases import Case
 from ghbench.suite.plan import Leasing, Plan
-from ghbench.suite.sharing import GpuNeed, by_gpus, by_station
+from ghbench.suite.sharing import GpuNeed, by_container, by_gpus, grouped, server_key
 
 _LOG_NAMES = ("setup", "container", "server", "reset", "warm-up-[0-9]", "launch-[0-9u]")
 
 
 def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
-    """Rewrites `folder`/run.json after every launch, and keeps a log for each in `folder`/logs."""
+    """Measures a plan. It rewrites `folder`/run.json as it goes, and logs to `folder`/logs."""
     inventory = find_gpus()
-    ledger = Ledger(plan, folder, detect_testbed(inventory))
-    ledger.shard.environment = describe_environment(inventory, plan.record_env)
+    shard = ShardFile(plan, folder, detect_testbed(inventory))
+    shard.shard.environment = describe_environment(inventory, plan.record_env)
     earlier = plan.earlier.shards[0].environment.definitions if plan.earlier else {}
-    ledger.shard.environment.definitions = earlier | {c.name: c.definition for c in plan.cases}
-    ledger.save_or_fail()
+    shard.shard.environment.definitions = earlier | {c.name: c.definition for c in plan.cases}
+    shard.save_or_fail()
     logs = folder / "logs"
     if not plan.earlier:
         _remove_earlier_logs(logs)
@@ -44,88 +49,112 @@ def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
     place = folder if any(case.settings.container for case in plan.cases) else None
     with tempfile.TemporaryDirectory("", "ghbench-", place, ignore_cleanup_errors=True) as scratch:
         try:
-            _Execution(plan, lessor_for(plan.leasing, stop), ledger, logs).run(Path(scratch))
+            _Execution(plan, gpu_pool(plan.leasing, stop), shard).run(Path(scratch), logs)
         except Stopped as reason:
             console.say(f"Stopping: {reason}")
-            ledger.stop(str(reason))
+            shard.stop_reason = str(reason)
         except (GhbenchError, OSError) as error:
-            ledger.stop(str(error))
-            ledger.save_or_fail()
+            shard.stop_reason = str(error)
+            shard.save_or_fail()
             raise
-    return ledger.save_or_fail()
+    return shard.save_or_fail()
 
 
-def lessor_for(leasing: Leasing, stop: Stop) -> Lessor:
+def gpu_pool(leasing: Leasing, stop: Stop) -> GpuPool:
     tolerance = Tolerance(leasing.ignore_process)
-    return Lessor(find_gpus(), leasing.folder, leasing.holder, leasing.wait, stop, tolerance)
+    return GpuPool(find_gpus(), leasing.folder, leasing.holder, leasing.wait, stop, tolerance)
 
 
 @dataclass
 class _Execution:
     plan: Plan
-    lessor: Lessor
-    ledger: Ledger
-    logs: Path
+    pool: GpuPool
+    shard: ShardFile
+    _workspaces: dict[SideName, Workspace] = field(default_factory=dict)
+    _started: dict[str, int] = field(default_factory=dict)
 
-    def run(self, scratch: Path) -> None:
+    def run(self, scratch: Path, logs: Path) -> None:
         self._check_driver()
-        remove_leftovers(self.lessor.folder)
-        head = prepare_side(self.plan, self.plan.sides[0], scratch, self.logs, self.lessor.stop)
-        base = self._prepare_base(scratch) if self.plan.paired else None
+        remove_leftovers(self.pool.folder)
+        head, *others = self.plan.sides
+        self._workspaces["head"] = prepare_side(self.plan, head, scratch, logs, self.pool.stop)
+        for base in others:
+            try:
+                self._workspaces["base"] = prepare_side(
+                    self.plan, base, scratch, logs, self.pool.stop
+                )
+            except MachineError as error:
+                reason = str(error).partition("\n")[0].removesuffix(":")
+                console.say(f"The base cannot be measured: {reason}")
+                for log in self.shard.logs.values():
+                    log.fail("base", reason)
         for need, cases in by_gpus(self.plan.cases).items():
             try:
                 lease = self._lease(need, cases)
             except NoGpus as error:
                 for case in cases:
-                    self.ledger.fail(case, CaseFailed(str(error), status="not-run"))
+                    console.say(f"{case.name} failed: {error}")
+                    self.shard.records.fail(case, CaseFailed(str(error), status="not-run"))
                 continue
             with lease or contextlib.nullcontext():
-                for group in by_station(cases):
-                    self._measure(group, lease, head, base)
+                for group in by_container(cases):
+                    with contextlib.ExitStack() as cleanup:
+                        self._measure(group, self._launcher(lease, cleanup))
 
     def _check_driver(self) -> None:
-        if not (inventory := self.lessor.inventory).is_broken:
+        if not (inventory := self.pool.inventory).is_broken:
             return
         if any(need and need.count for need in by_gpus(self.plan.cases)):
             raise MachineError(inventory.absence)
         for case in self.plan.cases:
-            self.ledger.warn(case, f"it ran without a GPU: {inventory.absence}")
-
-    def _prepare_base(self, scratch: Path) -> Workspace | None:
-        side, reason = self.plan.sides[1], "the suite's folder does not exist"
-        if side.folder.is_dir():
-            try:
-                return prepare_side(self.plan, side, scratch, self.logs, self.lessor.stop)
-            except MachineError as error:
-                reason = str(error).partition("\n")[0].removesuffix(":")
-        for case in self.plan.cases:
-            self.ledger.fail_on_base(case, reason)
-        return None
+            self.shard.records.warn(case, f"it ran without a GPU: {inventory.absence}")
 
     def _lease(self, need: GpuNeed | None, cases: list[Case]) -> Lease | None:
         if not (need and need.count):
-            vendor = self.lessor.inventory.vendor
-            return Lease(vendor, {}, self.plan.pin_by) if need and vendor else None
-        lease = self.lessor.acquire(need.count, need.memory)
-        lease.pin_by = self.plan.pin_by
+            vendor = self.pool.inventory.vendor
+            return Lease(vendor, {}) if need and vendor else None
+        lease = self.pool.acquire(need.count, need.memory)
         if need.count == "all":
-            self.ledger.add_params(cases, {"gpus": len(lease.gpus)})
+            self.shard.series.add_params(cases, {"gpus": len(lease.gpus)})
         return lease
 
-    def _measure(
-        self, cases: list[Case], lease: Lease | None, head: Workspace, base: Workspace | None
-    ) -> None:
-        shard = self.ledger.shard
-        with Station(head, self.lessor, lease, shard.environment, self.logs) as ours:
-            if not (base and self.plan.paired and shard.pairing):
-                measure_repeats(cases, ours, self.ledger)
-                return
-            with Station(base, self.lessor, lease, shard.pairing.environment, self.logs) as theirs:
-                Rounds(self.plan.paired, ours, theirs, self.ledger).measure(cases)
+    def _launcher(self, lease: Lease | None, cleanup: contextlib.ExitStack) -> ProcessLauncher:
+        sides, shard = {}, self.shard.shard
+        for side, workspace in self._workspaces.items():
+            if lease:
+                workspace = replace(workspace, env=lease.pinned(workspace.env, self.plan.pin_by))
+            described = shard.pairing if side == "base" and shard.pairing else shard
+            own = cleanup.enter_context(contextlib.ExitStack())
+            sides[side] = SideRunner(
+                Preparation(workspace, self.pool, lease, described.environment, own)
+            )
+            cleanup.callback(sides[side].stop_server)
+        retries = Retries(self.shard.records.warn, self.pool.stop, self.plan.paired)
+        cases = {case.name: case for case in self.plan.cases}
+        return ProcessLauncher(cases, sides, self.shard, retries, self._started)
+
+    def _measure(self, cases: list[Case], launcher: ProcessLauncher) -> None:
+        logs = self.shard.logs
+        if "base" not in launcher.sides:
+            run_plain([logs[case.name] for case in cases], launcher)
+            return
+        schedule = PairedSchedule(launcher, time.time, lambda: random.random() < 0.5)
+        for group in grouped(cases, server_key).values():
+            until = self._time_share(len(group))
+            for case in group:
+                launcher.prepare(case)
+            schedule.run([logs[case.name] for case in group], until)
+
+    def _time_share(self, cases: int) -> float:
+        """When so many cases must be done, so that they do not spend all of --max-time."""
+        if (deadline := self.pool.stop.deadline) is None:
+            return float("inf")
+        unstarted = len(self.plan.cases) - len(self._started)
+        return time.time() + (deadline - time.time()) * cases / max(unstarted, cases)
 
 
 def _remove_earlier_logs(logs: Path) -> None:
-    """Only ours: with `--output .`, the folder may hold a user's logs too."""
+    """Removes only ours: with `--output .`, the folder may hold a user's logs too."""
     for pattern in ("python-head.log", "python-base.log", *(f"*/{name}*" for name in _LOG_NAMES)):
         for path in list(logs.glob(pattern)):
             with contextlib.suppress(OSError):

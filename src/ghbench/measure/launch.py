@@ -5,19 +5,17 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import Path
 
 from ghbench.errors import BadInput
 from ghbench.machine.process import Process
 from ghbench.machine.telemetry import Watch
-from ghbench.measure.failure import CaseFailed, Crashed, NoResults
+from ghbench.measure.outcomes import CaseFailed, Crashed, Measurement, NoResults
 from ghbench.measure.patterns import LineSearch
 from ghbench.measure.result_files import ResultFiles, Stdout
-from ghbench.measure.workspace import Workspace
+from ghbench.measure.workspace import Check, Workspace
 from ghbench.model.base import slug
-from ghbench.model.evidence import GpuEvidence
 from ghbench.model.params import canonical_value
 from ghbench.model.result import Result
 from ghbench.model.run import Run
@@ -28,39 +26,12 @@ from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import fill_text
 from ghbench.suite.schema import STDOUT, Benchmark, Results
 
-Check = Callable[[], object]
 USAGE_METRICS = {"peak_gpu_memory": "B", "energy": "J", "peak_host_memory": "B"}
-
-
-@dataclass
-class Launch:
-    readings: list[Run]  # one for each results file
-    seconds: float = 0.0
-    usage: list[Result] = field(default_factory=list)  # memory and energy
-    evidence: GpuEvidence | None = None
-
-    @property
-    def disturbance(self) -> str:
-        return self.evidence.disturbance if self.evidence else ""
-
-
-def run_step(
-    role: str, command: str, case: Case, workspace: Workspace, log: Path, check: Check, **given: str
-) -> None:
-    """A command that is not measured, such as a setup."""
-    with (
-        workspace.placeholders(case, **given) as values,
-        workspace.start(command, case.settings.env, values, log) as step,
-    ):
-        step.wait(None, check)
-    if step.exit_status:
-        check()
-        raise CaseFailed(f"its {role} {step.how_it_ended}", step)
 
 
 def launch(
     case: Case, workspace: Workspace, log: Path, check: Check, watch: Watch, **given: str
-) -> Launch:
+) -> Measurement:
     settings = case.settings
     search = LineSearch([*settings.must_match, *settings.must_not_match])
     with workspace.placeholders(case, **given) as values, Stdout(workspace.scratch) as stdout:
@@ -86,12 +57,12 @@ def launch(
             _keep_unread_files(Path(values["out"]), log)
             raise crash or NoResults(f"no results: {error}", process) from None
     if crash:  # one failed test must not cost pytest's other benchmarks
-        crash.delivered = Launch(readings) if readings else None
+        crash.delivered = Measurement(readings) if readings else None
         raise crash
     if not settings.results:
         readings = [Run(results=[_result(case, "wall_time", process.seconds, "s")])]
     usage = _usage(case, watch, None if workspace.container else process)
-    return Launch(readings, process.seconds, usage, watch.evidence())
+    return Measurement(readings, process.seconds, usage, watch.evidence())
 
 
 def _objection(settings: Benchmark, found: Mapping[str, str]) -> str | None:

@@ -5,10 +5,12 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from ghbench.github.environment import environment_for_benchmarks
+from ghbench.errors import MachineError
 from ghbench.machine.python_env import activated, build_python_env
 from ghbench.machine.stopping import Stop
-from ghbench.measure.workspace import Workspace, open_to_containers
+from ghbench.measure.runners.container import open_to_containers
+from ghbench.measure.workspace import Workspace
+from ghbench.programs import users_environment
 from ghbench.suite.placeholders import fill_command
 from ghbench.suite.plan import Plan, Side
 
@@ -25,7 +27,9 @@ _TAKES_A_PATH = {
 
 
 def prepare_side(plan: Plan, side: Side, scratch: Path, logs: Path, stop: Stop) -> Workspace:
-    env, own = environment_for_benchmarks(), scratch / side.name
+    if not side.folder.is_dir():
+        raise MachineError("the suite's folder does not exist")
+    env, own = users_environment(), scratch / side.name
     own.mkdir()
     if any(case.settings.container for case in plan.cases):
         scratch.chmod(0o711)
@@ -42,9 +46,7 @@ def prepare_side(plan: Plan, side: Side, scratch: Path, logs: Path, stop: Stop) 
         )
         build_python_env(recipe, own / "python", start, env, log, stop.check)
         env = activated(env, own / "python")
-    return Workspace(
-        side, own, env, plan.shard.split.index if plan.shard.split else 1, plan.shows_output
-    )
+    return Workspace(plan, side, own, logs, env)
 
 
 def _moved(words: list[str], start: Path, head: Side, side: Side) -> Iterator[str]:

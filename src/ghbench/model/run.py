@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -17,10 +18,14 @@ from ghbench.model.verdict import FailOn
 
 SCHEMA_VERSION = 1
 RUN_FILE = "run.json"
+DEFAULT_SUITE, DEFAULT_OUTPUT = Path("ghbench.yml"), Path("ghbench-out")
+DEFAULT_RUN_FILE = DEFAULT_OUTPUT / RUN_FILE
+DEFAULT_BRANCH, LOCAL_HISTORY = "ghbench-data", Path(".ghbench/history")
 DEFAULT_MARGIN = 0.05
 # Runs measured off CI get an id with this prefix, which does not bind them to one run.
 LOCAL_RUN_PREFIX = "local-"
 
+SideName = Literal["head", "base"]
 CaseStatus = Literal["ok", "skipped", "failed", "timeout", "not-run"]
 
 
@@ -90,6 +95,13 @@ class Shard(Model):
     environment: Environment = Field(default_factory=Environment)
 
 
+class LaunchRecord(Model):
+    side: SideName = "head"
+    start: int = Field(0, description="Launches with one number and side shared a server's start.")
+    seconds: float = 0.0
+    waited: float = Field(0.0, description="Seconds before it, as for its server and warm-up.")
+
+
 class CaseRecord(Model):
     """How one planned case ended."""
 
@@ -101,6 +113,7 @@ class CaseRecord(Model):
     log: str = Field("", description="The last launch's log, from the run file's folder.")
     log_tail: str = ""
     warnings: list[str] = Field(default_factory=list)
+    order: list[LaunchRecord] = Field(default_factory=list, description="Its launches, in order.")
     launches: list[GpuEvidence] = Field(
         default_factory=list, description="The state of the leased GPUs in each launch."
     )
@@ -188,6 +201,12 @@ class Run(RunHeader):
         """This one-shard run with the shard under another name."""
         shard = self.shards[0].model_copy(update={"name": shard_name})
         return Run(**(dict(self) | {"shards": [shard]}))
+
+    def unpaired(self) -> "Run":
+        """This run as if only head had been measured."""
+        results = [r.model_copy(update={"base_values": [], "paired": None}) for r in self.results]
+        shards = [shard.model_copy(update={"pairing": None}) for shard in self.shards]
+        return self.model_copy(update={"results": results, "shards": shards, "earlier_proofs": []})
 
     @property
     def failed_cases(self) -> list[CaseRecord]:

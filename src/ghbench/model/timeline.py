@@ -30,7 +30,7 @@ class Rows:
 
 
 @dataclass
-class Entry:
+class TimelineRun:
     key: str  # the run's id, made unique
     header: RunHeader
     date: datetime
@@ -58,8 +58,8 @@ class Timeline:
     series: list[Series]
     environments: dict[int, Environment]
     environment_names: list[str]
-    trunk: list[Entry]
-    others: list[Entry]
+    trunk: list[TimelineRun]
+    others: list[TimelineRun]
 
     @cached_property
     def tracks(self) -> list[Track]:

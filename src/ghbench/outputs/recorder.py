@@ -12,15 +12,15 @@ from ghbench.files import write_atomically
 from ghbench.machine.stopping import Stop
 from ghbench.model.params import Params
 from ghbench.outputs import recording
-from ghbench.outputs.recording import INDEX, MANIFEST, Entry, Manifest
-from ghbench.outputs.workers import Workforce
+from ghbench.outputs.recording import INDEX, MANIFEST, Manifest, RecordedCase
+from ghbench.outputs.workers import WorkerPool
 
 _PROGRESS_SECONDS = 5
 
 
-def begin(manifest: Manifest, folder: Path) -> dict[str, Entry]:
+def begin(manifest: Manifest, folder: Path) -> dict[str, RecordedCase]:
     """Returns the cases that an interrupted recording of the same things has finished."""
-    done: dict[str, Entry] = {}
+    done: dict[str, RecordedCase] = {}
     with contextlib.suppress(FileNotFoundError, BadInput):
         if manifest.continues(earlier := recording.read_manifest(folder)):
             done = {entry.name: entry for entry in recording.read_entries(folder)}
@@ -39,8 +39,8 @@ def begin(manifest: Manifest, folder: Path) -> dict[str, Entry]:
 def record(
     manifest: Manifest,
     cases: Mapping[str, Params],
-    done: dict[str, Entry],
-    force: Workforce,
+    done: dict[str, RecordedCase],
+    pool: WorkerPool,
     places: Sequence[Mapping[str, str]],
     stop: Stop,
 ) -> None:
@@ -49,15 +49,15 @@ def record(
         console.say(f"Resuming: {len(done):,} of {len(cases):,} cases are done")
     todo, shown = {name: cases[name] for name in cases if name not in done}, time.monotonic()
     with (
-        (force.folder / INDEX).open("a", buffering=1, encoding="utf-8") as index,
-        contextlib.closing(force.run(todo, places, stop)) as entries,
+        (pool.folder / INDEX).open("a", buffering=1, encoding="utf-8") as index,
+        contextlib.closing(pool.run(todo, places, stop)) as entries,
     ):
         for entry in entries:
             index.write(_line(entry))
             done[entry.name] = entry
-            if not force.frameworks.items() <= manifest.frameworks.items():
-                manifest.frameworks |= force.frameworks
-                write_atomically(force.folder / MANIFEST, manifest.model_dump_json(indent=1))
+            if not pool.frameworks.items() <= manifest.frameworks.items():
+                manifest.frameworks |= pool.frameworks
+                write_atomically(pool.folder / MANIFEST, manifest.model_dump_json(indent=1))
             if entry.status not in ("ok", "skipped"):
                 console.say(f"{entry.name}: {entry.status}: {entry.message}")
             if time.monotonic() - shown > _PROGRESS_SECONDS:
@@ -65,10 +65,10 @@ def record(
                 shown = time.monotonic()
 
 
-def tally(done: Mapping[str, Entry]) -> str:
+def tally(done: Mapping[str, RecordedCase]) -> str:
     counts = Counter(entry.status for entry in done.values())
     return ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
 
 
-def _line(entry: Entry) -> str:
+def _line(entry: RecordedCase) -> str:
     return entry.model_dump_json(exclude_defaults=True) + "\n"

@@ -40,7 +40,7 @@ class Manifest(Model):
         return self.model_dump(exclude=passing) == earlier.model_dump(exclude=passing)
 
 
-class Entry(Model):
+class RecordedCase(Model):
     """How one case ended. With `ok`, its safetensors file lies at `offset` in `archive`."""
 
     name: str
@@ -70,11 +70,11 @@ def read_manifest(folder: Path) -> Manifest:
         raise BadInput(f"{path} is damaged: {cause}. Record it again") from None
 
 
-def read_entries(folder: Path) -> Iterator[Entry]:
+def read_entries(folder: Path) -> Iterator[RecordedCase]:
     """A line that a killed job cut off is a case that did not finish."""
     if (folder / INDEX).exists():
         for line in (folder / INDEX).read_bytes().splitlines():
             try:
-                yield Entry.model_validate_json(line)
+                yield RecordedCase.model_validate_json(line)
             except ValidationError:
                 continue

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ghbench.errors import BadInput
-from ghbench.outputs.recording import MANIFEST, Entry, Manifest, read_entries, read_manifest
+from ghbench.outputs.recording import MANIFEST, Manifest, RecordedCase, read_entries, read_manifest
 
 _TENSOR_FILES = (".safetensors", ".npz", ".npy")
 _PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".pdtensor")
@@ -12,7 +12,7 @@ _PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".pdtensor")
 
 @dataclass
 class Stored:
-    entry: Entry
+    entry: RecordedCase
     path: Path
 
 
@@ -67,7 +67,7 @@ def _plain(folder: Path) -> Side:
         relative = path.relative_to(folder)
         is_hidden = any(part.startswith(".") for part in relative.parts)
         if path.suffix in (*_TENSOR_FILES, *_PICKLES) and path.is_file() and not is_hidden:
-            entry = Entry(name=relative.with_suffix("").as_posix(), status="ok")
+            entry = RecordedCase(name=relative.with_suffix("").as_posix(), status="ok")
             if other := side.cases.get(entry.name):
                 entry.status, entry.message = (
                     "error",

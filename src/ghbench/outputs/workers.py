@@ -20,14 +20,14 @@ from ghbench.machine.process import Output, Process
 from ghbench.machine.stopping import POLL_SECONDS, Stop
 from ghbench.model.params import Params
 from ghbench.model.units import format_value
-from ghbench.outputs.recording import Ending, Entry
+from ghbench.outputs.recording import Ending, RecordedCase
 
 _START = "from ghbench.outputs.helper.worker import main; main()"
 _IMPORT_SECONDS, _EXIT_SECONDS = 900, 3
 
 
 @dataclass
-class Workforce:
+class WorkerPool:
     python: str
     function: str
     seed: int
@@ -37,7 +37,7 @@ class Workforce:
 
     def run(
         self, cases: Mapping[str, Params], places: Sequence[Mapping[str, str]], stop: Stop
-    ) -> Generator[Entry, None, None]:
+    ) -> Generator[RecordedCase, None, None]:
         """`places` has the environment of each worker. Close the iterator to end them."""
         waiting = deque(cases.items())
         with tempfile.TemporaryDirectory(prefix="ghbench-") as scratch:
@@ -66,13 +66,13 @@ def _copy_helper(scratch: Path) -> None:
 
 
 class _Worker:
-    def __init__(self, force: Workforce, env: Mapping[str, str], scratch: Path):
+    def __init__(self, pool: WorkerPool, env: Mapping[str, str], scratch: Path):
         path = os.pathsep.join(filter(None, [str(scratch), env.get("PYTHONPATH")]))
-        self._force, self._env, self._scratch = force, {**env, "PYTHONPATH": path}, scratch
+        self._pool, self._env, self._scratch = pool, {**env, "PYTHONPATH": path}, scratch
         self._start()
 
     def _start(self) -> None:
-        force, token = self._force, secrets.token_hex(6)
+        pool, token = self._pool, secrets.token_hex(6)
         self._archive, address = f"tensors-{token}.tar", str(self._scratch / token)
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.bind(address)
@@ -80,12 +80,12 @@ class _Worker:
         self._case: str | None = None
         self._is_connected, self._received = False, b""
         self._until = time.monotonic() + _IMPORT_SECONDS
-        arguments = ["-c", _START, address, force.function, str(force.folder / self._archive)]
-        log = force.folder / "workers.log"
-        self._process = Process([force.python, *arguments], Path.cwd(), self._env, Output(log))
+        arguments = ["-c", _START, address, pool.function, str(pool.folder / self._archive)]
+        log = pool.folder / "workers.log"
+        self._process = Process([pool.python, *arguments], Path.cwd(), self._env, Output(log))
         self.is_running = True
 
-    def step(self, waiting: deque[tuple[str, Params]]) -> Entry | None:
+    def step(self, waiting: deque[tuple[str, Params]]) -> RecordedCase | None:
         """Does what can be done without waiting, and returns a case that has ended."""
         has_exited = self._process.exit_status is not None
         answer = self._answer()
@@ -100,8 +100,8 @@ class _Worker:
                 self._start()
             return entry
         self._case, params = waiting.popleft()
-        self._until = time.monotonic() + self._force.timeout
-        request = {"name": self._case, "seed": self._force.seed, "params": params}
+        self._until = time.monotonic() + self._pool.timeout
+        request = {"name": self._case, "seed": self._pool.seed, "params": params}
         with contextlib.suppress(OSError):  # it has died, which the next step will find
             self.socket.sendall(json.dumps(request).encode() + b"\n")
         return entry
@@ -124,19 +124,19 @@ class _Worker:
                 return dict(json.loads(line))
         return None
 
-    def _entry(self, answer: dict[str, Any]) -> Entry:
-        self._force.frameworks |= answer.get("frameworks", {})
+    def _entry(self, answer: dict[str, Any]) -> RecordedCase:
+        self._pool.frameworks |= answer.get("frameworks", {})
         archive = self._archive if answer["status"] == "ok" else ""
-        return Entry.model_validate(answer | {"name": self._case, "archive": archive})
+        return RecordedCase.model_validate(answer | {"name": self._case, "archive": archive})
 
-    def _lost(self, status: Ending) -> Entry:
+    def _lost(self, status: Ending) -> RecordedCase:
         self.end()
-        limit = format_value(self._force.timeout if self._case else _IMPORT_SECONDS, "s")
+        limit = format_value(self._pool.timeout if self._case else _IMPORT_SECONDS, "s")
         ending = self._process.how_it_ended if status == "crash" else f"took longer than {limit}"
         if self._case is None:
             said = self._process.tail.rpartition("\n")[2]
-            raise BadInput(f"a worker {ending} while it imported {self._force.function}: {said}")
-        return Entry(
+            raise BadInput(f"a worker {ending} while it imported {self._pool.function}: {said}")
+        return RecordedCase(
             name=self._case, status=status, message=f"it {ending}", detail=self._process.tail
         )
 

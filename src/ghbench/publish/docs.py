@@ -8,7 +8,7 @@ from ghbench.errors import BadInput
 from ghbench.history.baselines import Ancestors
 from ghbench.history.history import History
 from ghbench.model.run import Run
-from ghbench.publish.ownership import Edition
+from ghbench.publish.ownership import SiteFiles
 from ghbench.report import extra
 from ghbench.report.figures.options import FigureOptions
 
@@ -36,7 +36,7 @@ def page_and_dashboard(
     figures: FigureOptions,
     plan: DashboardPlan | None,
     comparison: Comparison | None = None,
-) -> tuple[Edition, dict[str, bytes]]:
+) -> tuple[SiteFiles, dict[str, bytes]]:
     extra.require("matplotlib", "pandas", "uplot")
     from ghbench.report.dashboard.bundle import dashboard_files
 
@@ -54,4 +54,4 @@ def page_and_dashboard(
         from ghbench.report.page import page_files
 
         files = page_files(run, trends, figures, comparison, damaged)
-        return Edition(files, run, excluded=excluded), pending.result()
+        return SiteFiles(files, run, excluded=excluded), pending.result()

@@ -23,15 +23,15 @@ class Manifest(Model):
     attempts: int = 0
     files: list[str]
 
-    def is_newer_than(self, edition: "Edition") -> bool:
-        other = edition.manifest()
-        if not (self.run_date and other.run_date) or self.run_id in edition.excluded:
+    def is_newer_than(self, site_files: "SiteFiles") -> bool:
+        other = site_files.manifest()
+        if not (self.run_date and other.run_date) or self.run_id in site_files.excluded:
             return False
         return (self.run_date, self.attempts) > (other.run_date, other.attempts)
 
 
 @dataclass(frozen=True)
-class Edition:
+class SiteFiles:
     """The files that show one run, by their path from their folder."""
 
     files: Mapping[str, bytes]
@@ -68,33 +68,35 @@ class Folder:
                 "the files that ghbench wrote there"
             ) from None
 
-    def changes_for(self, edition: Edition) -> dict[str, bytes | None]:
+    def changes_for(self, site_files: SiteFiles) -> dict[str, bytes | None]:
         """None deletes a file. In this order, an interrupted write disowns nothing."""
         ours = {path for path in self.manifest().files if path in self.paths}
-        if MANIFEST not in self.paths and self._holds_a_build_of(edition):
-            ours = {path for path in edition.files if path in self.paths}
+        if MANIFEST not in self.paths and self._holds_a_build_of(site_files):
+            ours = {path for path in site_files.files if path in self.paths}
         theirs = set(self.paths) - ours
-        shared = self.read(theirs & edition.files.keys())
-        clashes = {path for path, content in shared.items() if content != edition.files[path]}
-        clashes |= (theirs & _folders(edition.files)) | (_folders(theirs) & edition.files.keys())
+        shared = self.read(theirs & site_files.files.keys())
+        clashes = {path for path, content in shared.items() if content != site_files.files[path]}
+        clashes |= (theirs & _folders(site_files.files)) | (
+            _folders(theirs) & site_files.files.keys()
+        )
         if clashes:
             raise BadInput(
                 f"{self.name} holds {abridge(sorted(clashes), 3)}, which ghbench did not write "
                 f"and will not overwrite. {self.how_to_move}, or move what is in the way"
             )
-        files = {path: content for path, content in edition.files.items() if path not in shared}
-        manifest = f"{edition.manifest(files).model_dump_json(indent=2)}\n".encode()
+        files = {path: content for path, content in site_files.files.items() if path not in shared}
+        manifest = f"{site_files.manifest(files).model_dump_json(indent=2)}\n".encode()
         return {**dict.fromkeys(sorted(ours - files.keys())), MANIFEST: manifest, **files}
 
-    def _holds_a_build_of(self, edition: Edition) -> bool:
+    def _holds_a_build_of(self, site_files: SiteFiles) -> bool:
         """MkDocs always writes a sitemap, and its themes put the site's name on the 404 page."""
-        if not (edition.of_project and {"sitemap.xml", "404.html"} <= set(self.paths)):
+        if not (site_files.of_project and {"sitemap.xml", "404.html"} <= set(self.paths)):
             return False
-        there, here = self.read(["404.html"])["404.html"], edition.files.get("404.html", b"")
+        there, here = self.read(["404.html"])["404.html"], site_files.files.get("404.html", b"")
         return _title(there) == _title(here) != []
 
 
-def write_into(folder: Path, edition: Edition) -> None:
+def write_into(folder: Path, site_files: SiteFiles) -> None:
     if folder.exists() and not folder.is_dir():
         raise BadInput(f"{folder} is a file. Name a folder")
 
@@ -104,7 +106,7 @@ def write_into(folder: Path, edition: Edition) -> None:
     for draft in list(folder.rglob(DRAFTS)):  # of a job that was killed
         draft.unlink(missing_ok=True)
     paths = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
-    for name, content in Folder(str(folder), paths, read).changes_for(edition).items():
+    for name, content in Folder(str(folder), paths, read).changes_for(site_files).items():
         if content is None:
             (folder / name).unlink()
         elif name not in paths or (folder / name).read_bytes() != content:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from ghbench.git.branch import RemoteBranch
 from ghbench.git.commits import Changes
 from ghbench.git.remote import Remote
-from ghbench.publish.ownership import Edition, Folder
+from ghbench.publish.ownership import Folder, SiteFiles
 
 NO_JEKYLL = ".nojekyll"
 
@@ -29,20 +29,20 @@ class Pushed:
     overtaken: bool = False
 
 
-def commit_docs(docs: Edition, target: Target) -> Pushed:
+def commit_docs(docs: SiteFiles, target: Target) -> Pushed:
     return _push(docs, target, f"Update {_subject(docs)} [skip ci]", is_site=False)
 
 
-def deploy_site(site: Edition, target: Target) -> Pushed:
+def deploy_site(site: SiteFiles, target: Target) -> Pushed:
     return _push(site, target, f"Deploy {_subject(site)}", is_site=True)
 
 
-def _subject(edition: Edition) -> str:
-    sha = edition.run.short_sha
+def _subject(site_files: SiteFiles) -> str:
+    sha = site_files.run.short_sha
     return f"the benchmarks of {sha}" if sha else "the benchmarks"
 
 
-def _push(edition: Edition, target: Target, message: str, *, is_site: bool) -> Pushed:
+def _push(site_files: SiteFiles, target: Target, message: str, *, is_site: bool) -> Pushed:
     pushed = Pushed()
     prefix = f"{target.folder}/" if target.folder.parts else ""
     how_to_move = f"Give another {'--deploy-dir' if is_site else '--docs-dir'}"
@@ -54,10 +54,12 @@ def _push(edition: Edition, target: Target, message: str, *, is_site: bool) -> P
     def change() -> Changes:
         inside = {path.removeprefix(prefix) for path in branch.paths() if path.startswith(prefix)}
         folder = Folder(str(target), inside, read, how_to_move)
-        pushed.overtaken = folder.manifest().is_newer_than(edition)
+        pushed.overtaken = folder.manifest().is_newer_than(site_files)
         if pushed.overtaken:
             return {}
-        changes = {prefix + path: content for path, content in folder.changes_for(edition).items()}
+        changes = {
+            prefix + path: content for path, content in folder.changes_for(site_files).items()
+        }
         # The switch is for the whole branch, so a sub-folder leaves another's Jekyll site on.
         jekyll_in_use = prefix and any(
             path in branch.paths() for path in ("_config.yml", "index.md")

@@ -1,7 +1,6 @@
 """Builds a site: the user's MkDocs project, or a page of our own. Either gets the dashboard."""
 
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -11,10 +10,10 @@ from string import Template
 
 from ghbench.errors import BadInput
 from ghbench.files import read_tree
-from ghbench.github.environment import environment_for_benchmarks
 from ghbench.model.run import Run
+from ghbench.programs import call_users
 from ghbench.publish.mounting import with_dashboard
-from ghbench.publish.ownership import Edition
+from ghbench.publish.ownership import SiteFiles
 from ghbench.publish.project import Project
 from ghbench.report import extra
 
@@ -22,7 +21,7 @@ SITE_VARIABLE = "GHBENCH_SITE_DIR"
 _TEMPLATE = Path(__file__).with_name("standalone.html")
 
 
-def standalone_site(docs: Edition, dashboard: Mapping[str, bytes]) -> Edition:
+def standalone_site(docs: SiteFiles, dashboard: Mapping[str, bytes]) -> SiteFiles:
     extra.require("markdown")
     from markdown import markdown
 
@@ -35,14 +34,14 @@ def standalone_site(docs: Edition, dashboard: Mapping[str, bytes]) -> Edition:
 
 
 def project_site(
-    docs: Edition, dashboard: Mapping[str, bytes], project: Project, page: Path, command: str | None
-) -> Edition:
+    docs: SiteFiles,
+    dashboard: Mapping[str, bytes],
+    project: Project,
+    page: Path,
+    command: str | None,
+) -> SiteFiles:
     """`page` is the folder that `docs` has been written to."""
-    try:
-        built = _build(project.config, command, docs.run)
-    except subprocess.CalledProcessError as error:
-        fix = "" if command else " If it needs its own plugins or theme, give --build-command."
-        raise BadInput(f"{project.config} did not build.{fix}\n{_tail(error)}") from None
+    built = _build(project.config, command, docs.run)
     if not built:
         raise BadInput(
             f"the build command wrote nothing to ${SITE_VARIABLE}. Write it like: "
@@ -57,22 +56,14 @@ def _build(config: Path, command: str | None, run: Run) -> dict[str, bytes]:
     if not command:
         extra.require("mkdocs", "material")
     with tempfile.TemporaryDirectory(prefix="ghbench-site-") as site:
-        variables = environment_for_benchmarks() | {SITE_VARIABLE: site}
+        variables = {SITE_VARIABLE: site}
         if run.run_date:  # or the sitemap's dates would make every day's build a change
             variables["SOURCE_DATE_EPOCH"] = str(int(run.run_date.timestamp()))
         mkdocs = [sys.executable, "-m", "mkdocs", "build", "-f", config.name, "-d", site]
-        subprocess.run(
-            ["bash", "-e", "-c", command] if command else mkdocs,
-            cwd=config.parent,
-            env=variables,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            check=True,
-        )
+        arguments = ["bash", "-e", "-c", command] if command else mkdocs
+        if not (reply := call_users(arguments, variables, config.parent)).ok:
+            fix = "" if command else " If it needs its own plugins or theme, give --build-command."
+            said = f"{reply.text}\n{reply.complaint}".strip().splitlines()[-8:]
+            tail = "\n".join(said) or f"It ended with status {reply.status}."
+            raise BadInput(f"{config} did not build.{fix}\n{tail}")
         return read_tree(Path(site))
-
-
-def _tail(error: subprocess.CalledProcessError) -> str:
-    lines = error.output.decode(errors="replace").strip().splitlines()
-    return "\n".join(lines[-8:]) or f"It ended with status {error.returncode}."

@@ -17,6 +17,10 @@ def show(blocks: Sequence[Block]) -> None:
     click.echo("\n\n".join(_write(blocks, None)))
 
 
+def write(text: str) -> None:
+    click.echo(text, nl=False)
+
+
 def _write(blocks: Sequence[Block], most_rows: int | None) -> Iterator[str]:
     for block in blocks:
         match block:

@@ -29,7 +29,12 @@ def change_points(values: Sequence[float]) -> list[int]:
 
 
 def change_points_of_each(series: Sequence[Sequence[float] | Numbers]) -> list[list[int]]:
-    """Much quicker than one at a time."""
+    """The change points of many series, much more quickly than one at a time."""
+    return [[next(iter(step)) for step in steps] for steps in places_of_steps(series)]
+
+
+def places_of_steps(series: Sequence[Sequence[float] | Numbers]) -> list[list[dict[int, float]]]:
+    """For each series and each of its steps, what `places_near` gives."""
     arrays = [np.asarray(values, dtype=np.float64) for values in series]
     places = [np.flatnonzero(np.isfinite(array)) for array in arrays]
     scaled = [relative(array[place]) for array, place in zip(arrays, places, strict=True)]
@@ -48,14 +53,15 @@ def change_points_of_each(series: Sequence[Sequence[float] | Numbers]) -> list[l
                 high = length - (_OVERLAP // 4 if start + length < len(scaled[index]) else 0)
                 found[index] |= {start + step for step in steps if low <= step < high}
     return [
-        [int(place[step]) for step in _placed(array[place], _lasting(values, sorted(steps)))]
+        _placed(array[place], place, _lasting(values, sorted(steps)))
         for array, values, place, steps in zip(arrays, scaled, places, found, strict=True)
     ]
 
 
-def _placed(values: Numbers, steps: list[int]) -> list[int]:
+def _placed(values: Numbers, indices: NDArray[np.intp], steps: list[int]) -> list[dict[int, float]]:
     levels = pairwise(pairwise([0, *steps, len(values)]))
-    return [next(iter(places_near(values, at, start, end))) for (start, at), (_, end) in levels]
+    nearby = (places_near(values, at, start, end) for (start, at), (_, end) in levels)
+    return [{int(indices[place]): doubt for place, doubt in each.items()} for each in nearby]
 
 
 def places_near(values: Numbers, step: int, start: int, end: int) -> dict[int, float]:

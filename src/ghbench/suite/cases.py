@@ -37,12 +37,17 @@ class Case(Model):
     values: dict[str, str]  # vars and params as typed: `12.0` in an image's tag is not `12`
     settings: Benchmark
     partner: str | None = None  # the case that `relative-to` names
+    partner_params: Params = {}  # noqa: RUF012
     # Globs under `metrics` that set a limit for this very benchmark, and so must match.
     due_metrics: list[str] = []  # noqa: RUF012
 
     @property
     def name(self) -> str:
         return case_name(self.benchmark, self.params)
+
+    @property
+    def uses_only(self) -> bool:
+        return any("only" in names_in(t) for t in (self.settings.run, *self.settings.env.values()))
 
     @property
     def definition(self) -> str:
@@ -126,7 +131,8 @@ def _expand_benchmark(
         _check_time_budget(case.settings, blame)
         _check_server(case, blame)
     for case in cases.values():
-        case.partner = _partner(case, cases, blame)
+        if (partner := _partner(case, cases, blame)) is not case:
+            case.partner, case.partner_params = partner.name, partner.params
     return list(cases.values())
 
 
@@ -191,7 +197,7 @@ def _check_server(case: Case, blame: Blame) -> None:
         raise blame(("server", "ready"), "write a URL, as in http://127.0.0.1:{{ port }}/health")
 
 
-def _partner(case: Case, cases: Mapping[object, Case], blame: Blame) -> str | None:
+def _partner(case: Case, cases: Mapping[object, Case], blame: Blame) -> Case:
     wanted = canonical_params(case.settings.relative_to)
     for name in wanted:
         if name not in case.params:
@@ -203,7 +209,7 @@ def _partner(case: Case, cases: Mapping[object, Case], blame: Blame) -> str | No
             name = case_name(case.benchmark, case.params | wanted)
             raise blame(("relative-to",), f"'{case.name}' needs '{name}', which the matrix lacks")
         partner = candidates[0]
-    return None if partner is case else partner.name
+    return partner
 
 
 def _is_variant(other: Case, case: Case, wanted: Params) -> bool:

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from ghbench.model.base import Model
 from ghbench.model.params import Params
-from ghbench.model.run import Run, RunHeader, Shard
+from ghbench.model.run import Run, RunHeader, Shard, SideName
 from ghbench.suite.cases import Case
-from ghbench.suite.schema import PinBy, PythonRecipe
+from ghbench.suite.schema import PinBy, PythonRecipe, SlurmSettings
 
 
 class Side(Model):
     """A tree to measure."""
 
-    name: str
+    name: SideName
     tree: Path
     folder: Path  # where its commands run
 
@@ -41,6 +41,8 @@ class RecordedRecipe(Model):
 
 
 class Plan(Model):
+    model_config = ConfigDict(frozen=True)
+
     header: RunHeader
     shard: Shard
     cases: list[Case]
@@ -54,5 +56,6 @@ class Plan(Model):
     paired: PairedRun | None = None
     earlier: Run | None = None  # this shard's first pass, of which `cases` are measured again
     testbed: str | None = None  # None: what the results say, else what is detected
+    slurm: SlurmSettings | None = None
     shows_output: bool = False
     deadline: float | None = None  # seconds since the epoch

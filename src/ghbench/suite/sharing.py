@@ -63,7 +63,7 @@ def by_server(cases: Iterable[Case]) -> list[list[Case]]:
     return list(grouped(cases, lambda case: server_key(case) or case.name).values())
 
 
-def by_station(cases: Iterable[Case]) -> list[list[Case]]:
+def by_container(cases: Iterable[Case]) -> list[list[Case]]:
     """The cases of each container, with those of one server side by side."""
     containers = grouped(cases, container_key).values()
     return [[case for served in by_server(own) for case in served] for own in containers]

@@ -4,11 +4,11 @@ import json
 import os
 import re
 import shutil
-import subprocess
 from dataclasses import dataclass, field
 from typing import Any
 
 from ghbench.machine.gpus.vendor import BrokenDriver
+from ghbench.programs import call_tool
 
 _SECONDS = 30  # a wedged driver hangs its tools
 
@@ -24,21 +24,10 @@ class Tool:
         return shutil.which(self.name) or shutil.which(self.name, path=self.home)
 
     def text(self, *arguments: str) -> str:
-        try:
-            done = subprocess.run(
-                [self.path or self.name, *arguments],
-                env=os.environ | self.env,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise self.fault(str(error)) from None
-        if done.returncode:
-            raise self.fault(f"{done.stderr}\n{done.stdout}")
-        return done.stdout
+        command, env = [self.path or self.name, *arguments], os.environ | self.env
+        if not (reply := call_tool(command, env, timeout=_SECONDS)).ok:
+            raise self.fault(f"{reply.complaint}\n{reply.text}")
+        return reply.text
 
     def json(self, *arguments: str) -> Any:
         """Some builds print warnings before the document, or print it twice."""

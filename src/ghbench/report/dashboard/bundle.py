@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ghbench.compare.comparison import Comparison
 from ghbench.compare.events import find_events
-from ghbench.compare.silence import stopped_series
+from ghbench.compare.stopped_series import stopped_series
 from ghbench.model.run import Run
 from ghbench.model.timeline import Timeline
 from ghbench.report.comparison import page_headline
 from ghbench.report.dashboard.badges import badge_files
-from ghbench.report.dashboard.happenings import event_data, pull_request_files
+from ghbench.report.dashboard.events import event_data, pull_request_files
 from ghbench.report.dashboard.runs import repository_url, run_files, run_label
 from ghbench.report.dashboard.scripts import script
 from ghbench.report.dashboard.series import catalogue, trend_files

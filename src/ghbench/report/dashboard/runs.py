@@ -4,7 +4,7 @@ import re
 
 from ghbench.model.evidence import Environment
 from ghbench.model.run import RunHeader
-from ghbench.model.timeline import Entry, Rows, Timeline
+from ghbench.model.timeline import Rows, Timeline, TimelineRun
 from ghbench.report.dashboard.scripts import packed, packed_gaps, script
 
 _RUNS_IN_A_FILE = 25
@@ -43,7 +43,7 @@ def run_files(timeline: Timeline) -> dict[str, bytes]:
     return files | script("runs", index)
 
 
-def _listed(entry: Entry, file: str, in_trunk: bool) -> dict[str, object]:
+def _listed(entry: TimelineRun, file: str, in_trunk: bool) -> dict[str, object]:
     header = entry.header
     place = f"#{header.pr.number}" if header.pr else header.branch or "outside trunk"
     place = place if entry.excluded is None else f"excluded: {entry.excluded}"

@@ -25,13 +25,13 @@ def run_panels(run: Run, options: FigureOptions) -> list[Panel]:
     table = Table.of(results, options, run.shards[0].benchmark_column)
     x, hue = _column(table, options.x), _column(table, options.hue)
     panels = []
-    if options.kind == "frontier" or (options.kind == "auto" and not options.metrics):
+    if options.kind == "frontier" or (options.kind == "auto" and not options.metric):
         panels = frontier_panels(results, options)
     if options.kind == "frontier":
         if panels:
             return panels
         raise BadInput("A frontier needs a serving run's throughputs at two or more loads")
-    for rows in rows_by_metric(results, options.metrics).values():
+    for rows in rows_by_metric(results, options.metric).values():
         families = _families(table.only(rows), results)
         panels += [
             _panel(arrangement, family, results, has_siblings=len(families) > 1)
@@ -40,7 +40,7 @@ def run_panels(run: Run, options: FigureOptions) -> list[Panel]:
             if any(results[row].values for row in arrangement.table.rows)
         ]
     if not panels:
-        raise BadInput(f"No result of {abridge(options.metrics)} has a value to plot")
+        raise BadInput(f"No result of {abridge(options.metric)} has a value to plot")
     return panels
 
 

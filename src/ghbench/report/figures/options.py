@@ -1,7 +1,6 @@
 """What a user may say about figures. Cheap to import."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 
@@ -10,15 +9,19 @@ class FigureOptions:
     x: str | None = None
     hue: str | None = None
     # Globs. With none, every metric is drawn.
-    metrics: tuple[str, ...] = ()
+    metric: tuple[str, ...] = ()
     kind: Literal["auto", "bars", "lines", "frontier"] = "auto"
     # None: logarithmic where the values lie far apart.
     log: bool | None = None
     # In the stored unit. None: a line at 1 for ratios.
-    reference: float | None = None
+    reference_line: float | None = None
     title: str | None = None
     # New names for benchmarks, metrics, params and param values. Values are drawn in this order.
-    labels: Mapping[str, str] = field(default_factory=dict)
+    label: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return dict(self.label)
 
     def renamed(self, name: str) -> str:
         return self.labels.get(name, name)

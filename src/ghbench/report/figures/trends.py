@@ -69,7 +69,7 @@ def trend_panels(trends: Sequence[Trend], options: FigureOptions) -> list[Panel]
     series = [trend.series for trend in trends]
     table = Table.of(series, options)
     panels: list[Panel] = []
-    for (metric, unit), rows in rows_by_metric(series, options.metrics).items():
+    for (metric, unit), rows in rows_by_metric(series, options.metric).items():
         for (suite, benchmark), own in table.only(rows).groups(["suite", BENCHMARK]).items():
             whole = table.only(own)
             pages = whole.pages(whole.varying, len(LOOKS))

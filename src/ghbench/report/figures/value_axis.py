@@ -42,7 +42,9 @@ class ValueAxis:
         log = any(values) and (far_apart if options.log is None else options.log)
         typical = positive[len(positive) // 2] if log and positive else max(map(abs, values))
         divisor, shown = display_scale(typical, unit)
-        reference = 1.0 if options.reference is None and unit == RATIO else options.reference
+        reference = (
+            1.0 if options.reference_line is None and unit == RATIO else options.reference_line
+        )
         better = series[0].better if len({one.better for one in series}) == 1 else None
         return cls(
             label=f"{metric} ({'×' if unit == RATIO else shown})" if shown else metric,

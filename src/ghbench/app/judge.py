@@ -1,0 +1,118 @@
+"""Judges a run, delivers the verdict, and gates."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from ghbench.app.headers import with_workflow_header
+from ghbench.app.job import Job
+from ghbench.app.notifying import Notifying, accepting_label, notify
+from ghbench.app.reading import Reading, load_run
+from ghbench.app.store import Store, Trunk, opened, store_name, stored_baseline, why_not_trunk
+from ghbench.compare.baseline import Baseline, run_as_baseline
+from ghbench.compare.comparison import Comparison, compare
+from ghbench.errors import BadInput, CheckFailed, MachineError, suggest
+from ghbench.files import write_atomically
+from ghbench.git.trees import local_commit
+from ghbench.model.run import DEFAULT_MARGIN, DEFAULT_RUN_FILE, Gate, Run
+from ghbench.model.verdict import FailOn
+from ghbench.report import markdown
+from ghbench.report.comparison import comparison_report, headline
+
+
+@dataclass(frozen=True)
+class Gating:
+    fail_on: FailOn
+    max_change: float | None
+    json: Path | None
+    markdown: Path | None
+    notifying: Notifying
+    trunk: Trunk
+
+
+def judge_file(
+    job: Job,
+    run_file: Path,
+    reading: Reading,
+    store: Store,
+    gating: Gating,
+    baseline: str | None,
+    baseline_testbed: str | None,
+) -> None:
+    loaded = load_run(run_file, reading)
+    run, against = with_workflow_header(job, loaded), Baseline()
+    if baseline:  # the user's choice goes before the run's own base
+        run = run.unpaired()
+        against = run_as_baseline(_named_run(job, store, baseline, reading), run, baseline_testbed)
+    elif run.shards and not run.is_wholly_paired:
+        with opened(job, store) as history:
+            against = stored_baseline(
+                job, store, gating.trunk, history, run, job.checkout, baseline_testbed
+            )
+    if against.testbed and not (against.trends or against.results):
+        hint = suggest(against.testbed, against.environments) if against.environments else ""
+        lack = f"the baseline has none of this run's series on the testbed '{against.testbed}'."
+        raise BadInput(f"{lack} {hint}".strip())
+    comparison = judge(job, run, against, gating)
+    # The outcome goes into the run file that this job measured, for `record` to store.
+    is_own = (job.github or run_file == DEFAULT_RUN_FILE) and reading == Reading() and not baseline
+    if is_own and run_file.suffix == ".json" and any(shard.arguments for shard in run.shards):
+        with contextlib.suppress(OSError):  # the verdict is delivered, and stands
+            write_atomically(run_file, loaded.to_json())
+    gate(comparison, gating)
+
+
+def _named_run(job: Job, store: Store, name: str, reading: Reading) -> Run:
+    if Path(name).exists():
+        return load_run(Path(name), reading)
+    commit = job.checkout and local_commit(name, job.checkout)
+    with opened(job, store) as history:
+        if stored := history.find(name) or (commit and history.find(commit)):
+            return stored
+    raise BadInput(
+        f"--baseline {name} is no file, and no run or commit in {store_name(job, store)}"
+    )
+
+
+def judge(
+    job: Job,
+    run: Run,
+    baseline: Baseline,
+    gating: Gating,
+    margin: float = DEFAULT_MARGIN,
+    about: str = "",
+) -> Comparison:
+    """Compares, notes the outcome in `run`, and delivers it. `about` sets its comment apart."""
+    comparison = compare(run, baseline, gating.max_change, margin)
+    if comparison.regressions or comparison.suspects or comparison.undecided:
+        comparison.accepted_by = accepting_label(job, gating.notifying)
+    outcome = Gate(
+        fail_on=gating.fail_on,
+        passed=not comparison.fails(gating.fail_on),
+        headline=headline(comparison),
+        max_change=gating.max_change,
+        accepted_by=comparison.accepted_by,
+    )
+    shards = {result.key: result.shard for result in run.results}
+    for shard in run.shards:
+        steps = [step for step in comparison.earlier_steps if shards.get(step.key) == shard.name]
+        shard.gate = outcome.model_copy(update={"earlier_steps": steps})
+    blocks = comparison_report(comparison, run)
+    if gating.json:
+        write_atomically(gating.json, comparison.model_dump_json(indent=2) + "\n")
+    if gating.markdown:
+        write_atomically(gating.markdown, markdown.render(blocks))
+    counts = {"regressions": len(comparison.regressions), "suspects": len(comparison.suspects)}
+    job.set_outputs(headline=outcome.headline, passed=outcome.passed, **counts)
+    job.show(blocks)
+    is_trunks_news = any(counts.values()) and not why_not_trunk(job, gating.trunk, run)
+    try:  # last, since it may fail
+        notify(job, gating.notifying, run, blocks, about, is_trunks_news)
+    except MachineError as error:
+        job.warn(f"{error} The verdict is in the job summary.")
+    return comparison
+
+
+def gate(comparison: Comparison, gating: Gating) -> None:
+    if comparison.fails(gating.fail_on):
+        raise CheckFailed(headline(comparison))

@@ -1,0 +1,82 @@
+"""Measures a suite, or one command, and writes this job's shard and logs."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from ghbench.app.job import Job
+from ghbench.app.pairing import Pairs, paired
+from ghbench.app.planning import Execution, Selection, load_suite, make_plan
+from ghbench.compare.baseline import Baseline
+from ghbench.compare.comparison import compare
+from ghbench.errors import Cancelled, CheckFailed, MachineError, abridge
+from ghbench.loading import load
+from ghbench.machine.stopping import Stop
+from ghbench.measure.executor import execute
+from ghbench.measure.runners.slurm import execute_in_slurm, in_allocation
+from ghbench.measure.shard_file import ShardFile
+from ghbench.model.result import DEFAULT_TESTBED
+from ghbench.model.run import RUN_FILE, Run
+from ghbench.report import terminal
+from ghbench.report.blocks import Block
+from ghbench.report.comparison import comparison_report
+from ghbench.report.plan import plan_report, workflow_matrix
+from ghbench.report.results import run_report
+from ghbench.suite.plan import Plan
+
+# A matrix's jobs cannot know each other's cases, so each stops only with proof to spare.
+_MATRIX_ALLOWANCE = 8
+
+
+def run(
+    job: Job,
+    selection: Selection,
+    how: Execution,
+    pairs: Pairs,
+    list: bool,
+    list_format: Literal["table", "matrix"],
+) -> None:
+    suite = load_suite(job, selection)
+    if list or list_format == "matrix":
+        job.set_outputs(matrix=(matrix := workflow_matrix(suite.selected)))
+        if list_format == "matrix":
+            terminal.write(json.dumps(matrix) + "\n")
+        else:
+            job.show(plan_report(make_plan(job, suite, how)))
+        return
+    cases = len(suite.selected) * (_MATRIX_ALLOWANCE if how.job_matrix else 1)
+    with paired(job, suite, make_plan(job, suite, how), pairs, cases) as plan:
+        measured = measure(job, plan, how.output)
+    job.show(_outcome(measured))
+    if failed := measured.failed_cases:
+        reasons = (f"{case.name} ({case.message or case.status})" for case in failed)
+        raise CheckFailed(f"not every case was measured: {abridge(reasons, 3)}")
+
+
+def measure(job: Job, plan: Plan, output: Path) -> Run:
+    run_file, artifact = output / RUN_FILE, job.artifact_name("shard", plan.shard.name)
+    # Before measuring, so that the upload step has them whatever becomes of this process.
+    job.set_outputs(run_file=run_file, output=output, artifact_name=artifact)
+    with Stop(plan.deadline).listening() as stop:
+        try:
+            measured = execute_where_planned(plan, output.absolute(), stop)
+        except MachineError:
+            job.show(run_report(load(run_file)))
+            raise
+    job.set_outputs(failed_cases=len(measured.failed_cases))
+    if stop.signal:
+        job.show(_outcome(measured))
+        raise Cancelled(f"cancelled. {run_file} holds what was measured", stop.signal)
+    return measured
+
+
+def execute_where_planned(plan: Plan, folder: Path, stop: Stop) -> Run:
+    if not plan.slurm or in_allocation():
+        return execute(plan, folder, stop)
+    ShardFile(plan, folder, DEFAULT_TESTBED).save_or_fail()  # in case the job never starts
+    return execute_in_slurm(plan, plan.slurm, folder, stop)
+
+
+def _outcome(run: Run) -> list[Block]:
+    is_paired = run.shards[0].pairing
+    return comparison_report(compare(run, Baseline()), run) if is_paired else run_report(run)

@@ -1,0 +1,59 @@
+"""Where a verdict goes on GitHub. The target always comes from the event, never from a run file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ghbench.app.job import WHERE_THE_REST_IS, Job
+from ghbench.errors import MachineError
+from ghbench.model.run import Run
+from ghbench.report import markdown
+from ghbench.report.blocks import Block, Links
+
+
+@dataclass(frozen=True)
+class Notifying:
+    comment: bool
+    comment_key: str | None
+    site_url: str | None
+    accept_label: str
+    open_issue: bool
+
+
+def accepting_label(job: Job, notifying: Notifying) -> str | None:
+    """The label, if the pull request has it now. A re-run keeps its first attempt's event."""
+    github, label = job.github, notifying.accept_label
+    if not (github and (number := github.pr.number if github.pr else github.queued_pr)):
+        return None
+    from ghbench.github.comments import labels_of
+
+    try:
+        labels = labels_of(job.api(), number)
+    except MachineError as error:
+        job.warn(str(error))
+        listed = github.payload("pull_request", "labels") or github.payload("issue", "labels")
+        labels = {each["name"] for each in listed or ()}
+    return label if label.lower() in map(str.lower, labels) else None
+
+
+def notify(
+    job: Job, notifying: Notifying, run: Run, blocks: Sequence[Block], about: str, is_news: bool
+) -> None:
+    """Keeps the pull request's comment, or for trunk's news an issue."""
+    github = job.github
+    if not (github and ((notifying.open_issue and is_news) or (notifying.comment and github.pr))):
+        return
+    from ghbench.github.comments import MOST_BYTES, Note, keep_comment, keep_issue
+
+    view = f"?view=pr&number={github.pr.number}" if github.pr else ""
+    dashboard = {"The dashboard": notifying.site_url + view} if notifying.site_url else {}
+    links = Links(dashboard | {"The workflow run": github.run_url})
+    text = markdown.render([*blocks, links], MOST_BYTES, WHERE_THE_REST_IS)
+    named = {result.shard: result.suite for result in run.results}
+    suites = sorted({each.suite or named.get(each.name) or each.source for each in run.shards})
+    subject = notifying.comment_key or f"{', '.join(suites)} {about}".strip()
+    note = Note(f"verdict {subject}", text, (int(github.run_id or 0), github.attempt))
+    if github.pr:
+        job.set_outputs(comment_url=keep_comment(job.api(), github.pr.number, note))
+    else:
+        title = f"Benchmarks may have regressed{f': {subject[:100]}' if subject else ''}"
+        job.set_outputs(comment_url=keep_issue(job.api(), title, note))

@@ -1,0 +1,81 @@
+"""Look into a history, and tend it."""
+
+from ghbench.app import history
+from ghbench.cli.declaration import REQUIRED, Command, Option
+from ghbench.cli.groups import (
+    STORE,
+)
+from ghbench.cli.values import (
+    age,
+    assignment,
+    at_least,
+)
+
+COMMANDS = {
+    "list": Command(
+        "List the newest stored runs, and the history's notes.",
+        history.list_runs,
+        dict(
+            **STORE,
+            last=Option("How many runs to list.", 30, metavar="N", parse=at_least(1)),
+            pr=Option("Only this pull request's runs.", metavar="NUMBER", parse=at_least(1)),
+        ),
+    ),
+    "export": Command(
+        "Write the whole history as CSV, with a row for each run and series.",
+        history.export,
+        dict(
+            **STORE,
+            output=Option("The file to write.", REQUIRED, metavar="FILE"),
+        ),
+    ),
+    "exclude": Command(
+        "Keep a bad run out of baselines, trends and events. The run itself stays.",
+        history.exclude,
+        dict(
+            **STORE,
+            run=Option("The run's id, or its commit.", REQUIRED, metavar="RUN", positional=True),
+            reason=Option("Why, for whoever reads the history later.", "", metavar="TEXT"),
+            undo=Option("Takes the run in again.", False),
+        ),
+    ),
+    "rename": Command(
+        "Continue series under a new name or a new param. The stored runs stay as they are.",
+        history.rename,
+        dict(
+            **STORE,
+            old=Option(
+                "The benchmark's name, or a glob.", REQUIRED, metavar="OLD", positional=True
+            ),
+            new=Option("Its new name.", metavar="[NEW]", positional=True),
+            where=Option(
+                "Only the series with this param, metric, testbed or suite.",
+                (),
+                metavar="NAME=VALUE",
+                parse=assignment,
+            ),
+            to=Option(
+                "Their new param, metric, testbed or suite. `NAME=` takes a param away.",
+                (),
+                metavar="NAME=VALUE",
+                parse=assignment,
+            ),
+            dry_run=Option("Shows what would be renamed, and changes nothing.", False),
+            undo=Option("Takes back the rename that had these arguments.", False),
+        ),
+    ),
+    "prune": Command(
+        "Delete the runs of pull requests that have long had no new one. Trunk is never pruned.",
+        history.prune,
+        dict(
+            **STORE,
+            older_than=Option(
+                "The age of a pull request's newest run, as in 90d.",
+                REQUIRED,
+                metavar="DURATION",
+                parse=age,
+            ),
+            dry_run=Option("Counts what would go, and deletes nothing.", False),
+        ),
+    ),
+}

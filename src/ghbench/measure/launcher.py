@@ -1,0 +1,116 @@
+"""The launcher that a schedule gets in the product: it makes launches from real processes."""
+
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ghbench import console
+from ghbench.files import write_atomically
+from ghbench.measure.isolation import refuse_shared_code
+from ghbench.measure.outcomes import CaseFailed, Measurement
+from ghbench.measure.retries import Retries
+from ghbench.measure.series import idle_globs
+from ghbench.measure.shard_file import ShardFile
+from ghbench.measure.side_runner import SideRunner
+from ghbench.model.result import Result
+from ghbench.model.run import LaunchRecord, SideName
+from ghbench.schedule.launches import Launch
+from ghbench.suite.cases import Case
+from ghbench.suite.placeholders import Words
+
+
+@dataclass
+class ProcessLauncher:
+    cases: Mapping[str, Case]
+    sides: Mapping[SideName, SideRunner]
+    shard: ShardFile
+    retries: Retries
+    numbers: dict[str, int]  # of the cases that have been started, in that order
+    _starts: Counter[SideName] = field(default_factory=Counter)
+
+    def prepare(self, case: Case) -> None:
+        """Sets both sides up before either is measured. A failure goes into the case's log."""
+        has_changed = False
+        for side, runner in self.sides.items():
+            try:
+                has_changed |= runner.prepare(case)
+            except CaseFailed as failure:
+                self.shard.logs[case.name].fail(side, self._failed(case, side, failure))
+                return
+        if has_changed:
+            refuse_shared_code(self.sides["head"].workspace, self.sides["base"].workspace)
+
+    def launch(self, case: str, side: SideName, number: int, only: Sequence[str]) -> Launch:
+        own, started = self.cases[case], time.monotonic()
+        record = LaunchRecord(side=side, start=self._starts[side])
+        given = {"only": Words(only)} if only and own.uses_only else {}
+        try:
+            done = self.retries.measure(own, self.sides[side], number, **given)
+            done.usage = [] if given else done.usage  # they would be of less work
+            results, failure = self._results(own, side, done), ""
+            record.seconds = round(done.seconds, 3)
+        except CaseFailed as error:
+            results = []
+            if error.delivered and side == "head":
+                with contextlib.suppress(CaseFailed):
+                    results = self._results(own, side, error.delivered)
+            failure = self._failed(own, side, error)
+        record.waited = round(time.monotonic() - started - record.seconds, 1)
+        return Launch(record, results, failure)
+
+    def end_start(self, side: SideName) -> None:
+        self.sides[side].stop_server()
+        self._starts[side] += 1
+
+    def progress(self, case: str, news: str = "") -> None:
+        if news:
+            console.say(f"{self._heading(case)}: {news}")
+        else:
+            self.shard.save()
+
+    def _heading(self, case: str) -> str:
+        number = self.numbers.setdefault(case, len(self.numbers) + 1)
+        return f"[{number}/{len(self.cases)}] {case}"
+
+    def _failed(self, case: Case, side: SideName, failure: CaseFailed) -> str:
+        where = " on the base" if side == "base" else ""
+        console.say(f"{self._heading(case.name)} failed{where}: {failure}")
+        if side == "head":
+            self.shard.records.fail(case, failure)
+        return str(failure)
+
+    def _results(self, case: Case, side: SideName, done: Measurement) -> list[Result]:
+        """Names what was measured. What a mistake in the suite keeps out goes beside the logs."""
+        try:
+            return self._checked_results(case, side, done)
+        except CaseFailed:
+            folder = self.sides[side].workspace.log(case, "launch").parent
+            for number, run in enumerate(done.readings, 1):
+                write_atomically(folder / f"launch-unused-{side}-{number}.json", run.to_json())
+            raise
+
+    def _checked_results(self, case: Case, side: SideName, done: Measurement) -> list[Result]:
+        records = self.shard.records
+        reported = [result for run in done.readings for result in run.results]
+        told = [each for run in done.readings for each in run.cases if each.status != "ok"]
+        if side == "head" and not self.shard.logs[case.name].delivered[side]:
+            for warning in idle_globs(reported, case):
+                records.warn(case, warning)
+        results = self.shard.series.results(case, side, done)
+        usage = {result.metric for result in done.usage} - {result.metric for result in reported}
+        own = [result for result in results if result.metric not in usage]
+        has_values, record = any(result.values for result in own), records.planned[case.name]
+        if done.evidence:
+            (record.launches if side == "head" else record.base_launches).append(done.evidence)
+        if side == "base" and not has_values and any(each.failed for each in told):
+            raise CaseFailed(told[0].message)
+        if side == "head":
+            records.note_launch(case, told, bool(reported))
+            # In a paired run, a later launch may have the value.
+            if not (has_values or told or (own and "base" in self.sides)):
+                raise CaseFailed(
+                    "no results: every value that it reported is absent, or not picked"
+                )
+        return results

@@ -1,0 +1,40 @@
+"""How one start of a benchmark's command can end: with a measurement, or with a failure."""
+
+from dataclasses import dataclass, field
+
+from ghbench.machine.process import Process
+from ghbench.model.evidence import GpuEvidence
+from ghbench.model.result import Result
+from ghbench.model.run import CaseStatus, Run
+
+
+@dataclass
+class Measurement:
+    readings: list[Run]  # one for each results file
+    seconds: float = 0.0
+    usage: list[Result] = field(default_factory=list)  # memory and energy
+    evidence: GpuEvidence | None = None
+
+    @property
+    def disturbance(self) -> str:
+        return self.evidence.disturbance if self.evidence else ""
+
+
+class CaseFailed(Exception):
+    """The end of one case, which the others outlive."""
+
+    def __init__(self, message: str, process: Process | None = None, status: CaseStatus = "failed"):
+        super().__init__(message)
+        self.status = status
+        self.exit_status = process.exit_status if process else None
+        self.log_tail = process.tail if process else ""
+        self.log = process.log if process else None
+        self.delivered: Measurement | None = None  # all the same, by it or by the try before it
+
+
+class Crashed(CaseFailed):
+    """A command or its server died, which `retries` covers."""
+
+
+class NoResults(CaseFailed):
+    """A command ended well, and left nothing that can be read."""

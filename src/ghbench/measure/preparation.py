@@ -1,0 +1,84 @@
+"""Makes one side ready for a case: its container is started and its setup has run."""
+
+import contextlib
+from dataclasses import dataclass, replace
+
+from ghbench.machine.host import PACKAGES_PROBE, packages_in
+from ghbench.machine.leases import GpuPool, Lease
+from ghbench.measure.outcomes import CaseFailed
+from ghbench.measure.runners.container import Container
+from ghbench.measure.workspace import Workspace
+from ghbench.model.evidence import Environment, Image
+from ghbench.suite.cases import Case
+from ghbench.suite.schema import Benchmark, ContainerSettings
+from ghbench.suite.sharing import setup_key
+
+
+@dataclass
+class Preparation:
+    """For cases with the same GPUs and container. What has failed is not tried again."""
+
+    workspace: Workspace
+    pool: GpuPool
+    lease: Lease | None
+    environment: Environment  # gets the side's packages and image
+    cleanup: contextlib.ExitStack
+    _container_failure: CaseFailed | None = None
+    _is_described: bool = False
+
+    def prepare(self, case: Case) -> bool:
+        """Returns whether the side's packages may have changed."""
+        if self._container_failure:
+            raise self._container_failure
+        if case.settings.container and not self.workspace.container:
+            try:
+                self._start_container(case, case.settings.container)
+            except CaseFailed as failure:
+                self._container_failure = failure
+                raise
+        self._set_up(case)
+        if self._is_described:
+            return False
+        self._describe()
+        return True
+
+    def _start_container(self, case: Case, settings: ContainerSettings) -> None:
+        workspace, vendor, check = self.workspace, self.pool.inventory.vendor, self.pool.stop.check
+        container = Container(settings, workspace.scratch, workspace.env)
+        gpus = self.lease.gpus if self.lease else self.pool.inventory.gpus
+        kind, pin_by = container.engine.kind, workspace.plan.pin_by
+        running = container.running(
+            [workspace.side.folder, workspace.side.tree],
+            vendor.container_options(kind, gpus, pin_by) if vendor and gpus else [],
+            self.pool.folder,
+            workspace.log(case, "container"),
+            check,
+        )
+        self.cleanup.enter_context(running)
+        self.workspace = replace(workspace, container=container, setups={})
+        if settings.setup:
+            without_env = case.model_copy(update={"settings": Benchmark(run=settings.setup)})
+            self.workspace.run_step("container's setup", settings.setup, without_env, check)
+
+    def needs_setup(self, case: Case) -> bool:
+        return bool(case.settings.setup) and setup_key(case) not in self.workspace.setups
+
+    def _set_up(self, case: Case) -> None:
+        setups, key = self.workspace.setups, setup_key(case)
+        if case.settings.setup and self.needs_setup(case):
+            setups[key], self._is_described = None, False
+            try:
+                self.workspace.run_step("setup", case.settings.setup, case, self.pool.stop.check)
+            except CaseFailed as failure:
+                setups[key] = failure
+        if earlier_failure := setups.get(key):
+            raise earlier_failure
+
+    def _describe(self) -> None:
+        packages = packages_in(self.workspace.python_output(PACKAGES_PROBE))
+        self._is_described = True
+        if container := self.workspace.container:
+            image = Image(digest=container.digest(), packages=packages)
+            self.environment.images[container.settings.image] = image
+        else:
+            self.environment.packages = packages

@@ -1,0 +1,107 @@
+"""Puts the shard together from the cases' logs, and keeps run.json up to date."""
+
+import contextlib
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from ghbench import console
+from ghbench.files import write_atomically
+from ghbench.measure.case_records import KILLED, CaseRecords, explain_unreached
+from ghbench.measure.series import CaseSeries
+from ghbench.model.ratios import ratios
+from ghbench.model.result import Result
+from ghbench.model.run import RUN_FILE, CaseRecord, Run
+from ghbench.model.verdict import Finding
+from ghbench.schedule.case_log import CaseLog
+from ghbench.suite.cases import Case
+from ghbench.suite.metrics import applied
+from ghbench.suite.plan import Plan
+
+_SMALL_SHARD, _WORK_PER_SAVE = 100, 10
+
+
+class ShardFile:
+    def __init__(self, plan: Plan, folder: Path, testbed: str):
+        self._plan, self._path = plan, folder / RUN_FILE
+        self.shard = plan.shard.model_copy(deep=True)
+        self.records = CaseRecords(plan.cases, folder)
+        self.series = CaseSeries(plan, testbed)
+        self.logs = {c.name: CaseLog(c.name, c.settings.repeat, plan.paired) for c in plan.cases}
+        self.stop_reason = KILLED
+        self._save_due = 0.0
+
+    def save(self) -> None:
+        """Saves if it can. A disk that has filled up may have room again after the next launch."""
+        if (start := time.monotonic()) < self._save_due:
+            return
+        run = self._run()
+        with contextlib.suppress(OSError):
+            write_atomically(self._path, run.to_json())
+        # A large shard is saved less often, or the cost would grow with the square of its cases.
+        if len(run.results) + len(run.cases) > _SMALL_SHARD:
+            self._save_due = start + _WORK_PER_SAVE * (time.monotonic() - start)
+
+    def save_or_fail(self) -> Run:
+        run = self._run()
+        try:
+            write_atomically(self._path, run.to_json())
+        except OSError:
+            if run.results:
+                console.say(f"{RUN_FILE} cannot be written, so here it is:\n{run.to_json()}")
+            raise
+        return run
+
+    @property
+    def _cut(self) -> str:
+        remedy = "Raise it" if "--max-time" in self.stop_reason else "Run it again"
+        return f"{self.stop_reason}. {remedy}"
+
+    def _run(self) -> Run:
+        by_case = {case.name: self._delivered(case) for case in self._plan.cases}
+        results = [r for c in self._plan.cases for r in (*by_case[c.name], *_ratios(c, by_case))]
+        cases = {case.name: self._record(case) for case in self._plan.cases} | self.records.reported
+        if self.shard.pairing:
+            failed = (name for name, log in self.logs.items() if "base" in log.failures)
+            self.shard.pairing.base_failures = list(failed)
+        if earlier := self._plan.earlier:  # it stands, until a case has been measured again
+            again = {result.case for result in results if result.values}
+            results = [self._unpaired(r) for r in earlier.results if r.case not in again] + results
+            is_new = {name for name, case in cases.items() if case.status != "not-run"}
+            cases |= {case.name: case for case in earlier.cases if case.name not in is_new}
+        header = self._plan.header.header_fields()
+        run = Run(**header, shards=[self.shard], results=results, cases=list(cases.values()))
+        if self.stop_reason != KILLED:
+            explain_unreached(run, self.stop_reason)
+        return run
+
+    def _delivered(self, case: Case) -> list[Result]:
+        """A case's results. What only the base reported is there once head has run too."""
+        record, results = self.records.planned[case.name], self.logs[case.name].results(self._cut)
+        own = [r for r in results if r.values or r.warnings or (r.gate and not record.failed)]
+        unmet = self.series.unmet_limits(case) if record.status == "ok" else []
+        return own + [result for result in unmet if result.key not in self.logs[case.name].series]
+
+    def _record(self, case: Case) -> CaseRecord:
+        record, log = self.records.planned[case.name], self.logs[case.name]
+        warnings = [f"on the base, {log.failures['base']}"] if "base" in log.failures else []
+        if record.status == "ok" and log.delivered["head"] < log.repeat and not log.paired:
+            warnings.append(f"{log.delivered['head']} of {log.repeat} launches: {self.stop_reason}")
+        order = [launch.record for launch in log.launches]
+        return record.model_copy(update={"order": order, "warnings": record.warnings + warnings})
+
+    def _unpaired(self, result: Result) -> Result:
+        """Marks a result that history could not acquit, and that pairing has not reached."""
+        if result.case not in self.logs:
+            return result
+        note = f"it was still to be paired: {self.logs[result.case].cut or self._cut}"
+        finding = Finding(ending="unfinished", is_cleared=False, note=note)
+        return result.model_copy(update={"paired": finding})
+
+
+def _ratios(case: Case, by_case: dict[str, list[Result]]) -> Iterable[Result]:
+    if case.partner not in by_case:
+        return []
+    gated = [result for result in by_case[case.name] if result.gate]
+    own = ratios(gated, case.params, by_case[case.partner], case.partner_params)
+    return applied(own, {g: s for g, s in case.settings.metrics.items() if g.endswith("_ratio")})

@@ -1,0 +1,130 @@
+"""Measures on one side: it keeps the right server up, warms it, and watches the launch."""
+
+import contextlib
+import time
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ghbench import console
+from ghbench.machine.leases import NoGpus
+from ghbench.machine.telemetry import Watch, pids_in
+from ghbench.measure.launch import launch
+from ghbench.measure.outcomes import CaseFailed, Crashed, Measurement
+from ghbench.measure.preparation import Preparation
+from ghbench.measure.workspace import Workspace
+from ghbench.model.base import digest
+from ghbench.suite.cases import Case
+from ghbench.suite.sharing import server_key
+
+if TYPE_CHECKING:
+    from ghbench.measure.runners.server import Server
+
+
+@dataclass
+class SideRunner:
+    preparation: Preparation
+    _serving: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+    _server: "Server | None" = None
+    _server_key: object = None
+    _server_pids: set[int] = field(default_factory=set)
+    _warm: set[str] = field(default_factory=set)
+    _failed_start: CaseFailed | None = None
+    _broken_servers: dict[object, CaseFailed] = field(default_factory=dict)
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.preparation.workspace
+
+    def prepare(self, case: Case) -> bool:
+        if failure := self._broken_servers.get(server_key(case)):
+            raise failure
+        if self.preparation.needs_setup(case) and self._server_key != server_key(case):
+            self.stop_server()
+        return self.preparation.prepare(case)
+
+    def measure(self, case: Case, name: str, seed: object, **given: str) -> Measurement:
+        """Launches once, after the server's start and the warm-up. `seed` is any plain data."""
+        try:
+            self._serve(case)
+            if case.name not in self._warm:
+                for number in range(1, case.settings.warmup + 1):
+                    console.say(f"{case.name}: warm-up {number} of {case.settings.warmup}")
+                    self._launch(case, f"warm-up-{number}", [seed, number], given)
+                self._warm.add(case.name)
+            return self._launch(case, name, seed, given)
+        except CaseFailed:
+            self.stop_server()  # it may still be working on the failed launch's requests
+            raise
+        finally:
+            if case.settings.server and case.settings.server.restart:
+                self.stop_server()
+
+    def give_up(self, case: Case, failure: CaseFailed) -> None:
+        """Makes a server that never came up fail its other cases too, at once."""
+        if failure is self._failed_start:
+            self._broken_servers[server_key(case)] = failure
+
+    def stop_server(self) -> None:
+        if self._server:
+            self._warm.clear()
+        self._server, self._server_pids = None, set()
+        self._serving.close()
+
+    def _serve(self, case: Case) -> None:
+        pool, lease = self.preparation.pool, self.preparation.lease
+        if self._server_key != (key := server_key(case)):
+            self.stop_server()
+        if self._server:
+            return
+        if lease and (key or self._server_key):
+            try:
+                pool.wait_until_idle(lease)
+            except NoGpus as error:
+                raise CaseFailed(str(error)) from None
+        self._server_key = key
+        if settings := case.settings.server:
+            from ghbench.measure.runners.server import Server  # urllib is slow to import
+
+            console.say(f"Starting the server of {case.name}")
+            values = self._serving.enter_context(self.workspace.placeholders(case))
+            log, server = self.workspace.log(case, "server"), Server(settings, values)
+            running = server.running(
+                lambda scan: self.workspace.start(
+                    settings.run, case.settings.env, values, log, None, scan
+                ),
+                pool.stop,
+            )
+            try:
+                self._serving.enter_context(running)
+            except CaseFailed as failure:
+                self._failed_start = failure
+                raise
+            # The GPUs were idle before, so these are its ranks, even if a container hides them.
+            self._server, self._server_pids = server, pids_in(lease.read()) if lease else set()
+
+    def _launch(self, case: Case, name: str, seed: object, given: dict[str, str]) -> Measurement:
+        given = given | {"seed": str(int(digest([case.name, seed]), 16) % 2**31)}
+        if (server := self._server) and case.settings.server:
+            given["port"] = server.port
+            if (reset := case.settings.server.reset) and server.has_served:
+                self.workspace.run_step("reset", reset, case, self._check, **given)
+            server.has_served = True
+        self._check()
+        pool, workspace = self.preparation.pool, self.workspace
+        hidden = workspace.runner.hidden_pids
+        watch = Watch(self.preparation.lease, pool.tolerance, self._server_pids, hidden)
+        try:
+            done = launch(case, workspace, workspace.log(case, name), self._check, watch, **given)
+        except Crashed:
+            if server:  # a client notices a dying server first
+                time.sleep(0.2)
+            self._check()
+            raise
+        if server:
+            server.check()
+        return done
+
+    def _check(self) -> None:
+        self.preparation.pool.stop.check()
+        if self._server:
+            self._server.check()

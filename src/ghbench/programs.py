@@ -1,0 +1,74 @@
+"""The two ways to run a program to its end: one for our own tools, and one for the user's."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+INPUT_PREFIX = "GHBENCH_INPUT_"
+RECIPE_VARIABLE = "GHBENCH_PYTHON_RECIPE"
+NOT_STARTED = 127
+
+# act also sets INPUT_TOKEN, as the runner does only for other kinds of action.
+_HIDDEN = {
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "GHBENCH_HISTORY_TOKEN",
+    "INPUT_TOKEN",
+}
+_HIDDEN |= {f"GITHUB_{name}" for name in ("OUTPUT", "ENV", "PATH", "STEP_SUMMARY", "STATE")}
+_HIDDEN |= {RECIPE_VARIABLE}
+
+
+class Reply(NamedTuple):
+    status: int
+    output: bytes
+    complaint: str
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0
+
+    @property
+    def text(self) -> str:
+        return self.output.decode(errors="replace").strip()
+
+
+def users_environment() -> dict[str, str]:
+    """The job's environment without its tokens and the files that steer a workflow."""
+    # RUNNER_TRACKING_ID stays: by it the runner ends whatever a killed job leaves behind.
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name not in _HIDDEN and not name.startswith((INPUT_PREFIX, "ACTIONS_"))
+    }
+
+
+def call_users(
+    arguments: Sequence[str | Path],
+    variables: Mapping[str, str] = {},
+    folder: Path | None = None,
+    timeout: float | None = None,
+    stdin: bytes = b"",
+) -> Reply:
+    """Runs something that is, or that runs, the user's code. It never gets a token."""
+    return call_tool(arguments, users_environment() | dict(variables), folder, timeout, stdin)
+
+
+def call_tool(
+    arguments: Sequence[str | Path],
+    env: Mapping[str, str] | None = None,
+    folder: Path | None = None,
+    timeout: float | None = None,
+    stdin: bytes = b"",
+) -> Reply:
+    """Runs a tool such as git. One that is absent or hangs has the status NOT_STARTED."""
+    try:
+        done = subprocess.run(
+            arguments, input=stdin, capture_output=True, env=env, cwd=folder, timeout=timeout
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return Reply(NOT_STARTED, b"", getattr(error, "strerror", None) or str(error))
+    return Reply(done.returncode, done.stdout, done.stderr.decode(errors="replace").strip())

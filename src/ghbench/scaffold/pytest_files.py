@@ -1,0 +1,66 @@
+"""Tests that use pytest-benchmark's fixture."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from ghbench.errors import abridge
+from ghbench.scaffold.draft import Draft
+from ghbench.scaffold.requirements import install_lines
+
+_USES_THE_FIXTURE = re.compile(rb"^\s*(?:async )?def test\w*\([^)]*\bbenchmark\b", re.MULTILINE)
+_HAS_A_TEST = re.compile(rb"^\s*(?:async )?def test", re.MULTILINE)
+_IS_COLLECTED = re.compile(rb"^(?:(?:async )?def test|class Test)", re.MULTILINE)
+_NOT_THE_PROJECTS = {"node_modules", "site-packages", "third_party", "build"}
+_SETTINGS_FILES = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+
+
+def find(root: Path, draft: Draft) -> None:
+    tests = dict(sorted(_test_files(root)))
+    if not (paths := _shortest(root, tests)):
+        return
+    report = "{{ out }}/pytest.json"
+    words = [*paths, *_options(root), "--benchmark-only", "--benchmark-json"]
+    draft.add(
+        "pytest", {"run": f"python -m pytest {shlex.join(words)} {report}", "results": report}
+    )
+    code = "\n".join((root / path).read_text(errors="replace") for path in tests if tests[path])
+    imported = set(".".join(re.findall(r"^\s*(?:from|import) ([\w.]+)", code, re.M)).split("."))
+    draft.install += install_lines(root, imported)
+    draft.notes.append(f"Found pytest-benchmark in {abridge(paths)}.")
+
+
+def _test_files(root: Path) -> Iterator[tuple[Path, bool]]:
+    """Each with whether it holds a benchmark."""
+    for folder, inner, names in os.walk(root):
+        inner[:] = [name for name in inner if name[0] != "." and name not in _NOT_THE_PROJECTS]
+        for path in (Path(folder, name) for name in names if name.endswith(".py")):
+            if path.is_file() and _HAS_A_TEST.search(code := path.read_bytes()):
+                yield path.relative_to(root), bool(_USES_THE_FIXTURE.search(code))
+
+
+def _shortest(root: Path, tests: dict[Path, bool]) -> list[str]:
+    """A folder stands for its files if most are benchmarks that pytest would find by name."""
+
+    def place(file: Path) -> Path:
+        beside = {path: is_one for path, is_one in tests.items() if file.parent in path.parents}
+        own = [path.name for path, is_one in beside.items() if is_one]
+        is_found = all(name.startswith("test_") or name.endswith("_test.py") for name in own)
+        is_folder = file.parent.name and is_found and len(own) > max(1, len(beside) / 2)
+        is_mixin = not _IS_COLLECTED.search((root / file).read_bytes())
+        return file.parent if is_folder or is_mixin else file
+
+    places = dict.fromkeys(place(file) for file, is_benchmark in tests.items() if is_benchmark)
+    return [path.as_posix() for path in places if places.keys().isdisjoint(path.parents)]
+
+
+def _options(root: Path) -> list[str]:
+    """A project's `addopts` often switch benchmarks off, or add coverage or workers."""
+    files = (root / name for name in _SETTINGS_FILES)
+    text = "".join(file.read_text(errors="replace") for file in files if file.is_file())
+    if "addopts" not in text:
+        return []
+    modes = re.findall(r"--import-mode\W+(\w+)", text)
+    return ["-o", "addopts=", *(f"--import-mode={mode}" for mode in modes[:1])]

@@ -1,0 +1,30 @@
+"""The record of one launch, and what a schedule needs in order to make one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ghbench.model.result import Result
+from ghbench.model.run import LaunchRecord, SideName
+
+
+@dataclass(frozen=True)
+class Launch:
+    """Its place in the order is its index in its case's log."""
+
+    record: LaunchRecord
+    results: Sequence[Result] = ()  # with one value each
+    failure: str = ""  # why its case cannot go on, on this side
+
+
+class Launcher(Protocol):
+    """Starts real processes in the product, and draws numbers in a simulation."""
+
+    def launch(self, case: str, side: SideName, number: int, only: Sequence[str]) -> Launch:
+        """Launches of both sides with one `number` get one seed. `only` names what is wanted."""
+
+    def end_start(self, side: SideName) -> None:
+        """Stops the side's server, so that the next launch is a sample of its own."""
+
+    def progress(self, case: str, news: str = "") -> None:
+        """Is told whenever a case's log has changed."""
