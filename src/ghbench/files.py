@@ -9,7 +9,7 @@ DRAFTS = ".ghbench-*.tmp"
 
 
 def write_atomically(path: Path, content: str | bytes | Iterator[str]) -> None:
-    """Readers see the old file or the new one, whenever this process dies."""
+    """Writes a file so that readers see the old one or the new one, whenever this process dies."""
     pieces = [content] if isinstance(content, str | bytes) else content
     data = (piece.encode() if isinstance(piece, str) else piece for piece in pieces)
     if path.exists() and not path.is_file():  # /dev/stdout or a pipe, which must not be replaced
@@ -39,7 +39,7 @@ def read_tree(folder: Path) -> dict[str, bytes]:
 
 
 def cache_folder() -> Path:
-    """What outlives a job on this runner. bin/bootstrap.py keeps its environments here too."""
+    """The folder that outlives a job on this runner. bin/bootstrap.py's environments are there."""
     if folder := os.environ.get("GHBENCH_CACHE"):
         return Path(folder).absolute()
     root = os.environ.get("RUNNER_TOOL_CACHE") or os.environ.get("XDG_CACHE_HOME")

@@ -29,7 +29,7 @@ def read_text(path: Path) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
-    """Unpacks gzip."""
+    """The content of a file, unpacked if it is gzip."""
     try:
         refuse_beyond_limit(path, path.stat().st_size)
         with path.open("rb") as file:
@@ -52,7 +52,7 @@ def refuse_beyond_limit(path: Path | str, size: int) -> None:
 
 
 def decode(content: bytes, name: str) -> str:
-    """A log may hold stray bytes, which must not cost its results."""
+    """The content as text. Stray bytes are replaced, since they must not cost a log its results."""
     if b"\0" in content[:1024]:
         raise BadInput(f"{name}: it is not UTF-8 text. Save it as UTF-8")
     return content.decode("utf-8-sig", errors="replace")

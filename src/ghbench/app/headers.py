@@ -40,7 +40,7 @@ def measured_header(
 
 
 def with_workflow_header(job: Job, run: Run) -> Run:
-    """A tool's own file says nothing of its workflow run, and a pull request's may lie."""
+    """The run with the workflow's header: a tool's file has none, and a pull request's may lie."""
     github = job.github
     if not github or (run.run_id not in (None, github.run_id) and not github.pr):
         return run

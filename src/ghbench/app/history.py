@@ -62,7 +62,7 @@ def export(job: Job, store: Store, output: Path) -> None:
 
 
 def _pieces(history: History) -> Iterator[str]:
-    """One run at a time, since the whole may not fit in memory."""
+    """The history as CSV text, one run at a time, since the whole may not fit in memory."""
     reader, reasons = history.reader, history.reader.notes.reasons()
     reader.continue_into()
     every = [series for layout in reader.layouts() for _, series in layout]

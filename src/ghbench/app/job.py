@@ -21,7 +21,7 @@ WHERE_THE_REST_IS = "The run file, in this workflow run's artifacts, has them al
 
 @dataclass(frozen=True)
 class Job:
-    """The entry point makes it from the environment, once, and passes it down."""
+    """The surroundings of a command, which the entry point reads once and passes down."""
 
     github: Context | None = None
     server_url: str = "https://github.com"

@@ -120,7 +120,7 @@ def _consolidate(job: Job, files: list[Path], wanted: RunHeader, options: Mergin
 
 
 def _still_expected(options: Merging, arrived: list[Path]) -> int | list[str] | None:
-    """A tool's own file has no shard name, so its file's or its folder's name will do."""
+    """What `--expect` still asks for. A tool's own file goes by its file's or folder's name."""
     if not isinstance(options.expect, list):
         return options.expect
     names = {name for file in arrived for name in (file.stem, *file.parts)}

@@ -20,7 +20,7 @@ class Notifying:
 
 
 def accepting_label(job: Job, notifying: Notifying) -> str | None:
-    """The label, if the pull request has it now. A re-run keeps its first attempt's event."""
+    """The accept label, if the pull request has it. Asks GitHub, as a re-run's event is old."""
     github, label = job.github, notifying.accept_label
     if not (github and (number := github.pr.number if github.pr else github.queued_pr)):
         return None
@@ -38,7 +38,7 @@ def accepting_label(job: Job, notifying: Notifying) -> str | None:
 def notify(
     job: Job, notifying: Notifying, run: Run, blocks: Sequence[Block], about: str, is_news: bool
 ) -> None:
-    """Keeps the pull request's comment, or for trunk's news an issue."""
+    """Writes the verdict to the pull request's comment, or for trunk's news to an issue."""
     github = job.github
     if not (github and ((notifying.open_issue and is_news) or (notifying.comment and github.pr))):
         return

@@ -98,7 +98,7 @@ def load_suite(job: Job, selection: Selection) -> LoadedSuite:
 
 
 def cases_in(file: Path, selection: Selection) -> list[Case]:
-    """Another tree's cases. There are none if its suite is absent, or refuses the selection."""
+    """The cases of another tree's suite: none if it is absent, or refuses the selection."""
     with contextlib.suppress(BadInput):
         return _expand(parse_document(str(file), read_text(file)), selection).cases
     return []

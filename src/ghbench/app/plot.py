@@ -60,7 +60,7 @@ def plot(job: Job, options: Plotting) -> None:
 
 
 def _sheet_format(output: Path) -> ImageFormat | None:
-    """None for a folder."""
+    """The image format that the output's suffix names, or None for a folder."""
     if output.is_dir() or not (output.suffix or output.exists()):
         return None
     if output.suffix.lower() not in SUFFIXES:

@@ -56,7 +56,7 @@ def publish(
 
 
 def _answers_request(job: Job, wanted: Publishing, places: Places) -> bool:
-    """A `/bench` job that has the default branch's docs deploys trunk's site, with the request."""
+    """Whether this `/bench` job may deploy trunk's site: any docs must be the default branch's."""
     github, checkout = job.github, job.checkout
     if not (github and github.event_name == "issue_comment") or wanted.publish_pr:
         return False
@@ -64,7 +64,7 @@ def _answers_request(job: Job, wanted: Publishing, places: Places) -> bool:
 
 
 def _measured_here(job: Job, path: Path) -> Run | None:
-    """A pull request's run comes from its file, since a fork's is in no history."""
+    """This workflow run's results from their file, since a fork's are in no history."""
     github = job.github
     if not (github and path.exists()):
         return None
@@ -73,7 +73,7 @@ def _measured_here(job: Job, path: Path) -> Run | None:
 
 
 def _stored_run(job: Job, store: Store, history: History) -> Run:
-    """Trunk's latest, unless a laptop or this very workflow run has measured another branch."""
+    """Trunk's latest run, or a newer one from a laptop or this workflow run's other branch."""
     trunk, github = latest_run(history), job.github
     newest = history.latest(trunk_only=False) or trunk
     is_own = github and newest.run_id == github.run_id
@@ -89,7 +89,7 @@ def _publish(
     places: Places,
     pr: PullRequest | None,
 ) -> Iterator[str]:
-    """Does each step, and says what came of it. A `pr` holds the pushes back."""
+    """Does each step of publishing, and says what came of it. A `pr` holds the pushes back."""
     may_deploy = not pr or _answers_request(job, wanted, places)
     docs_target = (
         site_places.docs_target(job, wanted, places.page, docs.run)

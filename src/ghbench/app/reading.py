@@ -69,7 +69,7 @@ def _refuse_several_testbeds(run: Run, path: Path) -> None:
 
 
 def expanded(paths: Iterable[Path]) -> list[Path]:
-    """No shell stands between an action's input and us, so globs are expanded here."""
+    """The paths with their globs expanded, since no shell does that for an action's input."""
     found: list[Path] = []
     for path in paths:
         matches = [] if path.exists() else glob.glob(str(path), recursive=True)  # noqa: PTH207

@@ -74,7 +74,7 @@ def _from_comment(
 
 
 def _from_dispatch(job: Job, github: context.Context, ref: str | None, select: str) -> "Request":
-    """GitHub lets only those with write permission dispatch."""
+    """The request of a dispatch, which GitHub allows only to those with write permission."""
     from ghbench.github import bench_requests
 
     ref, words = (

@@ -10,7 +10,7 @@ _BESIDE_A_RUN_FILE = ("logs", "site")
 
 
 def find_shard_files(folder: Path, output: Path, *, raw: bool) -> list[Path]:
-    """At any depth, since the layout of a download depends on how many artifacts there are."""
+    """The shard files at any depth, since a download's layout depends on its artifact count."""
     files = [
         path
         for path in sorted(folder.rglob("*"), key=str)

@@ -41,7 +41,7 @@ class Trunk:
 
 
 def is_on_a_laptop(job: Job, store: Store) -> bool:
-    """Whether it is the local history, in which every branch counts."""
+    """Whether the history is the local one, in which every branch counts."""
     return not (store.is_named or job.github)
 
 
@@ -62,7 +62,7 @@ def opened(job: Job, store: Store) -> Iterator[History]:
 
 @contextlib.contextmanager
 def opened_with_runs(job: Job, store: Store) -> Iterator[History]:
-    """Refuses an empty history, and warns of the damaged files that were met."""
+    """Opens the history, refuses an empty one, and warns of the damaged files that were met."""
     with opened(job, store) as history:
         if not history.names():
             raise BadInput(f"there is no run in {history}. Give --history or --history-branch")

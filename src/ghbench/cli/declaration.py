@@ -95,7 +95,7 @@ class Option:
 
 @dataclasses.dataclass(frozen=True)
 class Command:
-    """`function` takes the job, options by name, and dataclasses whose fields are options."""
+    """A subcommand. `function` takes the job, options by name, and dataclasses of options."""
 
     help: str
     function: Callable[..., None]

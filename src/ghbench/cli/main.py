@@ -45,7 +45,7 @@ class _Command(click.Command):
 
 
 class _Group(click.Group):
-    """Imports only the command that is called, to start quickly."""
+    """A group of commands that imports only the one that is called, to start quickly."""
 
     def __init__(
         self, name: str, find: Callable[[str], click.Command], names: Iterable[str], **settings: Any

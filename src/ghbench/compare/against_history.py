@@ -28,7 +28,7 @@ class HistoryView:
 
 
 def history_view(run: Run, baseline: Baseline, margin: float) -> HistoryView:
-    """A run's launches share its disturbances, so they count as one new value."""
+    """Judges each series by its history. Launches share disturbances, so count as one value."""
     found = ((result, baseline.trends.get(baseline.key_for(result))) for result in run.results)
     known = [(r, own) for r, trend in found if trend and (own := _measured(trend, r)).values]
     view = HistoryView()
@@ -82,7 +82,7 @@ def _finding(result: Result, trend: Trend, judgement: Judgement) -> Finding:
 
 
 def _if_alike(finding: Finding, result: Result, shard: Shard, latest: Latest) -> Finding:
-    """History cannot acquit a case that now does something else."""
+    """The finding, unless the case does other work than in history, which cannot acquit it."""
     if difference := work_difference([latest.work], [result.work], ERROR_RATE / 10):
         return Finding(ending="incomparable", old=finding.old, note=difference)
     now = shard.environment.definitions.get(result.case)
@@ -96,7 +96,7 @@ def _if_alike(finding: Finding, result: Result, shard: Shard, latest: Latest) ->
 def _standing_steps(
     result: Result, trend: Trend, jumps: list["Jump"], named_before: list[EarlierStep]
 ) -> Iterator[EarlierStep]:
-    """A step that has left the baseline's reach is known from the report of the run before."""
+    """The steps for the worse not yet undone. The last report names those beyond the baseline."""
     if not (result.gate and result.better and trend.runs):
         return
     sign = 1 if result.better == "lower" else -1

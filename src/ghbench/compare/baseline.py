@@ -19,7 +19,7 @@ class Latest:
 
 @dataclass
 class Baseline:
-    """From a history it has `trends`, and from one other run `results`."""
+    """What a run is compared with: a history's `trends`, or one other run's `results`."""
 
     trends: dict[SeriesKey, Trend] = field(default_factory=dict)
     latest: dict[SeriesKey, Latest] = field(default_factory=dict)

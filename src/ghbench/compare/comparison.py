@@ -57,7 +57,7 @@ class Comparison(Model):
 
     @property
     def undecided(self) -> list[Outcome]:
-        """What is inconclusive, and fails some level of the gate."""
+        """The outcomes that are inconclusive, and fail some level of the gate."""
         return [outcome for outcome in self.having("inconclusive") if outcome.fails_from]
 
     @property
@@ -144,7 +144,7 @@ def _proven_earlier(result: Result, max_change: float | None) -> Outcome:
 
 
 def _paired(result: Result, pairing: Pairing | None, share: float) -> Finding | None:
-    """As it was stored. A run file of ghbench 1.0 holds only the values, which are judged here."""
+    """A result's stored paired finding, or one judged from its values for a file of ghbench 1.0."""
     if result.paired:
         return result.paired
     fails_on_base = bool(pairing and result.case in pairing.base_failures)
@@ -187,7 +187,7 @@ def _without_baseline(baseline: Baseline) -> Finding:
 
 
 def _error_shares(run: Run) -> dict[SeriesKey, float]:
-    """As each shard shared the error rate out, so that a merge changes no verdict."""
+    """Each series' share of the error rate as in its shard, so that a merge changes no verdict."""
     is_paired = any(result.base_values for result in run.results)
 
     def case(result: Result) -> tuple[str, str]:
@@ -210,7 +210,7 @@ def _gone(run: Run, baseline: Baseline) -> Iterator[Outcome]:
 
 
 def _with_counterparts(outcomes: list[Outcome], by_history: bool) -> list[Outcome]:
-    """A series that moved to another device, or to less work, is not one removed and one new."""
+    """The outcomes, where a series that changed its device or work is one, not removed and new."""
     gone, added = ([o for o in outcomes if o.gate and o.verdict == v] for v in ("removed", "new"))
     replaced: dict[int, Outcome | None] = {}
     for was, now, note in counterparts(gone, added):
@@ -236,7 +236,7 @@ def _too_good(outcomes: list[Outcome]) -> Iterator[str]:
 
 
 def metric_means(changes: Iterable[tuple[str, float | None]]) -> list[MetricMean]:
-    """Each change comes with its metric."""
+    """The geometric mean of each metric's changes, from pairs of a metric and a change."""
     logs = defaultdict(list)
     for metric, change in changes:
         if change is not None and change > -1:

@@ -9,7 +9,7 @@ _NAMES = {"cpu": "CPU", "gpu": "GPU", "driver": "driver", "toolkit": "toolkit"}
 
 
 def differences(old: Environment, new: Environment) -> list[str]:
-    """What only one of the two recorded is unknown, and no change."""
+    """The changes between two environments. What only one recorded is unknown, and no change."""
     return [*machine_differences(old, new), *redefinitions(old, new, new.definitions)]
 
 

@@ -32,7 +32,7 @@ class Step:
     is_paired: bool = False
 
     def places(self, doubt: float = _DOUBT_IN_A_RANGE) -> list[int]:
-        """Likeliest first."""
+        """The places in the series where the step may lie, likeliest first."""
         return [place for place, own in self.doubts.items() if own < doubt]
 
     @property
@@ -42,13 +42,13 @@ class Step:
 
     @property
     def size(self) -> float:
-        """A halved throughput is as large as a doubled time."""
+        """The size of the change, on which a halved throughput equals a doubled time."""
         return abs(math.log(self.new / self.old)) if self.new * self.old > 0 else 1.0
 
 
 @dataclass
 class Event:
-    """It happened after the trunk run `before`, and no later than `after`."""
+    """Steps that happened together, after the trunk run `before` and no later than `after`."""
 
     before: int
     after: int
@@ -66,7 +66,7 @@ def verdict_of(step: Step, track: Track) -> str:
 
 
 def find_events(timeline: Timeline) -> list[Event]:
-    """Newest first. A step whose place is in doubt joins a surer one's event where it can."""
+    """Trunk's events, newest first. A step in doubt joins a surer one's event where it can."""
     tracks = timeline.tracks
     found = places_of_steps([track.values for track in tracks])
     steps = [step for n, track in enumerate(tracks) for step in _steps(n, track, found[n])]
@@ -93,7 +93,7 @@ def find_events(timeline: Timeline) -> list[Event]:
 
 
 def _moment(timeline: Timeline, before: int, after: int) -> object:
-    """Two workflows measure the same commits in different runs."""
+    """A key for the gap between two runs: their commits, which two workflows may both measure."""
     old, new = (timeline.trunk[run].header.commit_sha for run in (before, after))
     return (old, new) if old and new and old != new else (before, after)
 
@@ -114,7 +114,7 @@ def _steps(number: int, track: Track, found: list[dict[int, float]]) -> Iterator
 
 
 def _provisional_step(number: int, track: Track, level: list[float]) -> Iterator[Step]:
-    """The longest end of the last level that history suspects."""
+    """The step at the longest end of the last level that history suspects, if there is one."""
     for count in range(min(_LONGEST_PROVISIONAL, len(level) - 1), 0, -1):
         before, since = level[:-count], level[-count:]
         lately = before[-SHORTEST_LEVEL:]

@@ -18,7 +18,7 @@ _LOOKS = 20  # it is asked again after every round
 
 
 def work_difference(old: Iterable[Work], new: Iterable[Work], risk: float) -> str:
-    """A sentence, if the sides differ by more than their launches do."""
+    """A sentence on how the sides' work differs, if by more than their launches do, or ""."""
     before, after = _pooled(old), _pooled(new)
     for name in (name for name in before if name in after):
         if sign_of_change(before[name], after[name], SMALLEST_CHANGE, risk / _LOOKS):
@@ -50,7 +50,7 @@ def counterparts(gone: Sequence[Series], added: Sequence[Series]) -> Iterator[tu
 
 
 def _without_circumstances(series: Series) -> object:
-    """What the suite's matrix gives is the user's choice, and so no circumstance."""
+    """The series' key without its circumstances. A param that the matrix chose is not one."""
     chosen = series.case.split()
     params = (p for p in series.key.params if p[0] not in _CIRCUMSTANCES or "=".join(p) in chosen)
     return series.key._replace(params=tuple(params), testbed="")

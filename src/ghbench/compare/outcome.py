@@ -12,7 +12,7 @@ Evidence = Literal["paired", "repeats", "exact", "budget", "history"]
 
 
 class Outcome(Finding, Series):
-    """`gate` is false here for whatever cannot fail a job, and then `note` says why."""
+    """The verdict on one series. If it cannot fail a job, `gate` is false and `note` says why."""
 
     evidence: Evidence | None = None
     new: float | None = None
@@ -21,7 +21,7 @@ class Outcome(Finding, Series):
 
     @property
     def is_suspect(self) -> bool:
-        """Neither history nor repeats cancel the noise between runs."""
+        """Whether it regressed by history or repeats, which cancel no noise between runs."""
         return self.verdict == "regressed" and self.evidence in ("history", "repeats")
 
     @property
@@ -40,7 +40,7 @@ class Outcome(Finding, Series):
         return "suspect" if self.evidence == "paired" else None
 
     def with_ending(self, ending: Ending, note: str) -> "Outcome":
-        """As one that cannot pass, although no regression is proven."""
+        """A copy that is inconclusive and cannot pass, although no regression is proven."""
         changes = {"verdict": "inconclusive", "ending": ending, "is_cleared": False}
         return self.model_copy(update=changes | {"gate": True, "note": note})
 
@@ -81,7 +81,7 @@ def outcome_of(
 
 
 def _without_value(outcome: Outcome, result: Result) -> Outcome:
-    """An absent value passes only where nothing was expected of it."""
+    """The outcome of a series with no value, which passes only where nothing was expected."""
     outcome.evidence = None
     if outcome.verdict == "removed" or (not result.warnings and outcome.ending == "unfinished"):
         return outcome
@@ -102,7 +102,7 @@ def _why_ungated(result: Result, evidence: Evidence | None) -> str:
 
 
 def _moved(upwards: bool, outcome: Outcome) -> Verdict:
-    """With no direction, a change either way is for the worse."""
+    """The verdict on a move. With no direction, a change either way is for the worse."""
     return moved(upwards, outcome.better) if outcome.better else "regressed"
 
 
@@ -115,7 +115,7 @@ def _broken_limit(value: float, rule: Rule, unit: str) -> str:
 
 
 def _within(outcome: Outcome, limit: float, old: float, new: float) -> Outcome:
-    """The user's limit decides whether a change for the worse is one."""
+    """The outcome under the user's limit, which decides whether a change for the worse counts."""
     size = math.inf if outcome.change is None else abs(outcome.change)
     upwards = new > old if outcome.change is None or old < 0 else outcome.change > 0
     is_worse = new != old and _moved(upwards, outcome) == "regressed"
@@ -138,7 +138,7 @@ def _within(outcome: Outcome, limit: float, old: float, new: float) -> Outcome:
 
 
 def _may_be_noise(outcome: Outcome, limit: float) -> bool:
-    """A paired run knows its noise, so there a budget takes more than a rough estimate."""
+    """Whether a paired run's interval reaches inside the limit, so that the excess may be noise."""
     if outcome.evidence != "paired" or outcome.verdict == "regressed" or not outcome.interval:
         return False
     return outcome.interval[0] <= limit and outcome.interval[1] >= -limit

@@ -80,7 +80,7 @@ def paired_finding(series: Result, readings: Sequence[Reading], terms: Terms) ->
 
 
 def is_settled(series: Result, readings: Sequence[Reading], finding: Finding) -> bool:
-    """Whether more launches would be wasted on it."""
+    """Whether more launches would be wasted on the series."""
     if not series.is_gated or finding.ending == "incomparable" or has_no_value(readings):
         return True
     if series.rule and series.rule.exact and finding.rounds:
@@ -98,7 +98,7 @@ def has_no_value(readings: Sequence[Reading]) -> bool:
 
 
 def readings_of(result: Result) -> list[Reading]:
-    """For a run file that holds no findings. There, each two values of a side make a round."""
+    """The readings in a run file that holds no findings. Each two values of a side make a round."""
     return [
         Reading(is_head, n // 2, v if result.is_measurement(v) else None, {}, n in result.disturbed)
         for is_head, values in ((False, result.base_values), (True, result.values))
@@ -107,7 +107,7 @@ def readings_of(result: Result) -> list[Reading]:
 
 
 def _values(readings: Sequence[Reading]) -> list[float]:
-    """Disturbed launches count only where there is no other."""
+    """The values of the clean launches, or of the disturbed ones where there is no other."""
     known = [(each.value, each.is_disturbed) for each in readings if each.value is not None]
     return [value for value, is_disturbed in known if not is_disturbed] or [v for v, _ in known]
 
@@ -121,7 +121,7 @@ def _clean_rounds(readings: Sequence[Reading]) -> Iterator[Round]:
 
 
 def _either_way(change: float | None) -> Better:
-    """With no direction, whichever way it moved is the worse one."""
+    """The direction for a series that has none: whichever way it moved is the worse one."""
     return "higher" if (change or 0) < 0 else "lower"
 
 

@@ -10,7 +10,7 @@ from ghbench.model.timeline import Timeline, TimelineRun
 
 
 class Change(NamedTuple):
-    """Only a paired run gives a verdict."""
+    """How a pull request's run changed one series. Only a paired run gives a verdict."""
 
     series: int
     value: float | None
@@ -26,7 +26,7 @@ class PullRequestRun:
 
 
 def pull_requests(timeline: Timeline) -> dict[int, list[PullRequestRun]]:
-    """By number, each with its runs oldest first."""
+    """The runs of each pull request, oldest first, by its number."""
     places = {entry.header.commit_sha: place for place, entry in enumerate(timeline.trunk)}
     by_date = sorted((entry.date, place) for place, entry in enumerate(timeline.trunk))
     found: dict[int, list[PullRequestRun]] = {}

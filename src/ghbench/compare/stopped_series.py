@@ -9,7 +9,7 @@ _DAY = 86_400.0
 
 
 def stopped_series(timeline: Timeline) -> set[int]:
-    """Those silent for over twice their usual gap, both in runs and in time."""
+    """The numbers of the series silent for over twice their usual gap, in runs and in time."""
     dates = np.array([entry.date.timestamp() for entry in timeline.trunk])
 
     def has_stopped(track: Track) -> bool:

@@ -16,7 +16,7 @@ MOST_RACES = 100
 
 
 class RemoteBranch:
-    """A context manager. It shows the branch as it was on entry, or at the last `update`."""
+    """A context manager that shows a remote branch as it was on entry, or at the last `update`."""
 
     def __init__(self, remote: Remote, name: str) -> None:
         self.remote = remote
@@ -50,7 +50,7 @@ class RemoteBranch:
         return {path for path, entry in self._tree.items() if entry.mode != commits.SUBMODULE}
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """Those of the files that exist, downloaded in one request."""
+        """The content of each of these files that exists, downloaded in one request."""
         blobs = {path: self._tree[path].object_id for path in paths if path in self._tree}
         if not blobs:
             return {}

@@ -19,7 +19,7 @@ class Checkout:
 
     @cached_property
     def branch(self) -> str | None:
-        """None where HEAD is detached."""
+        """The name of the current branch, or None where HEAD is detached."""
         return self._ask("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/") or None
 
     @cached_property
@@ -29,7 +29,7 @@ class Checkout:
 
     @cached_property
     def origin(self) -> str | None:
-        """A URL, or an absolute path."""
+        """The address of the remote `origin`: a URL, or an absolute path."""
         url = self._ask("remote", "get-url", "origin")
         return absolute_url(url, self.root) if url else None
 

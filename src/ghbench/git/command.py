@@ -33,7 +33,7 @@ _ALWAYS = {
 
 
 def git(repository: Path, *arguments: str, stdin: bytes = b"", config: Config = ()) -> Reply:
-    """`config` travels in the environment, where other users cannot read it."""
+    """Runs git. `config` travels in the environment, where other users cannot read it."""
     # A job in a container often runs as another user than the one who checked out.
     settings = [("safe.directory", str(repository)), ("core.fsmonitor", ""), *config]
     env = _environment(settings) | _as_owner(repository)
@@ -44,7 +44,7 @@ def git(repository: Path, *arguments: str, stdin: bytes = b"", config: Config = 
 
 
 def _as_owner(repository: Path) -> dict[str, str]:
-    """Before 2.38, git takes no safe.directory from the environment, but trusts sudo's caller."""
+    # Before 2.38, git takes no safe.directory from the environment, but trusts sudo's caller.
     with contextlib.suppress(OSError):
         return {"SUDO_UID": str(repository.stat().st_uid)} if os.geteuid() == 0 else {}
     return {}

@@ -20,7 +20,7 @@ class TreeEntry(NamedTuple):
 
 
 def parse_tree(listing: bytes) -> dict[str, TreeEntry]:
-    """From the output of `ls-tree -r -z`."""
+    """The entries of a tree by their path, from the output of `ls-tree -r -z`."""
     tree = {}
     for line in os.fsdecode(listing).split("\0")[:-1]:
         details, _, path = line.partition("\t")
@@ -30,7 +30,7 @@ def parse_tree(listing: bytes) -> dict[str, TreeEntry]:
 
 
 def real_changes(changes: Changes, tree: Mapping[str, TreeEntry]) -> Changes:
-    """Leaves out what the tree holds already, and refuses what would displace another file."""
+    """The changes that the tree lacks. Refuses any that would displace another file."""
     real = {
         path: content
         for path, content in changes.items()
@@ -53,7 +53,7 @@ def real_changes(changes: Changes, tree: Mapping[str, TreeEntry]) -> Changes:
 def import_stream(
     changes: Changes, tree: Mapping[str, TreeEntry], parent: str | None, message: str
 ) -> bytes:
-    """What makes `fast-import --date-format=now` write the commit and print its id."""
+    """The input that makes `fast-import --date-format=now` write the commit and print its id."""
     stream = [f"commit refs/draft\nmark :1\ncommitter {BOT} now".encode(), _data(message.encode())]
     if parent:
         stream.append(f"from {parent}".encode())

@@ -9,7 +9,7 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
 def absolute_url(url: str, folder: Path) -> str:
-    """A URL as it is, and a path as seen from `folder`. git tells them apart by the colon."""
+    """The URL as it is, or the path resolved from `folder`. git tells them apart by the colon."""
     return url if re.match(r"[^/]+:", url) else str((folder / Path(url).expanduser()).resolve())
 
 

@@ -34,7 +34,7 @@ _SETTINGS = {
 
 
 def back_off(attempt: int) -> None:
-    """Without jitter, jobs that collided once would collide every time."""
+    """Sleeps before a retry, for a random time so that jobs do not collide again."""
     time.sleep(random.uniform(0, min(8, 0.25 * 2**attempt)))
 
 

@@ -16,7 +16,7 @@ _VERIFY = ("rev-parse", "--verify", "--quiet", "--end-of-options")
 
 
 def local_commit(ref: str, checkout: Checkout) -> str | None:
-    """Its id, which a shallow checkout may know without having it."""
+    """The commit id that `ref` names, which a shallow checkout may know without having it."""
     if ref in ("HEAD~", "HEAD~1", "HEAD^", "HEAD^1") and checkout.parents:
         return checkout.parents[0]
     for name in (ref, f"origin/{ref}"):
@@ -26,7 +26,7 @@ def local_commit(ref: str, checkout: Checkout) -> str | None:
 
 
 def _current_commit(ref: str, checkout: Checkout, remote: Remote | None) -> str | None:
-    """On a runner that is used again, `origin/main` may be from an earlier job."""
+    """The commit of `ref`, by the remote first: a reused runner's `origin/main` may be stale."""
     branch = ref.removeprefix("origin/")
     is_own = branch == ref and git(checkout.root, *_VERIFY, f"{ref}^{{commit}}").ok
     if remote and not is_own and not re.fullmatch(r"[0-9a-f]{40}|HEAD.*", ref):
@@ -37,7 +37,7 @@ def _current_commit(ref: str, checkout: Checkout, remote: Remote | None) -> str 
 
 
 def check_out(ref: str, folder: Path, checkout: Checkout, remote: Remote | None) -> Checkout:
-    """From the checkout where it has the commit, and else from its remote."""
+    """Checks `ref` out into `folder`, from the checkout if it has the commit, else the remote."""
     wanted = _current_commit(ref, checkout, remote) or ref.removeprefix("origin/")
     if not re.fullmatch(r"[^-+\s:][^\s:^~*?\[\\]*", wanted):
         raise _unknown(ref)
@@ -58,7 +58,7 @@ def check_out(ref: str, folder: Path, checkout: Checkout, remote: Remote | None)
 
 
 def _fetch(own: Scratch, wanted: str, ref: str, checkout: Checkout) -> None:
-    """With the checkout's tags, and the commits that `git describe` needs to reach them."""
+    """Fetches the commit, the checkout's tags, and what `git describe` needs to reach them."""
     tags = git(checkout.root, "for-each-ref", "--format=%(refname)", "refs/tags").text.split()
     depth = "--update-shallow" if tags else "--depth=1"
     # The checkout may belong to another user, and upload-pack does not see our settings.
@@ -74,7 +74,7 @@ def _fetch(own: Scratch, wanted: str, ref: str, checkout: Checkout) -> None:
 
 
 def _submodule_settings(remote: Remote, checkout: Checkout) -> list[tuple[str, str]]:
-    """actions/checkout signs in to a submodule's SSH address with its token, over HTTPS."""
+    """Git settings for submodules. As in actions/checkout, SSH becomes HTTPS with the token."""
     listed = git(checkout.root, "config", "--local", "--get-regexp", r"^(url\..*|core\.sshcommand)")
     settings = [
         (key, value) for key, _, value in (line.partition(" ") for line in listed.text.splitlines())
@@ -86,7 +86,7 @@ def _submodule_settings(remote: Remote, checkout: Checkout) -> list[tuple[str, s
 
 
 def _fetch_large_files(own: Scratch, checkout: Checkout) -> None:
-    """Only if head has its own. What the two share is not downloaded again."""
+    """Fetches LFS files if head has its own. What the two share is not downloaded again."""
     store = checkout.root / git(checkout.root, "rev-parse", "--git-common-dir").text / "lfs/objects"
     if not any(store.glob("*/*/*")):
         return
@@ -100,7 +100,7 @@ def _fetch_large_files(own: Scratch, checkout: Checkout) -> None:
 
 
 def merge_base(branch: str, checkout: Checkout, remote: Remote | None) -> str:
-    """Where HEAD left the branch. For a commit of the branch itself, its parent."""
+    """The commit where HEAD left the branch. For a commit of the branch itself, its parent."""
     tip = _current_commit(branch, checkout, remote)
     theirs = set(ancestors(tip, checkout, remote) or ()) if tip else set()
     for commit in ancestors(checkout.head, checkout, remote) or ():
@@ -115,7 +115,7 @@ def _remote_tip(branch: str, remote: Remote) -> str | None:
 
 
 def _has_submodules(checkout: Checkout) -> bool:
-    """Whether the user has fetched head's."""
+    """Whether the user has fetched head's submodules."""
     lines = git(checkout.root, "submodule", "status").output.splitlines()
     return any(not line.startswith(b"-") for line in lines)
 

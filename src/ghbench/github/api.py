@@ -40,7 +40,7 @@ class Api:
         self.repository = self._client.get_repo(github.repository)
 
     def is_own(self, author: NamedUser | Organization | None) -> bool:
-        """The job's token may not ask who it is, but it is always a bot."""
+        """Whether we are the author. A job's token may not ask who it is, but is always a bot."""
         if author is None or author.type == "Bot":
             return author is not None
         with contextlib.suppress(GithubException):
@@ -67,7 +67,7 @@ def calling(purpose: str, permission: str) -> Iterator[None]:
 
 
 def created_once(find: Callable[[], T | None], create: Callable[[], T]) -> T:
-    """A POST that fails may have worked, so it is repeated only after a new look."""
+    """Finds a thing or creates it. A failed POST may have worked, so each retry looks first."""
     for attempt in range(TRIES - 1):
         try:
             return find() or create()

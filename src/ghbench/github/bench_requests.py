@@ -25,7 +25,7 @@ class Request:
 
 
 def may_write(api: Api, login: str) -> bool:
-    """Not `author_association`, which is no permission. Everyone may read a public repository."""
+    """Whether the user has write permission, which `author_association` or reading cannot show."""
     with calling(f"ask for {login}'s permission", "contents: read"):
         with contextlib.suppress(UnknownObjectException):
             return api.repository.get_collaborator_permission(login) in ("admin", "write")
@@ -45,7 +45,7 @@ def selection_in(arguments: str) -> list[str]:
 
 
 def for_pull_request(api: Api, number: int, words: list[str], repository: str) -> Request:
-    """The head is read once. A fork's author could push after the comment, so it must be named."""
+    """The request for a pull request's head, read once. A fork's could move, so must be named."""
     with calling(f"read pull request {number}", "pull-requests: read"):
         pull = api.repository.get_pull(number)
         head, named = (

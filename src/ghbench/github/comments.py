@@ -33,7 +33,7 @@ class Note:
 
 
 def keep_comment(api: Api, number: int, note: Note) -> str:
-    """Returns its address."""
+    """Writes or updates our comment on a pull request, and returns its address."""
     with calling(f"comment on #{number}", "pull-requests: write"):
         return _keep_comment(api, api.repository.get_issue(number), note)
 
@@ -61,7 +61,7 @@ def _keep_comment(api: Api, issue: Issue, note: Note) -> str:
 
 
 def keep_issue(api: Api, title: str, note: Note) -> str:
-    """Opens it, or adds a comment to the open one, which tells its subscribers."""
+    """Opens the issue, or adds a comment to the open one, which tells its subscribers."""
 
     def find() -> Issue | None:
         issues = api.repository.get_issues(state="open")

@@ -39,7 +39,7 @@ class Context:
             raise MachineError(f"cannot read the event in GITHUB_EVENT_PATH: {error}") from None
 
     def payload(self, *path: str) -> Any:
-        """None where the event has no such field."""
+        """The field of the event at this path, or None where there is none."""
         found: Any = self.event
         for key in path:
             found = found.get(key) if isinstance(found, dict) else None
@@ -80,7 +80,7 @@ class Context:
         return self.payload("repository", "default_branch") or scheduled
 
     def artifact_name(self, kind: str, about: object) -> str:
-        """A new name. One can be uploaded only once, and a reusable workflow repeats a job's id."""
+        """A unique name: each is uploaded only once, and a reusable workflow repeats job ids."""
         return f"ghbench-{kind}-{slug(f'{self.job} {about}')}-{self.attempt}-{secrets.token_hex(3)}"
 
     def branch_at(self, commit: str | None) -> str | None:

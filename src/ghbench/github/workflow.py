@@ -18,7 +18,7 @@ _resume_token: str | None = None
 
 @contextlib.contextmanager
 def commands_suspended(is_in_a_job: bool) -> Iterator[None]:
-    """Meanwhile nothing in the log, be it a benchmark's output or its name, is a command."""
+    """Keeps the runner from taking any log line, such as a benchmark's output, as a command."""
     global _resume_token
     if not is_in_a_job:
         yield
@@ -52,7 +52,7 @@ def _annotate(level: str, message: str) -> None:
 
 
 def set_outputs(**outputs: object) -> None:
-    """`run_file` is the output `run-file`. Anything but text is written as JSON."""
+    """Sets the step's outputs: `run_file` is `run-file`. Anything but text is written as JSON."""
     for name, value in outputs.items():
         _assign("OUTPUT", name.replace("_", "-"), str(value) if isinstance(value, Path) else value)
 

@@ -32,7 +32,7 @@ def find_baseline(
     depth: int,
     branch: str | None = None,
 ) -> Baseline:
-    """`names` are the runs to choose from, newest first. With `branch`, only its own join trunk."""
+    """The run's baseline from `names` (newest first). With `branch`, only its runs join trunk."""
     if not names:
         return Baseline()
     notes = []

@@ -11,7 +11,7 @@ from ghbench.model.result import Series, SeriesKey
 
 
 def one_run_id(history: History, wanted: str) -> str:
-    """From a run's id, or from a commit that has one run."""
+    """The id of the run that `wanted` names: an id, or a commit that has one run."""
     runs = history.reader.runs(history.names_for(wanted))
     ids = list(dict.fromkeys(run.header.run_id or "" for run in runs))
     if not ids:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 def open_history(where: Path | RemoteBranch) -> "History":
-    """A directory or a branch that does not exist yet reads as empty."""
+    """Opens a history. A directory or a branch that does not exist yet reads as empty."""
     return History(DirectoryStore(where) if isinstance(where, Path) else where)
 
 
@@ -82,7 +82,7 @@ class History:
         return find_baseline(self.reader, others, run, ancestors, depth, branch)
 
     def trends(self, last: int | None = None) -> list[Trend]:
-        """Every series of trunk, or of its `last` runs, by date."""
+        """The trend of every series of trunk, or of its `last` runs, by date."""
         names = self._newest_first(trunk_only=True)[:last]
         self.reader.continue_into()
         return gather(order.newest_first(self.reader, names, by_commit=False))
@@ -92,7 +92,7 @@ class History:
         return self._newest_of(self._newest_first(trunk_only))
 
     def timeline(self, ancestry: list[str], trunk_only: bool = True) -> "Timeline":
-        """Every run. While trunk is empty, the runs of other branches stand in for it."""
+        """The timeline of every run. While trunk is empty, other branches stand in for it."""
         from ghbench.history.timeline import read_timeline  # numpy is slow to import
 
         areas = {TRUNK} if trunk_only and self._newest_first(trunk_only) else {TRUNK, BRANCHES}
@@ -100,18 +100,18 @@ class History:
         return read_timeline(self.reader, self.names(), areas, ancestry)
 
     def find(self, wanted: str) -> Run | None:
-        """By its id, or else the newest of a commit, and trunk's before any other."""
+        """The run with this id, or else the newest at this commit, with trunk's preferred."""
         excluded = self.reader.notes.excluded
         names = self.names_for(wanted)
         names.sort(key=lambda name: (name.run not in excluded, name.area == TRUNK, name))
         return self._newest_of(names[::-1])
 
     def names(self) -> list[RunName]:
-        """Of every run, oldest first."""
+        """The names of the stored runs, oldest first."""
         return run_names(self._store.paths())
 
     def names_for(self, wanted: str) -> list[RunName]:
-        """Of the run with this id, or else of the runs at this commit."""
+        """The names of the run with this id, or else of the runs at this commit."""
         names, run = self.names(), digest(wanted)
         is_commit = re.fullmatch("[0-9a-f]{6,}", wanted)
         at_commit = [name for name in names if is_commit and same_commit(name.commit, wanted)]

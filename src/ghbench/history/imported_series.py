@@ -12,7 +12,7 @@ _UNRECORDED_PARAMS = {"pkg", "procs"}
 
 
 def successors(known: Iterable[Series]) -> dict[SeriesKey, Series]:
-    """A tool's own file names no suite, so that may be absent too. Only a sure match counts."""
+    """The series that surely continues each imported one. A tool's own file may name no suite."""
     imported: dict[SeriesKey, dict[SeriesKey, Series]] = defaultdict(dict)
     measured: dict[SeriesKey, dict[SeriesKey, Series]] = defaultdict(dict)
     for series in known:

@@ -18,7 +18,7 @@ _PATH = re.compile(
 
 
 class RunName(NamedTuple):
-    """Sorts by date, to the second."""
+    """The name of a stored run. Names sort by date, to the second."""
 
     date: str
     commit: str
@@ -39,7 +39,7 @@ class RunName(NamedTuple):
 
 
 def run_names(paths: Iterable[str]) -> list[RunName]:
-    """Oldest first."""
+    """The names of the runs among these paths, oldest first."""
     matches = filter(None, map(_PATH.fullmatch, paths))
     return sorted(RunName(*match.group(*RunName._fields)) for match in matches)
 
@@ -52,7 +52,7 @@ def name_for(run: Run, date: datetime, in_trunk: bool) -> RunName:
 
 
 def run_id(run: Run) -> str:
-    """A run with no id is identified by its content."""
+    """The run's id, or a digest of its content where it has none."""
     if run.run_id:
         return run.run_id
     # Without what is added to a file later, or what a later release reads from the same file.

@@ -47,7 +47,7 @@ class Rename(Note):
         return " → ".join(" ".join(map("=".join, side.items())) for side in sides)
 
     def applied(self, series: Series) -> Series:
-        """A new param goes only to the series that lack it: the others came after the change."""
+        """The series as renamed. One that has a new param came after the change, and stays."""
         params = {name: param_text(value) for name, value in series.params.items()}
         has = params | {name: getattr(series, name) for name in _BESIDE_PARAMS}
         added = {name for name, value in self.changes.items() if value} - self.where.keys()
@@ -76,7 +76,7 @@ class Notes:
 
     @cached_property
     def excluded(self) -> set[str]:
-        """The hashes of the runs, which the names give without a download."""
+        """The hashes of the excluded runs, which the notes' names give without a download."""
         return set(self._paths("exclude").values())
 
     @cached_property
@@ -88,7 +88,7 @@ class Notes:
         return self._read("rename", Rename)
 
     def reasons(self) -> dict[str, str]:
-        """By the hash of the run."""
+        """The reason for each exclusion, by the hash of the run."""
         given = {digest(note.run_id): note.reason for note in self.exclusions}
         return {run: given.get(run, "its note is damaged") for run in self.excluded}
 

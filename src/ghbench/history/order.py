@@ -15,14 +15,14 @@ def along(ancestry: list[str], names: list[RunName]) -> list[RunName]:
 
 
 def in_commit_order(names: list[RunName], ancestry: list[str]) -> list[RunName]:
-    """An old commit may be measured late. Runs at unknown commits keep their place."""
+    """The runs in commit order, as an old commit may be measured late. Unknown ones stay put."""
     known = along(ancestry, names[::-1])
     places = set(known)
     return [known.pop() if name in places else name for name in names]
 
 
 def batches(names: list[RunName], size: int) -> Iterator[list[RunName]]:
-    """Each twice the size of the last. Runs of the same second stay together."""
+    """The names in batches that double in size. Runs of the same second stay together."""
     batch: list[RunName] = []
     for _, same_second in groupby(names, lambda name: name.date):
         batch += same_second

@@ -95,7 +95,7 @@ class Reader:
         self._rows: dict[bytes, tuple[SeriesKey, Series]] = {}
 
     def runs(self, names: Sequence[RunName], strict: bool = False) -> Iterator[StoredRun]:
-        """In the order given. A damaged run is left out, or with `strict` is an error."""
+        """Opens the runs in order. A damaged one is left out, or with `strict` is an error."""
         tolerated = () if strict else (Damaged,)
         for start in range(0, len(names), _RUNS_IN_MEMORY):
             batch = {name.path: name for name in names[start : start + _RUNS_IN_MEMORY]}
@@ -123,7 +123,7 @@ class Reader:
             ]
 
     def environments(self, paths: Iterable[str]) -> dict[str, Environment]:
-        """Those that can be read."""
+        """The environments at these paths, without those that cannot be read."""
         self._load(wanted := set(paths))
         found = {}
         for path in wanted:
@@ -132,7 +132,7 @@ class Reader:
         return found
 
     def continue_into(self, current: Iterable[Series] = ()) -> None:
-        """From now on, an imported series reads as the stored or current one that continues it."""
+        """Makes each imported series read as the stored or current one that continues it."""
         if imported_series.MARK in self.store.paths():
             self._load_layouts(stored.LAYOUT)
             known = [*(series for _, series in self._rows.values()), *current]
@@ -140,16 +140,16 @@ class Reader:
             self._layouts_now.clear()
 
     def today(self, series: Series) -> Series:
-        """Under the name that it has today."""
+        """The series under the name that it has today."""
         renamed = self._renamed(series)
         return self._successors.get(renamed.key, renamed) if self._successors else renamed
 
     def layouts(self) -> list[Layout]:
-        """Of every stored shard, without reading the runs."""
+        """The layout of every stored shard, without reading the runs."""
         return [self._layout_now(path) for path in self._load_layouts(stored.LAYOUT)]
 
     def known_series(self) -> set[SeriesKey]:
-        """What some run outside the pull requests holds."""
+        """The keys of the series that some run outside the pull requests holds."""
         paths = self._load_layouts(stored.LAYOUT_OUTSIDE_PRS)
         return {key for path in paths for key, _ in self._layout_now(path)}
 
@@ -159,7 +159,7 @@ class Reader:
         return series
 
     def _load_layouts(self, pattern: re.Pattern[str]) -> list[str]:
-        """Returns the paths of those that can be read."""
+        """Loads the layouts that match, and returns the paths of those that can be read."""
         paths = sorted(filter(pattern.fullmatch, self.store.paths()))
         self._load(paths)
         for path in paths:
@@ -168,7 +168,7 @@ class Reader:
         return [path for path in paths if path in self._layouts]
 
     def _layout_now(self, path: str) -> Layout:
-        """A series keeps its old name where the shard also holds one with the new."""
+        """The layout under today's names. A series keeps its old one if the new is taken."""
         if path not in self._layouts_now:
             layout = self._layout(path)
             taken = {key for key, _ in layout}

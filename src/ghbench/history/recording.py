@@ -27,7 +27,7 @@ class _File:
     gave_to_trunk: bool = False
 
     def accepts(self, name: RunName) -> bool:
-        """One workflow run may measure several commits, or only partly belong to trunk."""
+        """Whether the run belongs here. A workflow run may span several commits or areas."""
         return name.area == self.name.area and self.fits_commit(name)
 
     def fits_commit(self, name: RunName) -> bool:
@@ -61,7 +61,7 @@ class Recording:
             self._add(dated, names.name_for(dated, date, in_trunk))
 
     def changes(self) -> Changes:
-        """In an order that leaves a sound history after each write."""
+        """The files to write, in an order that leaves a sound history after each one."""
         files = sorted(self._changed.values(), key=lambda file: file.gave_to_trunk)
         return {**self._shared, **{file.name.path: file.encode() for file in files}}
 
@@ -84,7 +84,7 @@ class Recording:
         self.new_shards += len(lacking)
 
     def _lacks(self, part: Run, name: RunName) -> bool:
-        """A shard that is stored outside trunk, and now belongs to it, moves there."""
+        """Whether the shard must be added. One outside trunk that belongs to it moves there."""
         key = _key(part)
         for file in self._files[name.run]:
             if key not in file.shards:

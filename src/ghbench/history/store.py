@@ -17,14 +17,14 @@ class Store(Protocol):
     def paths(self) -> Collection[str]: ...
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """Those of the files that exist."""
+        """The content of each of these files that exists."""
 
     def update(self, change: Callable[[], Changes], message: str) -> object:
         """Applies what `change` makes of the newest content, where None deletes a path."""
 
 
 class DirectoryStore:
-    """Writers take turns, and write their files in the order given. Readers need no lock."""
+    """A store in a folder. Writers take turns and keep the files' order; readers need no lock."""
 
     def __init__(self, folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
@@ -58,7 +58,7 @@ class DirectoryStore:
 
 
 def _visible_files(folder: str | Path, prefix: str = "") -> Iterator[str]:
-    """Leaves out the lock, a killed writer's drafts, and the `.git` of a cloned branch."""
+    """The files' paths, without the lock, a killed writer's drafts, and a clone's `.git`."""
     with os.scandir(folder) as entries:
         visible = [entry for entry in entries if not entry.name.startswith(".")]
     for entry in visible:

@@ -69,7 +69,7 @@ def encode(run: Json, shards: list[StoredShard]) -> bytes:
 
 
 def decode(content: bytes) -> tuple[FirstLine, bytes]:
-    """Raises ValueError on damage."""
+    """A stored run's first line, parsed, and its second. Raises ValueError on damage."""
     first, second = content.strip().splitlines()
     line = FirstLine.model_validate_json(first)
     if line.checksum != zlib.crc32(second):
@@ -121,7 +121,7 @@ def unpack_shard(run: Json, stored: StoredShard, layout: list[Series], environme
 
 
 def content_hash(content: bytes) -> str:
-    """The same after git has converted the line ends."""
+    """A hash of the content that stays the same after git has converted the line ends."""
     return hashlib.sha256(b"\n".join(content.splitlines())).hexdigest()[:12]
 
 

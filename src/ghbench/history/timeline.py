@@ -63,7 +63,7 @@ class _Numbering:
         )
 
     def _number(self, key: SeriesKey, series: Series) -> int:
-        """Another unit makes another series. The newest run gives its direction."""
+        """The series' number, which differs by unit. The newest run gives its direction."""
         number = self._numbers.setdefault((key, series.unit), len(self.series))
         self.series[number : number + 1] = [series]
         return number

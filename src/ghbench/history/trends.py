@@ -8,7 +8,7 @@ from ghbench.model.trend import Trend
 
 
 def points(run: StoredRun) -> Iterator[tuple[SeriesKey, Series, float, float | None]]:
-    """Without the disturbed ones."""
+    """Each series of the run with its value and deviation, without the disturbed ones."""
     for shard, layout in run.newest_attempts:
         rows = zip(layout, shard.values, shard.deviations, strict=True)
         for row, ((key, series), value, deviation) in enumerate(rows):
@@ -17,7 +17,7 @@ def points(run: StoredRun) -> Iterator[tuple[SeriesKey, Series, float, float | N
 
 
 def gather(newest_first: Iterable[StoredRun]) -> list[Trend]:
-    """A series has the unit of its newest value. Values in another unit are left out."""
+    """The trend of each series, in the unit of its newest value. Other units are left out."""
     trends: dict[SeriesKey, Trend] = {}
     for run in newest_first:
         for key, series, value, deviation in points(run):

@@ -27,7 +27,7 @@ def adopt_orphans() -> bool:
 
 @contextlib.contextmanager
 def daemons_let_go() -> Iterator[None]:
-    """A daemon that is started meanwhile goes to init, and so is never ended as a command's."""
+    """Leaves a daemon started in the block to init, so that it is never ended as a command's."""
     if adopt_orphans():
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 0)
     try:

@@ -44,7 +44,7 @@ def describe_environment(inventory: Inventory, more_variables: Iterable[str]) ->
 
 
 def packages_in(probed: str) -> dict[str, str]:
-    """Of two with one name, the first on the path is the one that is imported."""
+    """The version of each package. Of two with one name, the first on the path is imported."""
     found = re.findall(r"^([\w.]+)-([\w.!+]+?)(?:-py[\d.]+)?\.(?:dist|egg)-info$", probed, re.M)
     return dict(sorted({name.lower().replace("_", "-"): v for name, v in reversed(found)}.items()))
 

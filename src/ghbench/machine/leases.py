@@ -52,7 +52,7 @@ class Lease:
 
 @dataclass
 class GpuPool:
-    """A job asks for a lease only while it holds none, and one job at a time may collect GPUs.
+    """Leases GPUs. A job asks only while it holds none, and one job at a time may collect GPUs.
 
     So no two jobs wait for each other, and a large job is not starved by small ones.
     """
@@ -89,7 +89,7 @@ class GpuPool:
         return lease
 
     def wait_until_idle(self, lease: Lease) -> None:
-        """A driver frees a process's memory some time after its end."""
+        """Waits for the leased GPUs to be idle: a driver frees an ended process's memory late."""
         self._wait("the leased GPUs to be idle", lambda: list(self._unfit(lease, None).values()))
 
     def _wait(self, purpose: str, obstacles: Callable[[], list[str]]) -> None:
@@ -109,7 +109,7 @@ class GpuPool:
     def _collect(
         self, lease: Lease, gpus: list[Gpu], count: int, memory: float | None
     ) -> list[str]:
-        """One try. Returns what is in the way."""
+        """Tries once to lock enough idle GPUs, and returns what is in the way."""
         leased = []
         for gpu in (gpu for gpu in gpus if gpu not in lease.locks):
             path = self.folder / f"gpu-{slug(gpu.id)}"
@@ -150,6 +150,6 @@ class GpuPool:
 
 
 def _of_one_model(gpus: list[Gpu], count: int) -> list[Gpu]:
-    """Always the same one, or a series would mix them: the largest of which there are enough."""
+    """The GPUs of the largest model that has enough. Always the same, or a series would mix."""
     models = ([gpu for gpu in gpus if gpu.name == name] for name in sorted({g.name for g in gpus}))
     return max(models, key=lambda own: (min(len(own), count), own[0].memory or 0), default=[])

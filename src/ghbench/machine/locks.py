@@ -18,7 +18,7 @@ class Lock:
     descriptor: int
 
     def note(self, text: str) -> None:
-        """For whoever finds it taken."""
+        """Writes a note into the lock, for whoever finds it taken."""
         with contextlib.suppress(OSError):
             os.ftruncate(self.descriptor, 0)
             os.pwrite(self.descriptor, text.encode(), 0)
@@ -28,7 +28,7 @@ class Lock:
 
 
 def try_lock(path: Path, mode: int = 0o666) -> Lock | None:
-    """None if another holds it."""
+    """Takes the lock, or returns None if another holds it."""
     try:
         descriptor = _open(path, mode)
     except OSError as error:

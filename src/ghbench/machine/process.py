@@ -37,7 +37,7 @@ class Output:
 
 
 class Process:
-    """Leaving the `with` block ends the command and all its descendants."""
+    """A running command. Leaving the `with` block ends it and all its descendants."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Process:
         output: Output,
         end_elsewhere: Callable[[Sequence[signal.Signals]], object] | None = None,
     ):
-        """`end_elsewhere` ends, with the polite signals given, what is no descendant of ours."""
+        """Starts it. `end_elsewhere` gets the polite signals, to end what is no descendant."""
         self._output, self._end_elsewhere = output, end_elsewhere
         log, on_stdout = output.log, output.on_stdout
         self.exit_status: int | None = None
@@ -103,7 +103,7 @@ class Process:
         return True
 
     def end(self, *, interrupt_first: bool = False) -> None:
-        """SIGINT lets a Python program flush its files, which SIGTERM does not."""
+        """Ends it and its descendants. Unlike SIGTERM, SIGINT lets Python flush its files."""
         if self._closing.is_set():
             return
         polite = [signal.SIGINT, signal.SIGTERM] if interrupt_first else [signal.SIGTERM]

@@ -43,7 +43,7 @@ def build_python_env(
     log: Path,
     check: Callable[[], object],
 ) -> None:
-    """Relative paths in the install lines start from `folder`."""
+    """Builds the recipe in `venv`. Relative paths in the install lines start from `folder`."""
     uv = find_uv()
     env = _uv_settings() | activated(env, venv)
 
@@ -69,7 +69,7 @@ def build_python_env(
 
 
 def _uv_settings() -> dict[str, str]:
-    """Defaults, under the user's own UV_ variables. A runner's mirror is usually set for pip."""
+    """Defaults for the UV_ variables, with pip's index, where a runner's mirror is usually set."""
     settings = {
         "UV_CACHE_DIR": str(cache_folder() / "uv-cache"),
         "UV_PYTHON_INSTALL_DIR": str(cache_folder() / "pythons"),

@@ -13,7 +13,7 @@ class Stopped(Exception):
 
 
 class Stop:
-    """A signal only sets a flag: an exception from a handler could land inside a clean-up."""
+    """Tells when to stop. A signal only sets a flag: an exception could land inside a clean-up."""
 
     def __init__(self, deadline: float | None = None):
         self.deadline = deadline

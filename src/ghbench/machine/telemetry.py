@@ -26,7 +26,7 @@ _LINGER_SECONDS = 2.0
 
 
 class Watch:
-    """A context manager around the launch. `expected` are the PIDs of a running server."""
+    """A context manager that samples the machine in a launch. `expected` are a server's PIDs."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class Watch:
         return self._lease.read() if self._lease else []
 
     def _sample_until_over(self) -> None:
-        """Each at its own pace: on a busy host, finding our processes costs far more."""
+        """Samples GPUs and host at separate paces: finding our processes can cost far more."""
         due = dict.fromkeys(
             (self._sample_gpus, self._sample_host), time.monotonic() + SHORTEST_PAUSE
         )
@@ -118,7 +118,7 @@ class Watch:
 
     @property
     def peak_gpu_memory(self) -> float | None:
-        """Of the fullest GPU. None where no sample saw the launch or its server on it."""
+        """The fullest GPU's peak, or None where no sample saw the launch or its server on it."""
         during = [reading for sample in self._during for reading in sample]
         peak, idle = (max(map(_used, each), default=0) for each in (during, self._before))
         is_seen = peak > idle or not pids_in(during).isdisjoint(self._ours)
@@ -126,7 +126,7 @@ class Watch:
 
     @property
     def energy(self) -> float | None:
-        """A counter that has not moved was read too soon, and is no measurement of 0."""
+        """The energy that the GPUs used. None, not 0, if a counter was read too soon to move."""
         used = [
             None if before.energy is None or after.energy is None else after.energy - before.energy
             for before, after in zip(self._before, self._after, strict=True)
@@ -165,7 +165,7 @@ def pids_in(readings: Iterable[Reading]) -> set[int]:
 
 
 def _used(reading: Reading) -> float:
-    """With unified memory, only its processes can be added up."""
+    """The GPU memory in use. With unified memory, only its processes can be added up."""
     return reading.memory_used or sum(filter(None, (reading.processes or {}).values()))
 
 
@@ -180,7 +180,7 @@ def _resident(process: psutil.Process) -> int:
 
 
 def _is_surely_foreign(pid: int, since: float) -> bool:
-    """A new process in a container or a Slurm step may be the launch's, though no descendant."""
+    """Whether a process cannot be the launch's. A new one in a container or Slurm step may be."""
     with contextlib.suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
         if process.create_time() < since - 1:  # the kernel's boot time is in whole seconds
@@ -192,6 +192,6 @@ def _is_surely_foreign(pid: int, since: float) -> bool:
 
 
 def _cpu_seconds() -> float:
-    """This thread's, and that of the vendor's tools."""
+    """The CPU time of this thread and of the vendor's tools."""
     tools = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.thread_time() + tools.ru_utime + tools.ru_stime

@@ -17,7 +17,7 @@ def added_cases(
     base: Side,
     is_source: Callable[[Path], bool],
 ) -> list[str]:
-    """Those that the base's suite lacks or runs otherwise, or whose script it lacks."""
+    """The names of the cases that the base lacks, runs otherwise, or has no script for."""
     known = {case.name: case.definition for case in of_base}
 
     def names_a_new_file(case: Case) -> bool:
@@ -31,7 +31,7 @@ def added_cases(
 
 
 def _paths(case: Case, side: Side) -> Iterator[Path]:
-    """Every word of its commands, as the path that it may be."""
+    """Every word of the case's commands, as the path that it may be."""
     keys = case.settings
     for command in (keys.run, keys.setup or "", keys.server.run if keys.server else ""):
         text = fill_known(command, case.values).replace("{{ tree }}", "\0")

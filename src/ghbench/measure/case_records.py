@@ -11,7 +11,7 @@ KILLED = "the job ended"
 
 
 class CaseRecords:
-    """Every case is in it from the start, so a killed job shows what it never reached."""
+    """A record of every case from the start, so that a killed job shows what it never reached."""
 
     def __init__(self, cases: Sequence[Case], folder: Path):
         self._folder = folder

@@ -146,7 +146,7 @@ class _Execution:
             schedule.run([logs[case.name] for case in group], until)
 
     def _time_share(self, cases: int) -> float:
-        """When so many cases must be done, so that they do not spend all of --max-time."""
+        """The time by which so many cases must end, so as not to spend all of --max-time."""
         if (deadline := self.pool.stop.deadline) is None:
             return float("inf")
         unstarted = len(self.plan.cases) - len(self._started)
@@ -154,7 +154,7 @@ class _Execution:
 
 
 def _remove_earlier_logs(logs: Path) -> None:
-    """Removes only ours: with `--output .`, the folder may hold a user's logs too."""
+    # Only ours: with `--output .`, the folder may hold a user's logs too.
     for pattern in ("python-head.log", "python-base.log", *(f"*/{name}*" for name in _LOG_NAMES)):
         for path in list(logs.glob(pattern)):
             with contextlib.suppress(OSError):

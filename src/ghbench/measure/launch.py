@@ -85,7 +85,7 @@ def _read(case: Case, written: ResultFiles | Stdout, was_stopped: bool) -> list[
 
 
 def _kept_apart(readings: dict[str, Run]) -> list[Run]:
-    """Many formats leave their settings to the file's name, so it tells like files apart."""
+    """The runs, with a `file` param if series clash: many formats leave settings to the name."""
     keys = [result.key for run in readings.values() for result in run.results]
     if len(set(keys)) < len(keys):
         shared = os.path.commonpath(list(readings))
@@ -115,16 +115,16 @@ def _result(case: Case, metric: str, value: float, unit: str, gate: bool = True)
 
 
 def _usage(case: Case, watch: Watch, process: Process | None) -> list[Result]:
-    """With no `process`, it ran in a container, whose memory we cannot see."""
+    """The launch's memory and energy. No `process` means a container, with unseen host memory."""
     host = _host_peak(process, watch.peak_host_memory) if process else None
     measured = zip(USAGE_METRICS.items(), [watch.peak_gpu_memory, watch.energy, host], strict=True)
     return [_result(case, name, v, unit, gate=False) for (name, unit), v in measured if v]
 
 
 def _host_peak(process: Process, sampled: int) -> int | None:
-    """The kernel's exact figure for its largest process, or the sampled sum if that is more.
+    """The peak of host memory: the kernel's figure for the largest process, or the sampled sum.
 
-    A child starts with our figure, so a peak below that cannot be seen, and is not reported.
+    It is the larger of the two. A child starts with our figure, so a lower peak is not reported.
     """
     exact = process.usage.ru_maxrss if process.exit_status is not None else 0
     if sys.platform == "darwin":
@@ -141,7 +141,7 @@ def _whole_lines(text: str) -> str:
 
 
 def _keep_unread_files(out: Path, log: Path) -> None:
-    """Beside the log, so that hours of GPU time survive a wrong reader option."""
+    """Copies the files beside the log, so that hours of GPU time survive a wrong reader option."""
     for index, path in enumerate(sorted(out.rglob("*"))):
         if path.is_file() and path.stat().st_size < 100e6:
             shutil.copyfile(path, log.with_name(f"{log.stem}-{index}-{slug(path.name)}"))

@@ -16,7 +16,7 @@ from ghbench.suite.sharing import setup_key
 
 @dataclass
 class Preparation:
-    """For cases with the same GPUs and container. What has failed is not tried again."""
+    """Readies a side for cases with the same GPUs and container. What failed is not tried again."""
 
     workspace: Workspace
     pool: GpuPool
@@ -27,7 +27,7 @@ class Preparation:
     _is_described: bool = False
 
     def prepare(self, case: Case) -> bool:
-        """Returns whether the side's packages may have changed."""
+        """Starts the container and runs the setup. Returns whether packages may have changed."""
         if self._container_failure:
             raise self._container_failure
         if case.settings.container and not self.workspace.container:

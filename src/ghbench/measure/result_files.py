@@ -26,10 +26,10 @@ def _state(path: Path) -> tuple[int, ...]:
 
 
 class ResultFiles:
-    """Made before the launch, to note what is already there."""
+    """Finds the files that a launch wrote. It is made beforehand, to note what is already there."""
 
     def __init__(self, folder: Path, pattern: str, literal: str, own_logs: Path):
-        """`literal` is the pattern as a plain path, for a file with `[` in its name."""
+        """Notes the files. `literal` is the pattern as a plain path, for a name with `[`."""
         self._folder, self._pattern, self._literal = folder, pattern, literal
         self._own_logs = own_logs.resolve()
         self._before = {}
@@ -57,7 +57,7 @@ class ResultFiles:
         return {str(path): self._new_text(path) for path in written}
 
     def _new_text(self, path: Path) -> str:
-        """Of a file that was appended to, as sglang's is, only the new rows."""
+        """The file's text, or only its new rows if it was appended to, as sglang's is."""
         content, before = read_bytes(path), self._before.get(path)
         if not before or not 0 < before.size < len(content):
             return decode(content, str(path))

@@ -100,7 +100,7 @@ class CaseSeries:
 
 
 def _with_one_value(result: Result) -> Result:
-    """Takes the median. Repeats inside a launch understate the noise, so they are its samples."""
+    """The result with its median. Repeats in a launch understate noise, so they become samples."""
     if len(result.values) > 1:
         result.samples, result.spread = result.values, deviation(result.values)
         result.values = [statistics.median(result.values)]

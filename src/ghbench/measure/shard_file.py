@@ -32,7 +32,7 @@ class ShardFile:
         self._save_due = 0.0
 
     def save(self) -> None:
-        """Saves if it can. A disk that has filled up may have room again after the next launch."""
+        """Saves the run file if it can. A full disk may have room again after the next launch."""
         if (start := time.monotonic()) < self._save_due:
             return
         run = self._run()

@@ -62,7 +62,7 @@ def _moved(words: list[str], start: Path, head: Side, side: Side) -> Iterator[st
 
 
 def _counterpart(path: Path, head: Side, side: Side) -> Path:
-    """What this side lacks, such as a new requirements file, is taken from head."""
+    """The path in this side's tree, or head's for what it lacks, such as new requirements."""
     if not path.is_relative_to(head.tree) or path.is_relative_to(side.tree):
         return path
     moved = side.tree / path.relative_to(head.tree)

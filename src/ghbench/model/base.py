@@ -13,7 +13,7 @@ class Model(BaseModel):
 
 
 class Settings(BaseModel):
-    """Keys that a person types: kebab-case, and a misspelt one is an error."""
+    """A model of keys that a person types: kebab-case, and a misspelt one is an error."""
 
     model_config = ConfigDict(
         defer_build=True,

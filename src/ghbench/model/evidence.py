@@ -30,7 +30,7 @@ class Environment(Model):
 
 
 class GpuEvidence(Model):
-    """The leased GPUs during one launch."""
+    """The state of the leased GPUs during one launch."""
 
     gpus: list[str]
     samples: int

@@ -42,7 +42,7 @@ def merge(runs: Sequence[tuple[str, Run]], wanted: RunHeader) -> Run:
 
 
 def standing_proofs(attempts: Iterable[Run], newest: Iterable[Result]) -> list[Result]:
-    """A proven regression stands until a later attempt decides its series, not merely retries."""
+    """The proven regressions whose series no later attempt has decided. A mere retry does not."""
     decided = {r.key for r in newest if r.paired and r.paired.verdict != "inconclusive"}
     proofs = {
         result.key: result

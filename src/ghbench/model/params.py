@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?(e[-+][0-9]+)?")
 
 
 def canonical_value(value: object) -> ParamValue:
-    """256, 256.0 and "256" are one value. "3.10" would not print back, so it stays text."""
+    """A param's one form: 256.0 and "256" are 256. "3.10" would not print back, so stays text."""
     if isinstance(value, str):
         if _NUMBER.fullmatch(value):
             number = int(value) if value.lstrip("-").isdigit() else float(value)
@@ -50,5 +50,5 @@ def params_text(params: Mapping[str, ParamValue]) -> str:
 
 
 def case_name(benchmark: str, params: Mapping[str, ParamValue]) -> str:
-    """As in `llama-70b tp=8 concurrency=64`."""
+    """The name of a case, as in `llama-70b tp=8 concurrency=64`."""
     return f"{benchmark} {params_text(params)}" if params else benchmark

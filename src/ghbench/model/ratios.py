@@ -35,7 +35,7 @@ def _within_case(result: Result, case_params: CaseParams) -> object:
 
 
 def _spread(result: Result, reference: Result, divisor: float) -> float | None:
-    """Both sides' noise, propagated to the quotient."""
+    """The ratio's spread: both sides' noise, propagated to the quotient."""
     if result.deviation is None and reference.deviation is None:
         return None
     ratio = (result.value or 0) / divisor

@@ -33,7 +33,7 @@ def deviation(samples: list[float]) -> float | None:
 
 
 def testbed_name(model: str, vendor: str = "") -> str:
-    """`NVIDIA H200` is `nvidia-h200`, and so is `H200` from the vendor nvidia."""
+    """A GPU model's testbed: `nvidia-h200` for `NVIDIA H200`, or `H200` from the vendor nvidia."""
     name = re.sub(r"[^a-z0-9.]+", "-", model.lower()).strip("-")
     if not vendor:
         vendor = next((v for v, pattern in _MODELS.items() if re.match(pattern, name)), "")
@@ -149,12 +149,12 @@ class Result(Series):
 
     @property
     def is_gated(self) -> bool:
-        """With no direction, a rule that limits any change still gates it."""
+        """Whether it is gated, which takes a direction or a rule that limits any change."""
         limits_change = self.rule and (self.rule.exact or self.rule.max_change is not None)
         return self.gate and bool(self.better or limits_change)
 
     def is_measurement(self, value: float) -> bool:
-        """A time of zero or less is a broken timer, unless the suite expects just that."""
+        """Whether a value counts. A time of 0 or less is a broken timer, unless it is expected."""
         is_expected = self.rule and (self.rule.exact or self.rule.max == 0)
         return value > 0 or self.unit != "s" or bool(is_expected)
 
@@ -166,7 +166,7 @@ class Result(Series):
 
     @property
     def disturbance(self) -> str:
-        """The reason, if no launch was clean."""
+        """What disturbed the launches, if none of them was clean."""
         return "" if self.clean_values else next(iter(self.disturbed.values()), "")
 
     @property

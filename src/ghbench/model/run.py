@@ -228,7 +228,7 @@ class Run(RunHeader):
 
     @property
     def warnings(self) -> list[str]:
-        """Each once, with the names that it is about."""
+        """Each warning once, with the names that it is about."""
         names: dict[str, dict[str, None]] = defaultdict(dict)
         for case in self.cases:
             skipped = [f"skipped: {case.message or 'no reason given'}"] * (case.status == "skipped")
@@ -243,7 +243,7 @@ class Run(RunHeader):
 
     @property
     def missing_shards(self) -> list[str]:
-        """What was planned or expected and did not arrive."""
+        """The shards that were planned or expected and did not arrive."""
         missing = _gaps([shard.split for shard in self.shards if shard.split])
         if isinstance(self.expected, list):
             names = {shard.name for shard in self.shards}
@@ -302,7 +302,7 @@ def _json_field(value: object) -> str:
 
 
 def _gaps(splits: list[Split]) -> list[str]:
-    """A matrix may run one plan on several kinds of runner, so each index is due equally often."""
+    """The missing shards. A plan may run on several runners, so each index is due equally often."""
     arrivals: dict[tuple[str, int], Counter[int]] = defaultdict(Counter)
     for split in splits:
         arrivals[split.plan, split.count][split.index] += 1

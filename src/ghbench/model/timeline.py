@@ -18,7 +18,7 @@ Indices = NDArray[np.int32]
 
 @dataclass
 class Rows:
-    """One shard of a run. What is absent is NaN."""
+    """The values of one shard of a run, as arrays. What is absent is NaN."""
 
     series: Indices
     values: Numbers
@@ -53,7 +53,7 @@ class Track:
 
 @dataclass
 class Timeline:
-    """Oldest first. Series and environments are numbered in the order that they first appear."""
+    """All runs, oldest first. Series and environments are numbered in order of first appearance."""
 
     series: list[Series]
     environments: dict[int, Environment]
@@ -63,7 +63,7 @@ class Timeline:
 
     @cached_property
     def tracks(self) -> list[Track]:
-        """One for each of `series`."""
+        """A track over trunk for each of `series`."""
         shards = [(run, rows) for run, entry in enumerate(self.trunk) for rows in entry.shards]
         sizes = [len(rows.series) for _, rows in shards]
         series = _joined([rows.series for _, rows in shards], np.int32)

@@ -8,7 +8,7 @@ from ghbench.model.run import RunHeader
 
 @dataclass
 class Trend:
-    """The lists run in parallel, oldest first. A run that lacks the series is left out."""
+    """One series' values in parallel lists, oldest first. A run that lacks it is left out."""
 
     series: Series
     runs: list[RunHeader] = field(default_factory=list)

@@ -77,7 +77,7 @@ def convert(value: float, factor: Fraction) -> float:
 
 
 def infer_direction(metric: str, unit: str) -> Better | None:
-    """What a unit or a name says beyond doubt. A size says nothing: it may be free memory."""
+    """The direction that a unit or name makes certain. A size has none: it may be free memory."""
     unit, _ = canonical_unit(unit)
     if unit == "s" or unit.startswith("s/"):
         return "lower"
@@ -114,7 +114,7 @@ def format_number(value: float, digits: int = 4) -> str:
 
 
 def format_value(value: float, unit: str, spread: float | None = None) -> str:
-    """As in `12.35 ms` or `12.35 ± 0.21 ms`."""
+    """The value for people, as in `12.35 ms` or `12.35 ± 0.21 ms`."""
     divisor, name = display_scale(value, unit)
     text = format_number(value / divisor)
     if spread:
@@ -151,7 +151,7 @@ def parse_size(text: str | float) -> float:
 
 
 def parse_share(text: str | float) -> float:
-    """0.05, from `5%`. A bare number could be either, so text must have the sign."""
+    """A share, as 0.05 from `5%`. Text must have the sign, since a bare number could be either."""
     if not isinstance(text, str):
         return float(text)
     if not (match := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*", text)):

@@ -65,7 +65,7 @@ class _Tally:
         self._extremes: dict[str, tuple[float, Extreme]] = {}
 
     def is_surely_close(self, reference: Array, candidate: Array) -> bool:
-        """NaN, infinity and overflow all make the ratio NaN or large, and so go the careful way."""
+        """Whether a quick test passes. NaN, infinity and overflow go the careful way instead."""
         if self._tolerance.bitwise or reference.dtype.kind == "c":
             return False
         if reference.dtype.itemsize < 4:
@@ -151,7 +151,7 @@ def _finite(number: float) -> float | None:
 
 
 def _rounded_up(number: float) -> float | None:
-    """To two digits, so that it can be typed, and still passes."""
+    """The number rounded up to two digits, so that it can be typed, and still passes."""
     if not 1e-300 < number < 1e300:
         return None
     step = 10.0 ** (math.floor(math.log10(number)) - 1)

@@ -125,7 +125,7 @@ def compare_sides(
 
 
 def _unfit(name: str, stored: dict[str, Stored | None], seeds_differ: bool) -> CaseOutcome | None:
-    """Its status, if there are no tensors to compare."""
+    """The case's outcome if there are no tensors to compare, or else None."""
     entries = {side: each.entry for side, each in stored.items() if each}
     for side, entry in sorted(
         entries.items(), key=lambda item: (item[1].status == "skipped", item[0])
@@ -171,7 +171,7 @@ def _compared(name: str, stored: dict[str, Stored | None], rules: Rules) -> Case
 
 
 def _aligned(theirs: dict[str, Tensor], ours: dict[str, Tensor]) -> list[dict[str, Tensor]]:
-    """An .npy file has no name for its one tensor."""
+    """Both sides' tensors, with a lone pair under one name, since an .npy file names none."""
     if len(theirs) == len(ours) == 1 and SOLE_OUTPUT in (*theirs, *ours):
         return [dict.fromkeys(theirs, *theirs.values()), dict.fromkeys(theirs, *ours.values())]
     return [theirs, ours]
@@ -246,7 +246,7 @@ def _warnings(reference: Side, candidate: Side) -> Iterator[str]:
 
 
 def _idle_rules(rules: Rules, reference: Side, shard: tuple[int, int]) -> Iterator[str]:
-    """Probably misspelt. A shard may have only its part of the reference."""
+    """A warning of rules that match no case, except in a shard, whose reference may be partial."""
     patterns = [*rules.known_failures, *(each.case for each in rules.overrides)]
     unsure = [pattern for pattern in patterns if pattern not in reference.cases]
     idle = [pattern for pattern in unsure if not any(fits(pattern, n) for n in reference.cases)]

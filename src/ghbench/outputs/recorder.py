@@ -19,7 +19,7 @@ _PROGRESS_SECONDS = 5
 
 
 def begin(manifest: Manifest, folder: Path) -> dict[str, RecordedCase]:
-    """Returns the cases that an interrupted recording of the same things has finished."""
+    """Readies the folder, and returns the cases finished by a like recording that was cut off."""
     done: dict[str, RecordedCase] = {}
     with contextlib.suppress(FileNotFoundError, BadInput):
         if manifest.continues(earlier := recording.read_manifest(folder)):
@@ -44,7 +44,7 @@ def record(
     places: Sequence[Mapping[str, str]],
     stop: Stop,
 ) -> None:
-    """Adds to `done`. A case is written down only once it has ended, so a cut one is repeated."""
+    """Records the cases not in `done`, and adds each only at its end, so a cut one is repeated."""
     if done:
         console.say(f"Resuming: {len(done):,} of {len(cases):,} cases are done")
     todo, shown = {name: cases[name] for name in cases if name not in done}, time.monotonic()

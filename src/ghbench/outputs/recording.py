@@ -54,7 +54,7 @@ class RecordedCase(Model):
 
 
 def in_shard(name: str, shard: tuple[int, int]) -> bool:
-    """By its name alone, so that either side can tell, whatever its list."""
+    """Whether a case is in the shard, by name alone, so that sides with other lists agree."""
     return zlib.crc32(name.encode()) % shard[1] == shard[0] - 1
 
 
@@ -71,7 +71,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def read_entries(folder: Path) -> Iterator[RecordedCase]:
-    """A line that a killed job cut off is a case that did not finish."""
+    """The finished cases of a recording. A line that a killed job cut off is left out."""
     if (folder / INDEX).exists():
         for line in (folder / INDEX).read_bytes().splitlines():
             try:

@@ -30,7 +30,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def fits(pattern: str, text: str) -> bool:
-    """Only `*` is special, since cases are full of brackets."""
+    """Whether the text matches. Only `*` is special, since cases are full of brackets."""
     return bool(_compiled(pattern).fullmatch(text))
 
 
@@ -56,7 +56,7 @@ class Rules:
     known_failures: dict[str, str] = field(default_factory=dict)  # the reason for each pattern
 
     def tolerance(self, case: str, output: str, dtype: str) -> Tolerance:
-        """A later override wins."""
+        """The tolerance for one output of a case. A later override wins."""
         found = DEFAULTS.get(dtype, Tolerance())
         for each in self.overrides:
             if fits(each.case, case) and fits(each.output, output) and fits(each.dtype, dtype):
@@ -65,7 +65,7 @@ class Rules:
         return found
 
     def known_as(self, case: str) -> str | None:
-        """The entry that covers it."""
+        """The entry of the known failures that covers the case, if any."""
         if case in self.known_failures:
             return case
         return next((pattern for pattern in self._patterns if fits(pattern, case)), None)

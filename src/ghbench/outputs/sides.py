@@ -38,7 +38,7 @@ def read_side(folder: Path) -> Side:
 
 
 def _recorded(folder: Path, recordings: list[tuple[Manifest, Path]]) -> Side:
-    """The newest attempt of each shard. A shared folder may also hold an earlier run's."""
+    """A side from each shard's newest attempt. A shared folder may also hold an earlier run's."""
 
     def origin(manifest: Manifest) -> object:
         return (

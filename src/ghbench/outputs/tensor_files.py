@@ -30,7 +30,7 @@ class Tensor:
     is_fortran: bool = False
 
     def chunks(self, length: int) -> Iterator[NDArray[Any]]:
-        """In C order. Each overwrites the one before."""
+        """The values in chunks, in C order. Each chunk overwrites the one before."""
         file, size = self.open(), math.prod(self.shape)
         if self.is_fortran:  # its order can only be changed in memory
             whole = np.frombuffer(file.read(size * self.dtype.itemsize), self.dtype)
@@ -51,7 +51,7 @@ class Tensor:
 
 @contextlib.contextmanager
 def opened(path: Path, offset: int = 0, size: int | None = None) -> Iterator[dict[str, Tensor]]:
-    """With a size, the safetensors file that lies at `offset` inside `path`."""
+    """Opens a file's tensors. With a size, those of the safetensors file at `offset` in `path`."""
     if size is None and path.suffix not in (".safetensors", ".npy", ".npz"):
         raise BadInput("it is a pickle, which is never loaded. Save it as safetensors or .npz")
     with path.open("rb") as file:

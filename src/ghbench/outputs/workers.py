@@ -38,7 +38,7 @@ class WorkerPool:
     def run(
         self, cases: Mapping[str, Params], places: Sequence[Mapping[str, str]], stop: Stop
     ) -> Generator[RecordedCase, None, None]:
-        """`places` has the environment of each worker. Close the iterator to end them."""
+        """Runs the cases, with a worker for each environment in `places`. Closing it ends them."""
         waiting = deque(cases.items())
         with tempfile.TemporaryDirectory(prefix="ghbench-") as scratch:
             _copy_helper(Path(scratch))
@@ -57,7 +57,7 @@ class WorkerPool:
 
 
 def _copy_helper(scratch: Path) -> None:
-    """Only the helper, so that nothing else of ours can shadow the benchmark's packages."""
+    # Only the helper, so that nothing else of ours can shadow the benchmark's packages.
     source, package = Path(__file__).parent, scratch / "ghbench" / "outputs"
     (package / "helper").mkdir(parents=True)
     (package.parent / "__init__.py").touch()
@@ -141,7 +141,7 @@ class _Worker:
         )
 
     def kill(self) -> None:
-        """At once, since ending many workers politely would outlast a cancelled job."""
+        """Kills it at once, since ending many workers politely would outlast a cancelled job."""
         self._process.family.end([])
 
     def end(self, *, is_idle: bool = False) -> None:

@@ -15,7 +15,7 @@ _MARK = re.compile(rb'<div id="?ghbench-dashboard"?>\s*</div>')
 def with_dashboard(
     site: Mapping[str, bytes], dashboard: Mapping[str, bytes], page_folder: PurePosixPath
 ) -> dict[str, bytes]:
-    """A site may have several pages of ours, or keep ours under a language's folder."""
+    """The site with the dashboard on our pages, which may be several or in a language's folder."""
     marked = [PurePosixPath(p) for p in site if p.endswith(".html") and _MARK.search(site[p])]
     pages = [page for page in marked if str(page).endswith(str(page_folder / "index.html"))]
     version = hashlib.sha256()

@@ -69,7 +69,7 @@ class Folder:
             ) from None
 
     def changes_for(self, site_files: SiteFiles) -> dict[str, bytes | None]:
-        """None deletes a file. In this order, an interrupted write disowns nothing."""
+        """The files to write (None deletes), ordered so that an interruption disowns nothing."""
         ours = {path for path in self.manifest().files if path in self.paths}
         if MANIFEST not in self.paths and self._holds_a_build_of(site_files):
             ours = {path for path in site_files.files if path in self.paths}
@@ -89,7 +89,7 @@ class Folder:
         return {**dict.fromkeys(sorted(ours - files.keys())), MANIFEST: manifest, **files}
 
     def _holds_a_build_of(self, site_files: SiteFiles) -> bool:
-        """MkDocs always writes a sitemap, and its themes put the site's name on the 404 page."""
+        # MkDocs always writes a sitemap, and its themes put the site's name on the 404 page.
         if not (site_files.of_project and {"sitemap.xml", "404.html"} <= set(self.paths)):
             return False
         there, here = self.read(["404.html"])["404.html"], site_files.files.get("404.html", b"")

@@ -40,7 +40,7 @@ def project_site(
     page: Path,
     command: str | None,
 ) -> SiteFiles:
-    """`page` is the folder that `docs` has been written to."""
+    """Builds the project's site with the dashboard. `page` is the folder that holds `docs`."""
     built = _build(project.config, command, docs.run)
     if not built:
         raise BadInput(
@@ -52,7 +52,7 @@ def project_site(
 
 
 def _build(config: Path, command: str | None, run: Run) -> dict[str, bytes]:
-    """Builds in a new folder, since MkDocs empties the one that it is given."""
+    """Builds the site in a new folder, since MkDocs empties the one that it is given."""
     if not command:
         extra.require("mkdocs", "material")
     with tempfile.TemporaryDirectory(prefix="ghbench-site-") as site:

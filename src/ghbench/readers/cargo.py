@@ -78,7 +78,7 @@ def _float(digits: str) -> float:
 
 
 def _centre(estimate: re.Match[str]) -> tuple[float, str, float]:
-    """Each of its three numbers has its own unit. The spread is half of the interval."""
+    """An estimate's centre, unit and spread (half the interval). Each number has its own unit."""
     low, centre, high = (
         convert(_float(estimate[n]), canonical_unit(estimate[n + 1])[1]) for n in (1, 3, 5)
     )

@@ -43,7 +43,7 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
-        """Mostly numbers, so that a stray word is an error and not a new param."""
+        """Whether it is mostly numbers, so that a stray word is an error and not a new param."""
         numbers = sum(_is_measured(found) for found in self.quantities)
         return 2 * numbers >= sum(not is_absent(cell) for cell in self.cells)
 
@@ -61,7 +61,7 @@ class Column:
 
 
 def _is_measured(found: Quantity | None) -> bool:
-    """`12 ms` is a measurement, and `7B` or `4x` is a model or a setting."""
+    """Whether it is a measurement like `12 ms`, and not a model or a setting like `7B` or `4x`."""
     if found is None:
         return False
     unit = canonical_unit(found.unit)[0]
@@ -122,7 +122,7 @@ def _columns(grid: Grid) -> list[Column]:
 
 
 def _attach_spreads(columns: list[Column]) -> list[Column]:
-    """`std` belongs to the measurement beside it, and `time_std` to `time` or `time_mean`."""
+    """Attaches `std` to its neighbour and `time_std` to `time` or `time_mean`. Returns the rest."""
     others: list[Column] = []
     for column in columns:
         match = _SPREAD.fullmatch(column.name) if column.is_numeric else None

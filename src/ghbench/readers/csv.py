@@ -53,7 +53,7 @@ def read_table(source: Source, grid: Grid, repeats: Repeats) -> Run:
 
 
 def _ends_in_a_footer(roles: Roles) -> bool:
-    """A spreadsheet's total leaves the params blank or adds them up. A measured total does not."""
+    """Whether the last row is a spreadsheet's total, whose params are blank or added up."""
     if not roles.benchmark or roles.benchmark.cells[-1:] not in (["Total"], ["TOTAL"], ["total"]):
         return False
     return any(

@@ -34,7 +34,7 @@ def all_runs(source: Source) -> Iterator[Run]:
 
 
 def _run(source: Source, suite: str, entry: Record) -> Run:
-    """The commit's author and committer are left behind, with their e-mail addresses."""
+    """One entry as a run, without the commit's author and committer or their e-mail addresses."""
     commit, repository = entry["commit"], source.records[0].get("repoUrl") or ""
     pull = re.search(r"/pull/(\d+)/commits/", commit.get("url") or "")
     run = _findings(entry["tool"], entry["benches"]).run(
@@ -51,7 +51,7 @@ def _run(source: Source, suite: str, entry: Record) -> Run:
 
 
 def _findings(tool: str, benches: list[Record]) -> Findings:
-    """Named as our reader of the same tool names them, so that its next run continues them."""
+    """The results, named as by our reader of the same tool, so that its next run continues them."""
     findings = Findings(ReadOptions(), repeats="samples")
     if tool == "googlecpp":
         rows = (
@@ -81,7 +81,7 @@ def _add(findings: Findings, tool: str, bench: Record) -> None:
 
 
 def _add_go(findings: Findings, benches: list[Record]) -> None:
-    """A line with several values is stored whole, and again as `NAME - UNIT` for each."""
+    """Adds Go's results once. A line of several is stored whole, and as `NAME - UNIT` for each."""
     names = {bench["name"] for bench in benches}
     for bench in benches:
         cells = [bench["value"], *bench["unit"].split()]

@@ -43,7 +43,7 @@ def snake_case(label: str) -> str:
 
 
 def split_unit(name: str) -> tuple[str, str]:
-    """`ttft_ms` is the metric `ttft` in `ms`, and `tokens_per_s` is a rate."""
+    """A name's metric and unit: `ttft_ms` is `ttft` in `ms`, and `tokens_per_s` is a rate."""
     if rate := re.fullmatch(r"(?:.*_)?([a-z]+)_per_(?:s|sec|second)", name):
         return name, f"{rate[1]}/s"
     if match := _UNIT_SUFFIX.fullmatch(name):
@@ -62,7 +62,7 @@ class _Found:
 
 
 class Findings:
-    """`repeats` says what a series that occurs twice in the file stands for."""
+    """What a reader has found. `repeats` says what a series that occurs twice stands for."""
 
     def __init__(self, options: ReadOptions, repeats: Repeats = "launches"):
         self._options = options

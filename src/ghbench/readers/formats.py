@@ -57,7 +57,7 @@ def reader_named(name: str) -> Reader:
 
 
 def read(name: str, text: str, options: ReadOptions) -> Run:
-    """`name` is the file's, for messages and for the formats that take an identity from it."""
+    """Reads a text as a run. The file's `name` is for messages, and for some formats' identity."""
     with blaming(name, "results"):
         if not text or text.isspace():
             raise BadInput("it is empty. Check that the benchmark writes its results there")
@@ -73,7 +73,7 @@ def read(name: str, text: str, options: ReadOptions) -> Run:
 
 @contextlib.contextmanager
 def blaming(name: str, kind: str) -> Iterator[None]:
-    """Readers index freely into what a tool wrote, so a wrong shape ends here."""
+    """Blames the file for an error in the block, so that readers may index freely into it."""
     try:
         yield
     except BadInput as error:
@@ -96,7 +96,7 @@ def _format_of(source: Source) -> tuple[str, Source]:
 
 
 def _recognise(source: Source) -> tuple[str, Source]:
-    """A log may start with a line of JSON, and JSON may stand between the lines of a log."""
+    """The format, and the text to read. A log may start with JSON, or hold it between lines."""
     broken = None
     if source.looks_like_json:
         try:

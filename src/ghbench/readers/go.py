@@ -61,7 +61,7 @@ def read(source: Source) -> Run:
 
 
 def identity(name: str) -> tuple[str, dict[str, object]]:
-    """`BenchmarkCRC/size=15-8` is BenchmarkCRC with size=15 and procs=8, its GOMAXPROCS."""
+    """A name's benchmark and params: `BenchmarkCRC/size=15-8` has size=15, procs=8 (GOMAXPROCS)."""
     procs = re.search(r"-(\d+)$", name)
     words, params = list[str](), dict[str, object]()
     for part in name[: procs.start() if procs else None].split("/"):

@@ -36,7 +36,7 @@ def read(source: Source) -> Run:
 
 
 def add_rows(findings: Findings, rows: Iterable[Record]) -> None:
-    """`findings` must take repeats as samples."""
+    """Adds the rows to `findings`, which must take repeats as samples."""
     for name, kinds in _by_name(list(rows)).items():
         benchmark, params = _identity(name)
         own = kinds.get("") or kinds.get("median") or kinds.get("mean") or []
@@ -56,7 +56,7 @@ def add_rows(findings: Findings, rows: Iterable[Record]) -> None:
 
 
 def _by_name(rows: list[Record]) -> dict[str, dict[str, list[Record]]]:
-    """Then by aggregate, where "" is a repetition. Old files mark aggregates only by a suffix."""
+    """The rows by name, then by aggregate ("" is a repetition). Old files mark one by a suffix."""
     names = {row["name"] for row in rows}
     found: dict[str, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
@@ -69,7 +69,7 @@ def _by_name(rows: list[Record]) -> dict[str, dict[str, list[Record]]]:
 
 
 def _identity(name: str) -> tuple[str, dict[str, object]]:
-    """`BM_copy/8/threads:2` is BM_copy with arg0=8 and threads=2."""
+    """A name's benchmark and params: `BM_copy/8/threads:2` is BM_copy with arg0=8 and threads=2."""
     words, params = list[str](), dict[str, object]()
     for part in name.split("/"):
         if words and re.fullmatch(r"-?\d+", part):

@@ -53,7 +53,7 @@ def _holds_numbers(cells: list[str]) -> bool:
 
 
 def _header_index(rows: list[Row]) -> int | None:
-    """The header is the last row of words above the first full row with a number in it."""
+    """The index of the header: the first row with a word for each column that the data fills."""
     widths = Counter(len(cells) for _, cells in rows[:200] if _holds_numbers(cells))
     if not widths or (width := widths.most_common(1)[0][0]) < 2:
         return None

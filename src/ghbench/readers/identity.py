@@ -36,7 +36,7 @@ _LONGEST_SETTING = 80
 
 @functools.lru_cache(maxsize=4096)
 def public(text: str) -> str:
-    """Without credentials and e-mail addresses."""
+    """The text without credentials and e-mail addresses."""
     for pattern, replacement in _PRIVATE:
         text = pattern.sub(replacement, text)
     return text
@@ -48,7 +48,7 @@ def is_secret(key: str) -> bool:
 
 
 def settings_in(fields: Mapping[str, object]) -> dict[str, object]:
-    """Of a user's free-form metadata, what can be a param."""
+    """The fields of a user's free-form metadata that can be params."""
     return {
         key: re.sub(r"^(cuda|xpu|hip|npu):\d+$", r"\1", value) if isinstance(value, str) else value
         for key, value in fields.items()
@@ -66,14 +66,14 @@ def without_dates(name: str) -> str:
 
 
 def model_name(path: str) -> str:
-    """A hub's id stays, and a folder on one machine is cut down to its name."""
+    """A model's name: a hub's id as it is, or the last part of a folder on one machine."""
     if cached := re.search(r"models--([^/]+?)--([^/]+)", path):
         return f"{cached[1]}/{cached[2]}"
     return PurePosixPath(path).name if path.startswith(("/", ".", "~")) else path
 
 
 def without_folders(commands: Sequence[str]) -> list[str]:
-    """Absolute paths are cut to their last parts, as few as keep the commands apart."""
+    """The commands with absolute paths cut to their last parts, as few as keep them apart."""
 
     def cut(command: str, kept: int) -> str:
         return _FOLDERS.sub(

@@ -38,7 +38,7 @@ def read(source: Source) -> Run:
 
 
 def _rows(document: Any, path: str | None) -> Iterator[tuple[str | None, Any]]:
-    """An object of objects gives a row for each of its keys."""
+    """The rows at `path`, each with its key if they come from an object of objects."""
     found = jmespath.search(path, document) if path else document
     if path and isinstance(found, dict) and all(isinstance(v, dict) for v in found.values()):
         yield from found.items()
@@ -55,7 +55,7 @@ def _field(path: str, document: Any, key: str | None, row: Any) -> Any:
 
 
 def _spread_out(row: list[Any]) -> Iterator[tuple[Any, ...]]:
-    """A list is that field's samples."""
+    """The row once for each sample, where a list is its field's samples."""
     lists = [cell for cell in row if isinstance(cell, list)]
     if len(lists) < 2:
         return product(*((cell or [None]) if isinstance(cell, list) else [cell] for cell in row))

@@ -20,7 +20,7 @@ _PREFIXES = re.compile(rf"^(?:{_PREFIX})+", re.MULTILINE)
 
 
 def clean(text: str) -> str:
-    """Keeps the number of lines, so that a message can name one."""
+    """The log as the tool printed it. The lines keep their numbers, so a message can name one."""
     text = _ESCAPES.sub("", text) if "\x1b" in text else text
     if "\r" in text:
         text = re.sub(r"\r+\n", "\n", text)
@@ -29,7 +29,7 @@ def clean(text: str) -> str:
 
 
 def _without_redraws(text: str) -> str:
-    """What a progress bar overwrote is gone."""
+    """The text without what a progress bar overwrote."""
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
 
 

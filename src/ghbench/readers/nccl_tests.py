@@ -61,7 +61,7 @@ def _tables(text: str) -> Iterator[_Table]:
 
 
 def _note(table: _Table, line: str) -> bool:
-    """Whether the line ends the table."""
+    """Takes a line into the table, and returns whether it ends the table."""
     if _ROW.match(line):
         cells = _TIMESTAMP.sub("", line).split()
         if len(cells) < max(11, len(table.rows[0]) if table.rows else 0):

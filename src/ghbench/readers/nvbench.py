@@ -43,7 +43,7 @@ def read(source: Source) -> Run:
 
 
 def _named(entries: Any, key: str) -> Iterator[tuple[str, Record]]:
-    """The old schema keys its entries by name, and the new one lists them."""
+    """Each entry with its name. The old schema keys entries by name, and the new one lists them."""
     if isinstance(entries, dict):
         return iter(entries.items())
     return ((entry[key], entry) for entry in entries or ())
@@ -69,7 +69,7 @@ def _read_state(findings: Findings, name: str, state: Record, testbed: str | Non
 
 
 def _axis_value(axis: Record) -> object:
-    """It writes 0.0003 as 0.00030000000000000003."""
+    # NVBench writes 0.0003 as 0.00030000000000000003.
     return float(f"{float(axis['value']):.14g}") if axis["type"] == "float64" else axis["value"]
 
 

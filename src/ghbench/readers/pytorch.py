@@ -44,7 +44,7 @@ def _params(record: Record) -> dict[str, object]:
 
 
 def _extras(record: Record) -> dict[str, object]:
-    """Nested settings, such as vLLM's `args`, count where this file varies them."""
+    """Nested settings, such as vLLM's `args`, which count as params where this file varies them."""
     holders = (record["benchmark"], record["metric"], record.get("model") or {})
     infos = [holder.get("extra_info") or {} for holder in holders]
     nested = [value for info in infos for value in info.values() if isinstance(value, dict)]

@@ -41,7 +41,7 @@ def metric_named(key: str) -> tuple[str, str, Better] | None:
 
 
 def load_params(concurrency: object, request_rate: object) -> dict[str, object]:
-    """No limit is no param, however the engine spells it."""
+    """The params of the load. No limit gives no param, however the engine spells it."""
     unlimited = (None, "", "inf", "Infinity", "None", "not set", math.inf)
     given = {"concurrency": concurrency, "request_rate": request_rate}
     return {name: _plain(value) for name, value in given.items() if value not in unlimited}
@@ -64,7 +64,7 @@ def add_serving(
     completed: float | None,
     failed: float | None,
 ) -> None:
-    """Requests that fail return quickly, so a run with any gives a status and no values."""
+    """Adds a serving run's values, or only a status if requests failed, as those return quickly."""
     if failed or completed == 0:
         total = (failed or 0) + (completed or 0)
         reason = (

@@ -70,7 +70,7 @@ def read(source: Source) -> Run:
 
 
 def _blocks(text: str) -> Iterator[_Block]:
-    """Only the blocks are cleaned and parsed, since the log around them may be huge."""
+    """The result blocks. Only they are cleaned and parsed, since the log around may be huge."""
     end = 0
     while (start := text.find(_BANNER, end)) >= 0:
         config_at = text.rfind(_CONFIG, end, start)
@@ -93,18 +93,18 @@ def _blocks(text: str) -> Iterator[_Block]:
 
 
 def _key(label: str) -> str:
-    """Without its unit, and without a prefix that `clean` does not know."""
+    """A label as a key, without its unit, and without a prefix that `clean` does not know."""
     return snake_case(re.sub(r"\([^()]*\)\s*$", "", re.split(r"[\]|>] |: ", label)[-1]))
 
 
 def _config(line: str) -> dict[str, object]:
-    """TensorRT-LLM's `SERVER-CLIENT`."""
+    """The params in TensorRT-LLM's `SERVER-CLIENT` line."""
     server, _, client = clean(line).strip().rpartition("-")
     return {"server": server, "client": client} if server else {"server": client}
 
 
 def _number_unlike_repeats(blocks: list[_Block]) -> None:
-    """Blocks count as repeats only where the log shows that they had the same work to do."""
+    """Gives a `block` param to each repeat, unless the log shows that it had the same work."""
     for first, *others in alike(blocks, lambda block: block.params):
         for position, block in enumerate(others, 2):
             if not block.repeats(first):

@@ -21,7 +21,7 @@ class _Partition:
     entries: bytes
 
     def is_attempt_of(self, other: "_Partition") -> bool:
-        """Two jobs may choose one file name, but only a re-run measures the same things."""
+        """Whether both are one job's. Others may share its file name, but not what it measures."""
         one_died = not (self.subjects and other.subjects)
         return self.job == other.job and (one_died or bool(self.subjects & other.subjects))
 
@@ -37,7 +37,7 @@ class Consolidation:
 
     @property
     def empty(self) -> list[str]:
-        """A job that died still writes its file."""
+        """The names of the partitions with no entries, as a job that died still writes one."""
         return [partition.name for partition in self._partitions if not partition.entries]
 
     def add(self, name: str, content: bytes) -> None:
@@ -97,5 +97,5 @@ def _dumped(content: object) -> bytes:
 
 
 def _indented(entries: list[Any]) -> bytes:
-    """As they will stand in the whole file, so that only one partition is parsed at a time."""
+    """The entries as they will stand in the whole file, so one partition is parsed at a time."""
     return _dumped({"results": entries})[len(_OPENING) : -len(_CLOSING)] if entries else b""

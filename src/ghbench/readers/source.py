@@ -27,7 +27,7 @@ _SPACE = re.compile(r"[\s;]*")
 
 
 def compiled_pattern(text: str) -> re.Pattern[str]:
-    """`(?<name>...)`, as other languages write it, is accepted too."""
+    """Compiles a user's pattern. `(?<name>...)`, as other languages write it, is accepted too."""
     try:
         pattern = re.compile(re.sub(r"(?<!\\)\(\?<(?=\w)", "(?P<", text), re.MULTILINE)
     except re.error as error:
@@ -99,7 +99,7 @@ class Source:
 
     @cached_property
     def table_text(self) -> str:
-        """A table's first column may look like a log's prefix, but its header does not."""
+        """The text as a table, cleaned only if its header has a log's prefix or it has colours."""
         first = self.text[:1000].lstrip("\r\n").partition("\n")[0].rstrip("\r")
         return self.clean_text if clean(first) != first or "\x1b" in self.text else self.text
 

@@ -17,7 +17,7 @@ _METRICS = {"s": "time", "B/s": "bandwidth", "FLOP/s": "throughput"}
 
 
 def recognises(source: Source) -> bool:
-    """By its six decimals, or by a provider named Triton where a spreadsheet has dropped them."""
+    """Whether it is Triton's: by six decimals or, if a spreadsheet cut them, a provider's name."""
     start = source.table_text[:20_000]
     if not (re.search(r"\d[.,]0{6}\b|(?i:triton)", start) and find_delimiter(start)):
         return False
@@ -68,7 +68,7 @@ def read(source: Source) -> Run:
 
 
 def _x_count(grid: Grid) -> int:
-    """Nothing marks their end, but a measurement is never a whole number in every row."""
+    """The number of leading x columns, given that no measurement is a whole number in every row."""
     for index, title in enumerate(grid.header[:-1]):
         cells = (row[index] for _, row in grid.rows)
         is_x = all(_WHOLE.fullmatch(c) or not (quantity(c) or is_absent(c)) for c in cells)
@@ -78,7 +78,7 @@ def _x_count(grid: Grid) -> int:
 
 
 def _shared_label(providers: list[str]) -> str:
-    """Newer versions append the y axis's label, as in `Triton (TFLOPS)`."""
+    """The y axis's label, which newer versions append to each provider: `Triton (TFLOPS)`."""
     matches = [_LABELLED.fullmatch(title) for title in providers]
     labels = {match[2] if match else "" for match in matches}
     are_metrics = any(match and infer_direction(match[1], "") for match in matches)

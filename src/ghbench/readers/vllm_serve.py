@@ -32,7 +32,7 @@ def read(source: Source) -> Run:
 
 
 def _params(record: Record) -> dict[str, object]:
-    """`--metadata` mixes the user's keys in, always as text."""
+    """A record's params, with the user's keys that `--metadata` mixes in, always as text."""
     metadata = {
         key: value
         for key, value in record.items()

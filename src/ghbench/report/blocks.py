@@ -32,7 +32,7 @@ class Links:
 
 @dataclass(frozen=True)
 class Table:
-    """The most important rows come first, since a size limit cuts from the end."""
+    """A table, with the most important rows first, since a size limit cuts from the end."""
 
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]

@@ -85,7 +85,7 @@ def _worst_case(outcome: Outcome) -> float:
 
 
 def page_headline(run: Run, comparison: Comparison | None) -> str:
-    """A run of a few cases must not pass for the whole suite's."""
+    """The headline with the count of cases left out, so a few do not pass for the whole suite."""
     text = headline(comparison) if comparison else run_headline(run)
     return f"{text}; {counted(len(run.left_out), 'case')} left out" if run.left_out else text
 
@@ -156,7 +156,7 @@ def _earlier_steps(steps: list[EarlierStep]) -> list[Block]:
 
 
 def _size(outcome: Outcome) -> float:
-    """A halved throughput is as large as a doubled time."""
+    """The size of the change, on which a halved throughput equals a doubled time."""
     if outcome.change is None or outcome.change <= -1:
         return math.inf if outcome.verdict == "regressed" else 0
     return abs(math.log1p(outcome.change))
@@ -187,7 +187,7 @@ def _percent(change: float) -> str:
 
 
 def _reproduction(comparison: Comparison, run: Run) -> list[Block]:
-    """For the worst result that a suite launched."""
+    """The commands that reproduce the worst result that a suite launched."""
     worst = sorted([*comparison.regressions, *comparison.suspects], key=_size, reverse=True)
     cases = [*(o.case for o in worst), *(c.name for c in comparison.failed_cases)]
     cases += [o.case for o in (*comparison.undecided, *comparison.having("improved"))]

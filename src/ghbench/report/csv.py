@@ -45,7 +45,7 @@ def csv_line(cells: Iterable[object]) -> str:
 
 
 def _cell(value: object) -> object:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    """A value as a cell. An apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, bool):
         return param_text(value)
     if isinstance(value, str):

@@ -23,7 +23,7 @@ _GITHUB_TRIGGER = re.compile(r"@(?=\w)|#(?=\d)|\bGH(?=-\d)|(?<![\w:]):(?=[\w+-]+
 
 
 def escape(text: str) -> str:
-    """Entities, since GitHub and MkDocs disagree on what a backslash escapes."""
+    """The text with markup as entities, since GitHub and MkDocs disagree on backslashes."""
     return _MARKUP.sub(lambda match: f"&#{ord(match[0])};", _inert(text))
 
 
@@ -36,7 +36,7 @@ def _inert(text: str) -> str:
 def render(
     blocks: Sequence[Block], limit: int | None = None, rest: str = "", *, folding: bool = True
 ) -> str:
-    """Within `limit` bytes. `rest` says where to find what had to go.
+    """The blocks as Markdown within `limit` bytes. `rest` says where to find what had to go.
 
     MkDocs reads no Markdown inside <details>, so its pages turn `folding` off.
     """

@@ -33,7 +33,7 @@ def page_files(
     comparison: Comparison | None = None,
     damaged: Sequence[str] = (),
 ) -> dict[str, bytes]:
-    """Files by their path from the page's folder. The same data gives the same bytes."""
+    """The page's files, by their path from its folder. The same data gives the same bytes."""
     report = comparison_report(comparison, run) if comparison else run_report(run)
     state = list(takewhile(lambda block: not isinstance(block, Table | Folded), report))
     state = state[:-1] if len(state) > 1 and isinstance(state[-1], Heading) else state
@@ -80,7 +80,7 @@ class _Page:
 
 
 def _trend_panels(run: Run, trends: Sequence[Trend], figures: FigureOptions) -> list[Panel]:
-    """In the order of the run's results, and after them the series that it lacks."""
+    """The trend panels, in the order of the run's results, and then the series that it lacks."""
     places = {result.key: place for place, result in enumerate(run.results)}
     ordered = sorted(trends, key=lambda trend: places.get(trend.series.key, len(places)))
     try:

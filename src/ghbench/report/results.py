@@ -29,7 +29,7 @@ def run_headline(run: Run) -> str:
 
 
 def trouble(failed: Sequence[CaseRecord], shortfalls: Sequence[str]) -> Iterator[str]:
-    """Phrases for a headline."""
+    """A headline's phrases for the cases and shards that went wrong."""
     not_run = sum(case.status == "not-run" for case in failed)
     if len(failed) > not_run:
         yield f"{counted(len(failed) - not_run, 'case')} failed"

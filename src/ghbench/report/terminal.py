@@ -46,7 +46,7 @@ def _line(text: str) -> str:
 
 
 def _table(table: Table, most_rows: int | None) -> str:
-    """Not rich's table, which cuts names to the terminal's width and is slow for a big run."""
+    # Not rich's table, which cuts names to the terminal's width and is slow for a big run.
     rows = [[_line(cell) for cell in row] for row in [table.headings, *table.rows[:most_rows]]]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 

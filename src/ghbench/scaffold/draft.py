@@ -6,7 +6,7 @@ from typing import Any
 
 @dataclass
 class Draft:
-    """`benchmarks` and `install` go into the suite, and `steps` before ours in the workflow."""
+    """A suite's `benchmarks` and `install`, and the `steps` that go before ours in the workflow."""
 
     benchmarks: dict[str, dict[str, Any]] = field(default_factory=dict)
     install: list[str] = field(default_factory=list)

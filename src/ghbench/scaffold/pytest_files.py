@@ -33,7 +33,7 @@ def find(root: Path, draft: Draft) -> None:
 
 
 def _test_files(root: Path) -> Iterator[tuple[Path, bool]]:
-    """Each with whether it holds a benchmark."""
+    """Each test file, with whether it holds a benchmark."""
     for folder, inner, names in os.walk(root):
         inner[:] = [name for name in inner if name[0] != "." and name not in _NOT_THE_PROJECTS]
         for path in (Path(folder, name) for name in names if name.endswith(".py")):
@@ -42,7 +42,7 @@ def _test_files(root: Path) -> Iterator[tuple[Path, bool]]:
 
 
 def _shortest(root: Path, tests: dict[Path, bool]) -> list[str]:
-    """A folder stands for its files if most are benchmarks that pytest would find by name."""
+    """The paths to test: a folder if most of its files are benchmarks that pytest finds by name."""
 
     def place(file: Path) -> Path:
         beside = {path: is_one for path, is_one in tests.items() if file.parent in path.parents}
@@ -57,7 +57,7 @@ def _shortest(root: Path, tests: dict[Path, bool]) -> list[str]:
 
 
 def _options(root: Path) -> list[str]:
-    """A project's `addopts` often switch benchmarks off, or add coverage or workers."""
+    """Options to drop `addopts`, which often switch benchmarks off, or add coverage or workers."""
     files = (root / name for name in _SETTINGS_FILES)
     text = "".join(file.read_text(errors="replace") for file in files if file.is_file())
     if "addopts" not in text:

@@ -40,7 +40,7 @@ def _project(file: Path) -> dict[str, Any]:
 
 
 def _lists(root: Path, project: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
-    """Each list's name, its text, and the line that installs it."""
+    """Each list of requirements: its name, its text, and the line that installs it."""
     for name, needs in project.get("dependency-groups", {}).items():
         yield name, str(needs), shlex.join(["--group", name])
     for name, needs in project.get("project", {}).get("optional-dependencies", {}).items():

@@ -62,7 +62,7 @@ _DEPLOY = """\
 
 
 class _Dumper(yaml.SafeDumper):
-    """As people write it: lists indented, scripts as blocks, and no aliases."""
+    """Writes YAML as people do: lists indented, scripts as blocks, and no aliases."""
 
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, indentless=False)

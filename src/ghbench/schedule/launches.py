@@ -10,7 +10,7 @@ from ghbench.model.run import LaunchRecord, SideName
 
 @dataclass(frozen=True)
 class Launch:
-    """Its place in the order is its index in its case's log."""
+    """One launch and its results. Its place in the order is its index in its case's log."""
 
     record: LaunchRecord
     results: Sequence[Result] = ()  # with one value each
@@ -18,13 +18,13 @@ class Launch:
 
 
 class Launcher(Protocol):
-    """Starts real processes in the product, and draws numbers in a simulation."""
+    """What makes launches: real processes in the product, and drawn numbers in a simulation."""
 
     def launch(self, case: str, side: SideName, number: int, only: Sequence[str]) -> Launch:
-        """Launches of both sides with one `number` get one seed. `only` names what is wanted."""
+        """Launches a case. One `number` gives both sides one seed; `only` names what is wanted."""
 
     def end_start(self, side: SideName) -> None:
         """Stops the side's server, so that the next launch is a sample of its own."""
 
     def progress(self, case: str, news: str = "") -> None:
-        """Is told whenever a case's log has changed."""
+        """Takes note that a case's log has changed."""

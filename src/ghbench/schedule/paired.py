@@ -21,7 +21,7 @@ class PairedSchedule:
     _only: dict[str, list[str]] = field(default_factory=dict)
 
     def run(self, logs: Sequence[CaseLog], until: float = float("inf")) -> None:
-        """The cases go through their rounds together, since they may share a server."""
+        """Runs the cases through their rounds together, since they may share a server."""
         going = [log for log in logs if not log.failures]
         for number in itertools.count(1):
             if not going:

@@ -21,7 +21,7 @@ class SeriesLog:
 
     @property
     def first(self) -> Result:
-        """Head's, since the base may describe the series otherwise."""
+        """The first result, head's if any, since the base may describe the series otherwise."""
         return (self._head or self._base)[0]
 
     @property
@@ -37,7 +37,7 @@ class SeriesLog:
             self._joined = None
 
     def result(self, expected: int, terms: Terms | None) -> Result:
-        """`terms` are given in a paired run."""
+        """The result that the launches add up to. `terms` are given in a paired run."""
         if not self._joined or (terms != self._terms and not self.is_closed):
             self._joined, self._terms = self._join(), terms
             self._joined.paired = self._finding(self._joined, terms) if terms else None

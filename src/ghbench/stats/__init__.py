@@ -12,7 +12,7 @@ _HOMES = {"judge": "ghbench.stats.history", "change_points": "ghbench.stats.step
 
 
 def __getattr__(name: str) -> Any:
-    """On demand, since a plain run should not pay for numpy's import."""
+    """Imports a public name on demand, since a plain run should not pay for numpy's import."""
     if name not in _HOMES:
         raise AttributeError(f"module 'ghbench.stats' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

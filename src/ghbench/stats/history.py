@@ -32,7 +32,7 @@ class Jump(NamedTuple):
 
 
 def judge(history: Sequence[float], new: Sequence[float], better: Better | None) -> Judgement:
-    """`history` is oldest first. `new` are values from separate runs, which must all agree."""
+    """Judges `new`, values of separate runs that must all agree, by `history` (oldest first)."""
     if better not in ("lower", "higher", None):
         raise ValueError(f"better must be 'lower', 'higher' or None, not {better!r}")
     known = [value for value in history if math.isfinite(value)][-LONGEST_HISTORY:]
@@ -46,7 +46,7 @@ def judge_history(
     better: Better | None,
     margin: float,
 ) -> tuple[Judgement, list[Jump]]:
-    """`points` are the change points of `values`."""
+    """Judges `new` by `values`, whose change points are `points`. Also returns their jumps."""
     level, jumps = _current_level(values, points)
     age = len(values) - jumps[-1].place if jumps else len(values)
     judgement = judge_level(level[-age:] if age >= SHORTEST_LEVEL else level, new, better)
@@ -60,7 +60,7 @@ def judge_history(
 
 
 def _soon_after_a_jump(of_new: Judgement, of_old: Judgement, may_be_a_spike: bool) -> Judgement:
-    """From the judgements against both levels. A value that lies on either is no suspect."""
+    """One judgement from those against both levels. A value that lies on either is no suspect."""
     if of_old.verdict == "unchanged" and may_be_a_spike:
         return of_old
     if of_new.verdict == of_old.verdict:
@@ -88,7 +88,7 @@ def _current_level(values: list[float], points: list[int]) -> tuple[list[float],
 
 
 def _jumps_soon(values: list[float], place: int, jumps: list[Jump]) -> list[bool]:
-    """A change point may lie a few runs off its jump, since a level has a least length."""
+    """Which nearby places are jumps. A level's least length can put a change point a little off."""
     near = range(place + 1, min(place + SHORTEST_LEVEL, len(values)))
     before = values[place - SHORTEST_LEVEL : place]
     return [
@@ -107,7 +107,7 @@ def _jump_at(values: list[float], place: int, level: list[float]) -> Jump | None
 
 
 def _moved_to(level: list[float], old: float, since: list[float]) -> list[float]:
-    """To the median of the values that stay near the first of `since`."""
+    """The level, moved to the median of the values that stay near the first of `since`."""
     reach = abs(since[0] - old) / 2
     new = statistics.median(value for value in since[:_LASTING] if abs(value - since[0]) <= reach)
     is_positive = min(*level, new) > 0
@@ -115,7 +115,7 @@ def _moved_to(level: list[float], old: float, since: list[float]) -> list[float]
 
 
 def judge_level(level: Sequence[float], new: Sequence[float], better: Better | None) -> Judgement:
-    """`level` is the history since its last change point."""
+    """Judges `new` against `level`, the history since its last change point."""
     recent = np.array(level[-_RECENT:], dtype=np.float64)
     values = np.array([value for value in new if math.isfinite(value)], dtype=np.float64)
     if not (len(recent) and len(values)):
@@ -145,7 +145,7 @@ def judge_level(level: Sequence[float], new: Sequence[float], better: Better | N
 
 
 def _deviation(values: Numbers) -> float:
-    """For a move upwards, of which one far spike downwards says nothing."""
+    """The noise against a move upwards, of which one far spike downwards says nothing."""
     lowest, *rest = np.sort(values)
     of_rest = math.hypot(np.std(rest, ddof=1), _LEAST_NOISE)
     is_spike = lowest < np.median(rest) - _SPIKE * of_rest

@@ -24,12 +24,12 @@ _FIRST_LOOK, _LATER_RISK = 5, 1 / 128
 
 
 def error_share(cases: int, series_in_case: int) -> float:
-    """Cases share the error rate equally, since a shard knows their number beforehand."""
+    """A series' share of the error rate. Cases share equally, as a shard knows their number."""
     return ERROR_RATE / max(cases, 1) / max(series_in_case, 1)
 
 
 def fewest_rounds(share: float) -> int:
-    """Before this, not even rounds that all agree are proof."""
+    """The fewest rounds that can be proof, even if they all agree."""
     return math.ceil(-math.log2(share * _spent(0)))
 
 
@@ -49,7 +49,7 @@ def judge_rounds(
     change = statistics.median(changes)
 
     def interval(risk: float) -> tuple[float, float] | None:
-        """The true change lies beyond each end with at most this probability."""
+        """An interval that the true change lies beyond, at each end, with at most this risk."""
         rank = bisect.bisect_right(_rank_distribution(count), risk)
         return (changes[rank - 1], changes[-rank]) if rank else None
 
@@ -71,7 +71,7 @@ def _spent(look: int) -> float:
 
 
 def _differences(rounds: Sequence[Round]) -> tuple[list[float], bool]:
-    """Of logarithms, where every value has one."""
+    """Each round's head minus base, and whether in logarithms, as where every value has one."""
     values = [value for base, head in rounds for value in (*base, *head)]
     is_log, size = min(values) > 0, max(map(abs, values)) or 1
 

@@ -14,7 +14,7 @@ _UNCHANGED_RISK = 0.025
 def judge_repeats(
     old: Sequence[float], new: Sequence[float], better: Better | None, share: float, margin: float
 ) -> Judgement:
-    """A t interval, since a rank test can say nothing about three launches a side."""
+    """Judges by a t interval, since a rank test can say nothing about three launches a side."""
     is_log, size = min(*old, *new) > 0, max(map(abs, (*old, *new))) or 1
     sides = [[math.log(v) if is_log else v / size for v in side] for side in (old, new)]
     difference = statistics.fmean(sides[1]) - statistics.fmean(sides[0])

@@ -82,7 +82,7 @@ def places_near(values: Numbers, step: int, start: int, end: int) -> dict[int, f
 
 
 def relative(values: Numbers) -> Numbers:
-    """On a scale where a difference of 0.01 is about 1%."""
+    """The values on a scale where a difference of 0.01 is about 1%."""
     if len(values) and values.min() <= 0:
         return values / (np.abs(values).max() or 1)
     return np.log(values)
@@ -97,7 +97,7 @@ def _windows(length: int) -> Iterator[tuple[int, int]]:
 
 
 def _noise(values: Numbers) -> Numbers:
-    """From successive differences, so that a step does not count as noise."""
+    """Each row's noise, from successive differences, so that a step does not count as noise."""
     moves = np.abs(np.diff(values))
     median, top = np.quantile(moves, [0.5, 0.8], axis=1)
     # The second serves where more than half of the values repeat the one before.
@@ -137,7 +137,7 @@ def _trace_back(begins: NDArray[np.int64]) -> Iterator[int]:
 
 
 def _lasting(values: Numbers, steps: list[int]) -> list[int]:
-    """Without what two windows both found, and without steps too small to matter."""
+    """The steps without those that two windows both found, and those too small to matter."""
     apart: list[int] = []
     for step in steps:
         if not apart or step - apart[-1] >= SHORTEST_LEVEL:

@@ -65,7 +65,7 @@ class ExpandedSuite:
 def expand_suite(
     document: Document, variables: Mapping[str, str], forced: Mapping[str, Any]
 ) -> ExpandedSuite:
-    """`variables` overrides `vars`, and `forced` overrides keys of every benchmark."""
+    """The suite and its cases. `variables` overrides `vars`, and `forced` each benchmark's keys."""
     if not isinstance(document.data, dict):
         raise document.error((), "expected a mapping with the key `benchmarks`")
     data = {key: value for key, value in document.data.items() if value is not None}
@@ -137,7 +137,7 @@ def _expand_benchmark(
 
 
 def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings such as `env` are joined; an empty key takes a default away."""
+    """`above` laid over `below`. Mappings such as `env` join, and an empty key drops a default."""
     joined, above = dict(below), dict(above)
     for key, main in _SHORTHANDS.items():
         if isinstance(above.get(key), str):

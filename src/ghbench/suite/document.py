@@ -18,7 +18,7 @@ _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
 @dataclass
 class Document:
-    """Scalars stay text, so that `3.10` and `no` mean what was typed."""
+    """A parsed YAML file. Scalars stay text, so that `3.10` and `no` mean what was typed."""
 
     name: str
     data: Any = None

@@ -20,7 +20,7 @@ def same_value(one: str, other: str) -> bool:
 
 
 def expand(matrix: Any, blame: Blame) -> list[Combination]:
-    """Values stay as typed. An axis of mappings varies several params together."""
+    """A matrix's combinations, with values as typed. An axis of mappings varies params together."""
     if not isinstance(matrix, dict):
         raise blame((), "expected a mapping of params to lists of values")
     for name, values in matrix.items():

@@ -10,7 +10,7 @@ from ghbench.suite.schema import MetricSettings
 
 
 def matches(glob: str, result: Result) -> bool:
-    """Its metric, or its benchmark and metric, as in `decode* value`."""
+    """Whether the glob fits the metric, or the benchmark and metric, as in `decode* value`."""
     names = (result.metric, f"{result.benchmark} {result.metric}")
     return (
         glob in names
@@ -20,7 +20,7 @@ def matches(glob: str, result: Result) -> bool:
 
 
 def settings_for(result: Result, metrics: Mapping[str, MetricSettings]) -> MetricSettings:
-    """A later entry overrides an earlier one, and naming a metric keeps it."""
+    """A result's settings. A later entry overrides an earlier one, and naming a metric keeps it."""
     joined = MetricSettings()
     for glob, settings in metrics.items():
         if matches(glob, result):

@@ -45,13 +45,13 @@ def fill_text(template: str, values: Mapping[str, str]) -> str:
 
 
 def fill_known(template: str, values: Mapping[str, str]) -> str:
-    """Leaves the placeholders that a launch fills."""
+    """Fills in the values, and leaves the placeholders that a launch fills."""
     later = {name: f"{{{{ {name} }}}}" for name in LAUNCH_PLACEHOLDERS}
     return fill_text(template, {**later, **values})
 
 
 def fill_command(template: str, values: Mapping[str, str]) -> str:
-    """Each value stays one piece of text, whatever quotes its placeholder stands in."""
+    """Fills in a command. Each value stays one piece of text, whatever quotes it stands in."""
     shell = _ShellContext(template)
 
     def replace(match: re.Match[str]) -> str:

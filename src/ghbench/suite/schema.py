@@ -45,7 +45,7 @@ def _pattern(text: str) -> str:
 
 
 def _words(value: Any) -> Any:
-    """`--mem 64G` is two arguments, as one text or as one item of a list."""
+    """Splits options into words: `--mem 64G` is two, as one text or as one item of a list."""
     items = [value] if isinstance(value, str) else value
     if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
         return value
@@ -60,7 +60,7 @@ def gpu_count(value: Any) -> int | Literal["all"]:
 
 
 def _slurm_time(value: Any) -> Any:
-    """Slurm's own `D-HH:MM:SS` is accepted too."""
+    """Turns Slurm's own `D-HH:MM:SS` into a duration, and refuses a bare number."""
     if clock := re.fullmatch(r"(?:(\d+)-)?(\d+):(\d\d):(\d\d)", str(value)):
         return "{}d{}h{}m{}s".format(*(part or 0 for part in clock.groups()))
     if isinstance(value, str) and value.isdecimal():
@@ -177,7 +177,7 @@ def _metric_entry(value: Any) -> Any:
 
 
 def _picked(value: Any) -> Any:
-    """A list keeps only what it names."""
+    """Turns a list of metrics into a mapping that keeps only what it names."""
     value = [value] if isinstance(value, str) else value
     if not isinstance(value, list):
         return value
@@ -244,7 +244,7 @@ class Benchmark(Settings):
 
 
 class Suite(Settings):
-    """Benchmarks are validated case by case, once their placeholders have values."""
+    """A suite file. Benchmarks are validated case by case, once their placeholders have values."""
 
     name: str = Field("", description="Keeps two suites of one repository apart.")
     vars: dict[str, str] = Field(

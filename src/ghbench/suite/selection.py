@@ -11,7 +11,7 @@ from ghbench.suite.sharing import by_server, grouped
 
 
 def select(cases: list[Case], words: Sequence[str], skips: Sequence[str] = ()) -> list[Case]:
-    """A case that another is `relative-to` stays in whenever that other does."""
+    """The cases that `words` choose and `skips` leave, with those that they are `relative-to`."""
     chosen = _matching(cases, words)
     for skip in skips:
         chosen -= _matching(cases, [skip])
@@ -23,7 +23,7 @@ def select(cases: list[Case], words: Sequence[str], skips: Sequence[str] = ()) -
 
 
 def _matching(cases: list[Case], phrases: Sequence[str]) -> set[str]:
-    """Globs are alternatives, and filters must all hold."""
+    """The names of the cases that match. Globs are alternatives, and filters must all hold."""
     named: set[str] = set()
     filtered = {case.name for case in cases}
     for phrase in phrases:
@@ -39,7 +39,7 @@ def _matching(cases: list[Case], phrases: Sequence[str]) -> set[str]:
 
 
 def _is_one_word(phrase: str, cases: list[Case]) -> bool:
-    """A name or a value may hold a space."""
+    """Whether the phrase is one name or one value, which may hold a space."""
     key, is_filter, value = phrase.partition("=")
     if is_filter:
         return any(case.params.get(key) in value.split(",") for case in cases)
@@ -82,7 +82,7 @@ def bundles(cases: list[Case]) -> list[list[Case]]:
 
 
 def split(cases: list[Case], count: int) -> list[list[Case]]:
-    """The same in every job: the largest bundle first, each to the shard with the fewest cases."""
+    """The cases of each shard, alike in every job: largest bundle first, to the emptiest shard."""
     shards: list[list[Case]] = [[] for _ in range(count)]
     for bundle in sorted(bundles(cases), key=len, reverse=True):
         min(shards, key=len).extend(bundle)

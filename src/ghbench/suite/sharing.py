@@ -17,7 +17,7 @@ class GpuNeed:
 
 
 def gpu_need(case: Case) -> GpuNeed | None:
-    """None: it takes no lease, and sees what the job sees."""
+    """The GPUs that a case needs, or None if it takes no lease, and sees what the job sees."""
     count, memory = case.settings.gpus, case.settings.gpu_memory
     if count is None and memory is None:
         return None
@@ -59,7 +59,7 @@ def by_gpus(cases: Iterable[Case]) -> dict[GpuNeed | None, list[Case]]:
 
 
 def by_server(cases: Iterable[Case]) -> list[list[Case]]:
-    """A case with no server stands alone."""
+    """The cases grouped by their server. A case with no server stands alone."""
     return list(grouped(cases, lambda case: server_key(case) or case.name).values())
 
 

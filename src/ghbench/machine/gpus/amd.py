@@ -54,7 +54,7 @@ class Card(NamedTuple):
 
 
 def amd_gpus(cards: Sequence[Card]) -> list[Gpu]:
-    """In ROCm's order and with ROCm's UUIDs, which are the kernel driver's and not the tool's."""
+    """The cards as GPUs in ROCm's order, with the kernel driver's UUIDs and not the tool's."""
     nodes, gpus = _kernel_nodes(), []
     for card in cards:
         serial = _uuid(str(card.serial))
@@ -81,13 +81,13 @@ def _kernel_nodes() -> dict[str, tuple[int, str | None]]:
 
 
 def _uuid(serial: str) -> str | None:
-    """Consumer cards have none."""
+    """ROCm's UUID for a serial number, or None for a consumer card, which has none."""
     digits = re.fullmatch(r"(?:0x|gpu-)?([0-9a-f]{8,16})", serial.lower())
     return f"GPU-{digits[1]:0>16}" if digits and digits[1].strip("0f") else None
 
 
 def _without_shared_ids(gpus: list[Gpu]) -> list[Gpu]:
-    """The partitions of one chip report one serial, so only their index tells them apart."""
+    # The partitions of one chip report one serial, so only their index tells them apart.
     if len({gpu.id for gpu in gpus}) == len(gpus):
         return gpus
     return [replace(gpu, id=f"{gpu.id}-{gpu.index}", pin=ordinals([gpu])) for gpu in gpus]

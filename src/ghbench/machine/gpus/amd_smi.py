@@ -46,7 +46,7 @@ def _by_gpu(command: str) -> dict[int, Any]:
 
 
 def _field(data: Any, *path: str) -> Any:
-    """A value, a field or a whole section may be "N/A"."""
+    """The value at this path, or None. A value, a field or a whole section may be "N/A"."""
     for key in path:
         data = data.get(key) if isinstance(data, dict) else None
     return None if data == "N/A" else data

@@ -99,7 +99,7 @@ class Nvidia(Vendor):
         return [_read(*self._handles[gpu], is_unified=gpu.memory is None) for gpu in gpus]
 
     def pin_variables(self, gpus: Sequence[Gpu], by: PinBy) -> dict[str, str]:
-        """Beside a board in MIG mode, CUDA does not number the other boards."""
+        """Pins by UUID beside a board in MIG mode, where CUDA does not number the other boards."""
         has_mig = any(self._instances.values())
         return super().pin_variables(gpus, "uuid" if by == "auto" and has_mig else by)
 
@@ -129,7 +129,7 @@ class Nvidia(Vendor):
 
 
 def _boards() -> dict[int, Any]:
-    """The count includes those that a device cgroup hides, or that have fallen off the bus."""
+    """The boards' handles by index, without those that a cgroup hides or that fell off the bus."""
     indices = range(pynvml.nvmlDeviceGetCount())
     handles = {index: _optional(pynvml.nvmlDeviceGetHandleByIndex, index) for index in indices}
     if handles and all(handle is None for handle in handles.values()):
@@ -178,7 +178,7 @@ def _read(device: Any, board: Any, *, is_unified: bool) -> Reading:
 def _memory(
     device: Any, processes: Mapping[int, float | None]
 ) -> tuple[float | None, float | None]:
-    """What is used and what is free. Only version 2 of the call leaves out the driver's share."""
+    """The used and the free memory. Only version 2 of the call leaves out the driver's share."""
     query = functools.partial(_optional, pynvml.nvmlDeviceGetMemoryInfo, device)
     if not (memory := query(pynvml.nvmlMemory_v2) or query()):
         return None, None

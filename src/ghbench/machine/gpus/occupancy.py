@@ -17,7 +17,7 @@ _IDLE_UTILIZATION = 10
 
 
 def process_name(pid: int) -> str:
-    """Empty for a process that is gone, or that a container hides."""
+    """The name of a process, or "" for one that is gone or that a container hides."""
     with contextlib.suppress(psutil.Error):
         return psutil.Process(pid).name()
     return ""

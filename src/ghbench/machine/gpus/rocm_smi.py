@@ -45,7 +45,7 @@ def _ask(options: Sequence[str]) -> dict[str, Any]:
 
 
 def _field(card: Any, pattern: str) -> str | None:
-    """Keys drift in case and wording from version to version."""
+    """The first value whose key matches, since keys drift in case and wording between versions."""
     fields = card.items() if isinstance(card, dict) else ()
     found = (str(value) for key, value in fields if re.match(pattern, key, re.IGNORECASE))
     return next((value for value in found if value != "N/A"), None)

@@ -30,7 +30,7 @@ class Tool:
         return reply.text
 
     def json(self, *arguments: str) -> Any:
-        """Some builds print warnings before the document, or print it twice."""
+        """The tool's JSON answer. Some builds print warnings before it, or print it twice."""
         text = self.text(*arguments, "--json")
         start = re.search(r"^\s*(\{|\[\s*[{\]])", text, re.MULTILINE)
         try:
@@ -46,7 +46,7 @@ class Tool:
 
 
 def number_in(text: object) -> float | None:
-    """From `36.0`, `(300Mhz)` or `120 MiB`. None for `N/A`."""
+    """The number in text such as `36.0`, `(300Mhz)` or `120 MiB`, or None for `N/A`."""
     found = re.match(r"\W*?(\d+(?:\.\d+)?)", str(text))
     return float(found[1]) if found else None
 

@@ -56,11 +56,11 @@ class Vendor(ABC):
 
     @abstractmethod
     def read(self, gpus: Sequence[Gpu]) -> list[Reading]:
-        """Never raises: what cannot be read is unknown."""
+        """A reading of each GPU. It never raises: what cannot be read is unknown."""
 
     @abstractmethod
     def container_options(self, engine: str, gpus: Sequence[Gpu], by: PinBy) -> list[str]:
-        """What gives a Docker or Podman container just these GPUs."""
+        """The options that give a Docker or Podman container just these GPUs."""
 
     def pinned(self, env: Mapping[str, str], gpus: Sequence[Gpu], by: PinBy) -> dict[str, str]:
         """`env` with only these GPUs visible."""
@@ -68,7 +68,7 @@ class Vendor(ABC):
         return rest | self.pin_variables(gpus, by)
 
     def pin_variables(self, gpus: Sequence[Gpu], by: PinBy) -> dict[str, str]:
-        """Numbers by default, since vLLM, sglang and Ray parse the variable themselves."""
+        """The variables that pin GPUs, by default as numbers, which vLLM, sglang and Ray parse."""
         if by == "uuid":
             return {self.visibility_variables[0]: pins(gpus)}
         return {self.visibility_variables[0]: ordinals(gpus), "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
@@ -103,7 +103,7 @@ def pins(gpus: Sequence[Gpu]) -> str:
 
 
 def ordinals(gpus: Sequence[Gpu]) -> str:
-    """A MIG instance has no number."""
+    """The GPUs' numbers, joined by commas. A MIG instance has none, so its UUID stands in."""
     numbers = (gpu.index if gpu.ordinal is None else gpu.ordinal for gpu in gpus)
     pairs = zip(gpus, numbers, strict=True)
     return ",".join(gpu.pin if gpu.pin.startswith("MIG-") else str(n) for gpu, n in pairs)
@@ -114,7 +114,7 @@ def _is_named(gpu: Gpu, prefix: str) -> bool:
 
 
 def listed(gpus: Sequence[Gpu], setting: str) -> list[Gpu]:
-    """As CUDA reads its variable: indices or UUID prefixes, in order, up to the first bad one."""
+    """The GPUs that CUDA's variable lists by index or UUID prefix, up to the first bad entry."""
     chosen: list[Gpu] = []
     for word in map(str.strip, setting.split(",")):
         if word.isdecimal():

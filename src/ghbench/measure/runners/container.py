@@ -26,7 +26,7 @@ _END_COMMAND = (Path(__file__).parent / "end_command.sh").read_text()
 
 
 class Container:
-    """Its lock file outlives a killed job, and tells the next one what to remove."""
+    """A container for commands. Its lock file outlives a killed job, so the next can remove it."""
 
     def __init__(self, settings: ContainerSettings, scratch: Path, env: Mapping[str, str]):
         self.settings, self.engine = settings, find_engine(settings.engine)
@@ -44,7 +44,7 @@ class Container:
         log: Path,
         check: Callable[[], object],
     ) -> Iterator[None]:
-        """`folders` are mounted at their own paths. Relative mounts start from the first."""
+        """Runs it with `folders` at their own paths. Relative mounts start from the first."""
         own = list(dict.fromkeys([*folders, self._scratch]))
         mounts = [_absolute(mount, folders[0]) for mount in self.settings.mounts]
         taken = {mount.split(":")[1] for mount in mounts}
@@ -106,7 +106,7 @@ class Container:
         return {int(word) for word in listing.split() if word.isdecimal()}
 
     def digest(self) -> str | None:
-        """An image that was built here has no digest, so its id stands in."""
+        """The image's digest, or its id for one that was built here and so has none."""
         with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
             image = json.loads(self.engine.ask("image", "inspect", self.settings.image) or "")[0]
             return str((image.get("RepoDigests") or [image["Id"]])[0]).rpartition("@")[2]
@@ -115,7 +115,7 @@ class Container:
     def start(
         self, command: str, folder: Path, variables: Mapping[str, str], output: Output
     ) -> Process:
-        """Ending the client would leave the command running, so it is ended from inside."""
+        """Starts a command that is ended from inside, as ending the client leaves it running."""
         marker = secrets.token_hex(8)
         pipe = self._scratch / marker
         stopwatch = Stopwatch(pipe)
@@ -137,7 +137,7 @@ class Container:
         return process
 
     def _hand_back(self, folders: Sequence[str | Path], *, only_new: bool = False) -> str:
-        """The stamp's owner is the runner's user as the container sees it, rootless or not."""
+        """A script that gives files to the stamp's owner: the runner's user, rootless or not."""
         if not folders:
             return ""
         stamp, paths = shlex.quote(str(self._stamp)), shlex.join(map(str, folders))
@@ -154,7 +154,7 @@ def open_to_containers(folder: Path) -> None:
 
 
 def remove_leftovers(locks: Path) -> None:
-    """The containers whose jobs are dead. They may still hold a GPU."""
+    """Removes the containers whose jobs are dead, since they may still hold a GPU."""
     for path in locks.glob("*-ghbench-*"):
         if not (found := re.fullmatch(r"(docker|podman)-(ghbench-[0-9a-f]{16})", path.name)):
             continue
@@ -172,7 +172,7 @@ def _remove(engine: Engine, name: str, hand_back: str) -> bool:
 
 
 def _absolute(mount: str, folder: Path) -> str:
-    """A source with no slash is a named volume."""
+    """The mount with an absolute source. A source with no slash is a named volume, and stays."""
     source, _, rest = mount.partition(":")
     if "/" in source or source.startswith((".", "~")):
         source = str((folder / Path(source).expanduser()).resolve())

@@ -23,12 +23,12 @@ class Engine:
 
     @functools.cached_property
     def kind(self) -> str:
-        """`docker` may be Podman's shim."""
+        """Which engine it really is, since `docker` may be Podman's shim."""
         is_podman = self.program == "podman" or "podman" in (self.ask("--version") or "").lower()
         return "podman" if is_podman else "docker"
 
     def ask(self, *arguments: str) -> str | None:
-        """None if it fails."""
+        """Runs the client, and returns its output, or None if it fails."""
         reply = call_tool([self.program, *arguments], timeout=_CLIENT_SECONDS)
         return reply.text if reply.ok else None
 
@@ -49,7 +49,7 @@ def find_engine(wanted: str | None) -> Engine:
 
 
 def defaults_under(options: Sequence[str]) -> list[str]:
-    """Those that the user's options would clash with are left out. Of the rest, the last wins."""
+    """Our default options, without those that clash with the user's. Of the rest, the last wins."""
 
     def has(*starts: str) -> bool:
         return any(option.startswith(starts) for option in options)
@@ -65,7 +65,7 @@ def defaults_under(options: Sequence[str]) -> list[str]:
 
 
 def limit_options() -> list[list[str]]:
-    """To try in turn, since a rootless or confined engine cannot raise a hard limit."""
+    """Sets of ulimits to try in turn: a rootless or confined engine cannot raise a hard limit."""
     ours = {
         name: resource.getrlimit(getattr(resource, f"RLIMIT_{name.upper()}"))[1]
         for name in ("memlock", "stack", "nofile", "nproc")

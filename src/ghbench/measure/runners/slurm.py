@@ -66,7 +66,7 @@ def in_allocation() -> bool:
 
 
 def execute_in_slurm(plan: Plan, settings: SlurmSettings, folder: Path, stop: Stop) -> Run:
-    """Whatever becomes of the job, `folder`/run.json keeps what it measured."""
+    """Runs the plan as a Slurm job. However that ends, `folder`/run.json keeps what it measured."""
     files = JobFiles(folder)
     files.clear()
     write_atomically(files.plan, plan.model_dump_json())
@@ -182,7 +182,8 @@ class _Job:
         self._stream_log()
 
     def fault(self) -> str | None:
-        """Success needs both: `sbatch --wait` and even the state can hide a cancellation."""
+        """Why the job failed, or None if both its state and its record say that it succeeded."""
+        # `sbatch --wait` and even the state can hide a cancellation.
         job, record = f"Slurm job {self._number}", self.record
         said = self._tail.decode(errors="replace").strip().rpartition("\n")[2]
         if self._state in ("COMPLETED", "FAILED") and record:

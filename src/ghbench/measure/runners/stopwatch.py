@@ -30,7 +30,7 @@ class Stopwatch:
             self._marks.append(time.perf_counter())
 
     def stop(self) -> float | None:
-        """None where the marks did not arrive, as from an engine in a virtual machine."""
+        """The command's seconds, or None if no marks arrived, as from an engine in a VM."""
         os.write(self._descriptor, b".")
         self._reader.join()
         os.close(self._descriptor)

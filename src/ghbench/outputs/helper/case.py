@@ -18,18 +18,18 @@ T = TypeVar("T")
 
 
 class Skipped(BaseException):
-    """No Exception, so that the user's own handlers let it pass."""
+    """A skip of the case. It is no Exception, so that the user's own handlers let it pass."""
 
 
 class Case:
-    """`name` is the case's line. `params` are its matrix values, if it comes from a suite."""
+    """One case to record. `name` is its line, and `params` its matrix values if from a suite."""
 
     def __init__(self, name: str, seed: int = 0, params: Mapping[str, Any] | None = None):
         self.name, self.params, self._seed = name, dict(params or {}), seed
         self.input_hashes: dict[str, str] = {}
 
     def seed_for(self, purpose: str = "") -> int:
-        """It depends on nothing but the run's seed, the case and the purpose."""
+        """A seed that depends on nothing but the run's seed, the case and the purpose."""
         key = json.dumps([self._seed, self.name, purpose]).encode()
         return int.from_bytes(hashlib.sha256(key).digest()[:4], "little")
 
@@ -58,7 +58,7 @@ class Case:
         return self.track(name, np.asarray(values).astype(dtype))
 
     def track(self, name: str, inputs: T) -> T:
-        """For inputs that you make yourself, so that other inputs are reported as that."""
+        """Hashes inputs that you make yourself, so that differing inputs are reported as such."""
         for path, tensor in flattened(inputs, name):
             content = hashlib.sha256(f"{tensor.dtype} {tensor.array.shape}".encode())
             content.update(self.input_hashes.get(path, "").encode())

@@ -31,7 +31,7 @@ SOLE_OUTPUT = "output"
 
 
 class Plain(NamedTuple):
-    """`array` holds the bits, as integers where NumPy lacks the dtype."""
+    """Any framework's tensor. `array` holds the bits, as integers where NumPy lacks the dtype."""
 
     dtype: str
     array: NDArray[Any]
@@ -50,7 +50,7 @@ def save(path: str | os.PathLike[str], outputs: object) -> None:
 
 
 def encode(outputs: object) -> list[bytes | memoryview]:
-    """The file, in pieces."""
+    """The safetensors file of these outputs, in pieces."""
     header: dict[str, Any] = {}
     pieces: list[bytes | memoryview] = []
     pairs, end = [], 0
@@ -75,7 +75,7 @@ def encode(outputs: object) -> list[bytes | memoryview]:
 
 
 def flattened(value: Any, name: str) -> Iterator[tuple[str, Plain]]:
-    """As in `grads.x` and `output[0]`. None, as for an unused gradient, is left out."""
+    """Each nested tensor, named like `grads.x` or `output[0]`. Skips None (an unused gradient)."""
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from flattened(item, f"{name}.{key}" if name else str(key))

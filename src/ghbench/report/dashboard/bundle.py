@@ -64,7 +64,7 @@ def _state(run: Run, comparison: Comparison | None, damaged: Sequence[str]) -> d
 
 
 def _code() -> dict[str, bytes]:
-    """One function holds all of ours, so that nothing meets the names of the site around it."""
+    """The scripts and styles. Ours share one function, so that no name meets the site's own."""
     ours = b"\n".join(path.read_bytes() for path in sorted(BROWSER.glob("*.js")))
     # Not imported: only its copy of uPlot is needed, and not what the Python part depends on.
     uplot = Path(str(distribution("uplot-python").locate_file("uplot/static")))

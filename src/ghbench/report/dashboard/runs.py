@@ -22,7 +22,7 @@ def run_label(key: str, header: RunHeader) -> dict[str, object]:
 
 
 def repository_url(headers: list[RunHeader]) -> str:
-    """The newest that is a web address: an imported file could hold any text."""
+    """The newest repository URL that is a web address: an imported file could hold any text."""
     urls = (header.repository_url.rstrip("/") for header in reversed(headers))
     return next((url for url in urls if re.fullmatch(r"https?://\S+", url)), "")
 
@@ -61,7 +61,7 @@ def _shard(timeline: Timeline, rows: Rows) -> dict[str, object]:
 
 
 def _comparable(environment: Environment) -> dict[str, object]:
-    """Two environments are compared in the facts, and in the lists, that both have."""
+    """An environment as facts and lists. Two are compared in those that both have."""
     images = environment.images
     facts = {
         "CPU": environment.cpu,

@@ -19,11 +19,11 @@ def rounded(value: float | None, digits: int = _DIGITS) -> float | None:
 
 
 def packed(values: Iterable[float], digits: int = _DIGITS) -> str:
-    """Much shorter and quicker than a JSON list. The browser's `unpack` reads it."""
+    """The values as text for the browser's `unpack`, much shorter and quicker than a JSON list."""
     return " ".join(map(f"%.{digits}g".__mod__, values))
 
 
 def packed_gaps(numbers: Iterable[int]) -> str:
-    """Each one's distance from the one before, and how often that repeats."""
+    """The numbers as text: each one's distance from the one before, and how often that repeats."""
     gaps = groupby(after - before for before, after in pairwise([0, *numbers]))
     return " ".join(f"{gap} {len(list(same))}" for gap, same in gaps)

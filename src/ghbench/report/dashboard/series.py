@@ -86,7 +86,7 @@ def trend_files(timeline: Timeline, events: list[Event]) -> dict[str, bytes]:
 
 
 def _points(track: Track) -> dict[str, object]:
-    """Scaled so that a usual value is a whole number of five digits."""
+    """A track's points, scaled so that a usual value is a whole number of five digits."""
     usual = float(np.median(np.abs(track.values))) if len(track.values) else 0
     scale = 10.0 ** (math.floor(math.log10(usual)) - 4) if 1e-100 < usual < 1e100 else 1
     return {

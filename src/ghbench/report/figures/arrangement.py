@@ -27,7 +27,7 @@ class Arrangement:
 
 
 def arrange(table: Table, x: str | None, hue: str | None) -> Iterator[Arrangement]:
-    """`x` and `hue` are the user's wishes, which hold wherever the table has that column."""
+    """Arranges the table into panels. The user's `x` and `hue` hold wherever it has that column."""
     wishes = [name for name in dict.fromkeys([x, hue]) if name and table.has(name)]
     dimensions = _dimensions(table, wishes)
     free = [dimension for dimension in dimensions if dimension[0] not in wishes]
@@ -74,7 +74,7 @@ def _choose_x(table: Table, free: Sequence[Dimension]) -> Dimension | None:
 
 
 def _is_sweep(table: Table, dimension: Dimension) -> bool:
-    """Whether it is numeric, and some line over it would have points to join."""
+    """Whether the dimension is numeric, and some line over it would have points to join."""
     others = [column for column in table.varying if column not in dimension]
     return (
         table.is_numeric(dimension[0])

@@ -46,7 +46,7 @@ class BarPanel(Panel):
 
     @cached_property
     def _lanes(self) -> int:
-        """Each trace keeps its lane in every group, unless no group has two bars."""
+        """The number of lanes in a group: one for each trace, unless no group has two bars."""
         places = [place for trace in self.traces for place in trace.places]
         return len(self.traces) if len(set(places)) < len(places) else 1
 
@@ -87,7 +87,7 @@ class BarPanel(Panel):
         return [Patch(**_paint(trace)) for trace in self.traces]
 
     def _draw_names(self, axes: Axes) -> float:
-        """Returns the room of one group, in points."""
+        """Draws the groups' names, and returns the room of one group, in points."""
         count = len(self.ticks)
         width, height = plot_area(axes)
         axis, length = (axes.xaxis, width) if self._upright else (axes.yaxis, height)

@@ -54,7 +54,7 @@ def _column(table: Table, name: str | None) -> str | None:
 
 
 def _families(table: Table, results: Sequence[Result]) -> list[Table]:
-    """Benchmarks share a chart only if they have the same params."""
+    """The table split into benchmarks with the same params, since only those share a chart."""
     families: dict[frozenset[str], list[int]] = defaultdict(list)
     for rows in table.groups([BENCHMARK]).values():
         families[frozenset(name for row in rows for name in results[row].params)] += rows
@@ -97,13 +97,13 @@ def _panel(
 
 
 def _looks(family: Table, table: Table, hue: Sequence[str]) -> dict[Key, Look]:
-    """A value keeps its colour from panel to panel, where there are colours enough."""
+    """The look of each value, which is the same in every panel where there are colours enough."""
     source = family if family.count(hue) <= len(LOOKS) else table
     return dict(zip(source.groups(hue), LOOKS, strict=False))
 
 
 def _name(arrangement: Arrangement, family: Table, results: Sequence[Result]) -> str:
-    """Made of what sets the panel apart, so that one more benchmark or value leaves it alone."""
+    """A panel's name, from what sets it apart, so that one more benchmark or value leaves it."""
     table, first = arrangement.table, results[0]
     params = [column for column in family.columns if column not in BUILT_IN and family.has(column)]
     drawn = [*arrangement.x, *arrangement.hue]

@@ -45,7 +45,7 @@ class ErrorPanel(Panel):
 
 
 def error_panel(ratios: Mapping[str, Sequence[float]]) -> Panel:
-    """`ratios` has, by operator, each tensor's largest error over its tolerance."""
+    """The panel for `ratios`: by operator, each tensor's largest error over its tolerance."""
     worst = sorted(ratios, key=lambda operator: -max(ratios[operator]))[:MOST_OPERATORS]
     points = defaultdict(set)
     for place, operator in enumerate(worst):

@@ -22,7 +22,7 @@ _LOAD = re.compile(r"(max_)?concurrency|(request_)?rate|qps|num_prompts|iteratio
 
 @dataclass(frozen=True)
 class FrontierPanel(Panel):
-    """Each point has a tick, which names its load, and a throughput per user."""
+    """A chart of total against per-user throughput. Each point's tick names its load."""
 
     per_user: Numbers
 
@@ -45,7 +45,7 @@ class FrontierPanel(Panel):
         return handles
 
     def _name_points(self, axes: Axes) -> None:
-        """Those that have room."""
+        """Labels the points that have room."""
         to_points = (axes.transData + axes.transAxes.inverted()).transform
         taken: list[tuple[float, float, float]] = []
         for trace in self.traces:
@@ -60,7 +60,7 @@ class FrontierPanel(Panel):
 
 
 def frontier_panels(results: Sequence[Result], options: FigureOptions) -> list[Panel]:
-    """None unless a run has both throughputs over some load."""
+    """The panels of total against per-user throughput, if a run has both over some load."""
     values = {r.key: r.value for r in results if r.value}
 
     def per_user(total: Result) -> float | None:
@@ -105,7 +105,7 @@ def frontier_panels(results: Sequence[Result], options: FigureOptions) -> list[P
 
 
 def _load_columns(table: Table) -> list[str]:
-    """By `--x` and by name, or else the numeric param with the most values."""
+    """The load's columns: by `--x` and by name, or else the numeric param with the most values."""
     named = [c for c in table.varying if c == table.options.x or _LOAD.fullmatch(c)]
     numeric = sorted(filter(table.is_numeric, table.varying), key=lambda c: table.count([c]))
     return named or numeric[-1:]

@@ -57,7 +57,7 @@ class LinePanel(Panel):
         return handles
 
     def _draw_ticks(self, axes: Axes, xs: Numbers) -> None:
-        """A tick for each value that has room."""
+        """Draws a tick for each value that has room."""
         width, _ = plot_area(axes)
         start, stop, *straight = axes.xaxis.get_transform().transform(
             np.array([*axes.get_xlim(), *xs])

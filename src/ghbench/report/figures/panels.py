@@ -63,7 +63,7 @@ class Panel(ABC):
         """Draws the data, and returns each trace's key for the legend."""
 
     def draw(self, axes: Axes) -> None:
-        """Call it inside `house_style`. Texts are fitted to the size that the Axes has now."""
+        """Draws the panel, fitting texts to the Axes' present size. Call it in `house_style`."""
         handles = self._plot(axes)
         width, _ = plot_area(axes)
         has_legend = any(trace.label for trace in self.traces)
@@ -72,7 +72,7 @@ class Panel(ABC):
         axes.set_title(title, loc="left", y=1, pad=pad, fontsize=TITLE_SIZE)
 
     def _draw_legend(self, axes: Axes, handles: Sequence[Artist], width: float) -> float:
-        """Puts it above the plot area, and returns its height."""
+        """Draws the legend above the plot area, and returns its height."""
         labels = [wrapped(trace.label, width - LEGEND_KEY_WIDTH) for trace in self.traces]
         column = max(map(text_width, labels)) + LEGEND_KEY_WIDTH
         legend = axes.legend(

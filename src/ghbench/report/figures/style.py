@@ -58,7 +58,7 @@ _SETTINGS: dict[str, Any] = {
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Wraps drawing and saving. It shuts out the machine's matplotlibrc."""
+    """Applies our style to drawing and saving, and shuts out the machine's matplotlibrc."""
     with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         yield
@@ -78,12 +78,11 @@ def text_height(text: str, size: float = TEXT_SIZE) -> float:
 
 
 def printable(text: str) -> str:
-    """Without control characters, which SVG forbids."""
+    """The text without control characters, which SVG forbids."""
     return "".join(character if character.isprintable() else " " for character in text)
 
 
 def wrapped(text: str, width: float, size: float = TEXT_SIZE) -> str:
-    """The text in lines that fit the width."""
     text = printable(text)
     lines, columns = text, len(text)
     while columns > 1 and (widest := text_width(lines, size)) > width:

@@ -60,7 +60,7 @@ class Table:
         return bool((self.frame[column] != ABSENT).any())
 
     def keys(self, columns: Sequence[str]) -> list[Key]:
-        """Each row's key."""
+        """Each row's key: its values in these columns."""
         return list(map(tuple, self._cells[:, [self.columns.index(name) for name in columns]]))
 
     def count(self, columns: Sequence[str]) -> int:
@@ -94,7 +94,7 @@ class Table:
         return ", ".join("–" if value == ABSENT else self.options.renamed(value) for value in key)
 
     def title(self, metric: str) -> str:
-        """The metric, and what all rows have in common."""
+        """A chart's title: the metric, and what all rows have in common."""
         renamed, varying = self.options.renamed, self.varying
         first = self.frame.iloc[0]
         common = {name: first[name] for name in self.columns if name not in varying}

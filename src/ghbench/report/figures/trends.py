@@ -50,7 +50,7 @@ class TrendPanel(Panel):
         return handles
 
     def _draw_ticks(self, axes: Axes) -> None:
-        """Evenly spaced, and counted back from the newest run."""
+        """Draws evenly spaced ticks, counted back from the newest run."""
         last = len(self.ticks) - 1
         margin = max(0.5, last / 50)
         widest = text_width(max(self.ticks, key=len)) * 1.1 + TICK_GAP
@@ -115,7 +115,7 @@ def _run_keys(trend: Trend) -> list[RunKey]:
 
 
 def _runs_in_order(trends: Sequence[Trend]) -> dict[RunKey, RunHeader]:
-    """Dates interleave the trends, but never reorder one: an old commit may be measured late."""
+    """All runs by date, but never against a trend's order: an old commit may be measured late."""
     found: dict[RunKey, tuple[float, RunHeader]] = {}
     for trend in sorted(trends, key=lambda trend: -len(trend.runs)):
         latest = -math.inf
@@ -131,7 +131,7 @@ def _tick(run: RunHeader, number: int) -> str:
 
 
 def _draw_band(axes: Axes, ruler: Ruler, trace: Trace) -> None:
-    """A long history gets the band's outline, which looks the same and keeps an SVG small."""
+    """Draws the noise band. A long history gets its outline: the same look in a smaller SVG."""
     count = len(trace.places)
     step = math.ceil(count / MOST_BAND_POINTS)
     starts = np.unique([*range(0, count, step), count - 1])

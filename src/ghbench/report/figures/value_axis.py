@@ -23,7 +23,7 @@ TICK_DISTANCE = 36
 
 @dataclass(frozen=True)
 class ValueAxis:
-    """Its numbers are in the shown unit: the stored one divided by `divisor`."""
+    """A value axis. Its numbers are in the shown unit: the stored one divided by `divisor`."""
 
     label: str
     direction: str
@@ -35,7 +35,7 @@ class ValueAxis:
     def choose(
         cls, series: Sequence[Series], values: Sequence[float], options: FigureOptions
     ) -> "ValueAxis":
-        """For the values of series that share a metric and a unit."""
+        """Chooses the axis for the values of series that share a metric and a unit."""
         metric, unit = options.renamed(series[0].metric), series[0].unit
         positive = sorted(value for value in values if value > 0)
         far_apart = bool(positive) and positive[-1] > LOG_SPAN * positive[0]
@@ -55,7 +55,7 @@ class ValueAxis:
         )
 
     def shown(self, numbers: Sequence[float | None]) -> Numbers:
-        """NaN stands for an absent number."""
+        """The numbers in the shown unit, with NaN for an absent one."""
         return np.array(numbers, dtype=np.float64) / self.divisor
 
 
