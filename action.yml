@@ -23,8 +23,8 @@ inputs:
   lease-dir:
     description: The folder that the host's jobs share leases in. By default, /tmp/ghbench-leases.
   select:
-    description: Name globs and key=value filters, as in `llama-* tp=4,8`. By default, every
-      case. One per line.
+    description: Name globs and key=value filters, as in `llama-* tp=4,8 or bert-*`. By default,
+      all. One per line.
   skip:
     description: A selection to leave out. One per line.
   suite:
@@ -79,11 +79,18 @@ inputs:
     description: A commit or a folder to measure too, in turns with this tree. `auto` is a pull
       request's base, or else the merge base with the default branch.
   margin:
-    description: In a paired run, a series is unchanged once it is surely within this, either
-      way.
+    description: In a paired run, a series is unchanged once a slowdown beyond this is ruled
+      out.
     default: 5%
   max-rounds:
-    description: The most rounds of a paired run. By default 20, and more for very many series.
+    description: A paired case's budget, in rounds of four launches. By default 20, and with
+      `max-time` more while a series leans towards a slowdown.
+  measure-on:
+    description: Goes on after a proven regression, until every series is decided.
+    default: 'false'
+  paths:
+    description: Whether a benchmark is skipped if the change touches none of its `paths`.
+    default: 'true'
   token:
     description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
     default: ${{ github.token }}
@@ -208,6 +215,8 @@ runs:
         GHBENCH_INPUT_BASELINE: ${{ inputs.baseline }}
         GHBENCH_INPUT_MARGIN: ${{ inputs.margin }}
         GHBENCH_INPUT_MAX_ROUNDS: ${{ inputs.max-rounds }}
+        GHBENCH_INPUT_MEASURE_ON: ${{ inputs.measure-on }}
+        GHBENCH_INPUT_PATHS: ${{ inputs.paths }}
         GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
         GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}

@@ -6,16 +6,49 @@ import json
 import random
 import statistics
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "src"))
+ROOT = Path(__file__).resolve().parents[1]
+sys.path[:0] = [str(ROOT / "src"), str(ROOT / "tests")]
 
-from ghbench.stats import judge
-from ghbench.stats.paired import error_share, judge_rounds, round_budget
+import noises  # noqa: E402
 
-SHIFTS, SERIES = (0.02, 0.05, 0.10, 0.25), 20
-Noise = Callable[[random.Random], Iterator[float]]
+from ghbench.stats import judge  # noqa: E402
+
+SHIFTS = (0.02, 0.05, 0.10, 0.25)
+KINDS = noises.KINDS | {"normal 2%": noises.normal(0.02)}
+
+
+class Cell(NamedTuple):
+    noise: str
+    series: int
+    slowdown: float = 0.0
+    record: float = 0.0  # its size against today's noise
+    most_launches: float = 80
+    least_caught: float = 0.0
+
+
+COSTS = [
+    Cell("normal 1%", 1, most_launches=7),
+    Cell("normal 1%", 20, most_launches=9),
+    *(Cell("normal 1%", series, record=1, most_launches=5) for series in (1, 20)),
+    Cell("normal 1%", 1, 0.3, most_launches=10),
+    Cell("normal 1%", 20, 0.3, most_launches=16),
+    Cell("normal 2%", 20, 0.1, most_launches=18, least_caught=0.95),
+    Cell("two levels", 20, 0.25, most_launches=18, least_caught=0.95),
+    Cell("two levels", 20, 0.1, least_caught=0.8),
+    *(Cell(noise, 20, most_launches=28) for noise in ("two levels", "spikes")),
+]
+# A record matters only to the first four launches, and most with a single series.
+ERRORS = [
+    Cell(noise, series, slowdown, record)
+    for noise in noises.KINDS
+    for series, record in [(1, 0), (1, 0.2), (1, 1), (1, 5), (20, 0.2)]
+    for slowdown in (0, 0.1)
+]
 
 
 def on_histories(folder: Path, fields: list[str]) -> tuple[float, float]:
@@ -34,81 +67,41 @@ def on_histories(folder: Path, fields: list[str]) -> tuple[float, float]:
     return statistics.fmean(alarms(0)), statistics.fmean(a for s in SHIFTS for a in alarms(s))
 
 
-def normal(size: float) -> Noise:
-    return lambda dice: iter(lambda: dice.lognormvariate(0, size), None)
-
-
-def heavy_tailed(dice: random.Random) -> Iterator[float]:
-    """Student's t with two degrees of freedom, on the slow side only where it is large."""
-    while True:
-        t = dice.gauss(0, 1) / dice.expovariate(1) ** 0.5
-        yield 1 + 0.02 * max(t, -5)
-
-
-def two_level(stay: float) -> Noise:
-    def launches(dice: random.Random) -> Iterator[float]:
-        level = 1.0
-        while True:
-            level = level if dice.random() < stay else dice.choice([1, 1.13])
-            yield level * dice.lognormvariate(0, 0.002)
-
-    return launches
-
-
-def drifting(dice: random.Random) -> Iterator[float]:
-    level = 1.0
-    while True:
-        level *= dice.lognormvariate(0.003, 0.01)
-        yield level * dice.lognormvariate(0, 0.01)
-
-
-def one_series(dice: random.Random, noise: Noise, factor: float) -> tuple[str, int]:
-    """Its verdict, and the rounds that it took. This is the loop of a paired run."""
-    launches, rounds, share = noise(dice), [], error_share(SERIES, 1)
-    while True:
-        a, b, c, d = (next(launches) for _ in range(4))
-        base, head = dice.sample([[a, d], [b, c]], 2)
-        rounds.append((base, [value * factor for value in head]))
-        verdict = judge_rounds(rounds, "lower", share, 0.05).verdict
-        if verdict != "inconclusive" or len(rounds) == round_budget(share):
-            return verdict, len(rounds)
+def simulated(cell: Cell, runs: int) -> tuple[str, bool]:
+    """The cell's figures, from the product's own schedule, and whether they meet its targets."""
+    dice, kind = random.Random(str(cell)), KINDS[cell.noise]
+    sample = kind(dice)
+    record = cell.record * statistics.stdev(sample(dice.random() < 0.5) for _ in range(40))
+    logs = [noises.run(dice, kind, cell.series, cell.slowdown, record) for _ in range(runs)]
+    launches = statistics.fmean(len(log.launches) for log in logs)
+    verdicts = [noises.verdicts(log) for log in logs]
+    failed = statistics.fmean("regressed" in each for each in verdicts)
+    cleared = statistics.fmean(each[0] == "unchanged" for each in verdicts)
+    is_right = cleared <= 0.03 and failed >= cell.least_caught if cell.slowdown else failed <= 0.02
+    about = f"{cell.noise}, {cell.series} series, {cell.slowdown:+.0%}, record x{cell.record}"
+    figures = f"{launches:.1f} launches, {failed:.1%} fail, {cleared:.1%} unchanged"
+    return f"{about}: {figures}", is_right and launches <= cell.most_launches
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("histories", type=Path, help="the folder that holds taskA.jsonl.gz")
+    parser.add_argument("--histories", type=Path, help="the folder that holds taskA.jsonl.gz")
     parser.add_argument("--runs", type=int, default=1000)
-    options, dice, missed = parser.parse_args(), random.Random(0), []
+    options, missed = parser.parse_args(), []
 
-    def show(what: str, figure: float, is_met: bool, form: str = ".1%") -> None:
-        print(f"{what}: {figure:{form}}{'' if is_met else '  MISSED'}")
+    def show(figures: str, is_met: bool) -> None:
+        print(figures + "  MISSED" * (not is_met), flush=True)
         missed.append(not is_met)
 
-    def share_of(verdict: str, noise: Noise, factor: float) -> float:
-        return statistics.fmean(
-            one_series(dice, noise, factor)[0] == verdict for _ in range(options.runs)
-        )
-
-    for fields, most, least in [(["new"], 0.01, 0.34), (["new", "confirm"], 0.005, 0.45)]:
+    targets = [(["new"], 0.01, 0.34), (["new", "confirm"], 0.005, 0.45)]
+    for fields, most, least in targets if options.histories else ():
         alarms, recall = on_histories(options.histories, fields)
-        show(f"judge, {len(fields)} new: false alarms", alarms, alarms <= most, ".2%")
-        show(f"judge, {len(fields)} new: mean recall", recall, recall >= least)
-    kinds = {"normal": normal(0.05), "heavy-tailed": heavy_tailed, "drifting": drifting}
-    for name, noise in (
-        kinds | {"two-level": two_level(0), "two-level, lasting": two_level(0.7)}
-    ).items():
-        runs = ([one_series(dice, noise, 1)[0] for _ in range(SERIES)] for _ in range(options.runs))
-        failed = statistics.fmean("regressed" in run for run in runs)
-        show(f"same code, {name} noise: runs that fail", failed, failed <= 0.02)
-    for what, verdict, noise, factor, least in [
-        ("10% worse, 2% noise: caught", "regressed", normal(0.02), 1.1, 0.95),
-        ("25% worse, levels 13% apart: caught", "regressed", two_level(0), 1.25, 0.9),
-        ("30% better, 2% noise: improved", "improved", normal(0.02), 0.7, 0.95),
-    ]:
-        show(what, caught := share_of(verdict, noise, factor), caught >= least)
-    show("5% worse, 2% noise: called unchanged", share_of("unchanged", normal(0.02), 1.05), True)
-    rounds = statistics.fmean(one_series(dice, normal(0.01), 1)[1] for _ in range(options.runs))
-    show("same code, 1% noise: rounds", rounds, rounds <= 6, ".2f")
+        figures = f"judge, {len(fields)} new: {alarms:.2%} false alarms, {recall:.1%} caught"
+        show(figures, alarms <= most and recall >= least)
+    with ProcessPoolExecutor() as pool:
+        cells = [*COSTS, *ERRORS]
+        for outcome in pool.map(simulated, cells, [options.runs] * len(cells)):
+            show(*outcome)
     return int(any(missed))
 
 

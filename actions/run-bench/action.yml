@@ -8,9 +8,6 @@ inputs:
   retention-days:
     description: How long the artifact is kept. By default, as long as the repository's settings say.
   # generated inputs: run
-  token:
-    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
-    default: ${{ github.token }}
   gpus:
     description: How many idle GPUs to lease, or `all`.
   gpu-memory:
@@ -24,8 +21,8 @@ inputs:
   lease-dir:
     description: The folder that the host's jobs share leases in. By default, /tmp/ghbench-leases.
   select:
-    description: Name globs and key=value filters, as in `llama-* tp=4,8`. By default, every
-      case. One per line.
+    description: Name globs and key=value filters, as in `llama-* tp=4,8 or bert-*`. By default,
+      all. One per line.
   skip:
     description: A selection to leave out. One per line.
   suite:
@@ -80,13 +77,31 @@ inputs:
     description: A commit or a folder to measure too, in turns with this tree. `auto` is a pull
       request's base, or else the merge base with the default branch.
   margin:
-    description: In a paired run, a series is unchanged once it is surely within this, either
-      way.
+    description: In a paired run, a series is unchanged once a slowdown beyond this is ruled
+      out.
     default: 5%
   max-rounds:
-    description: The most rounds of a paired run. By default 20, and more for very many series.
+    description: A paired case's budget, in rounds of four launches. By default 20, and with
+      `max-time` more while a series leans towards a slowdown.
+  measure-on:
+    description: Goes on after a proven regression, until every series is decided.
+    default: 'false'
+  paths:
+    description: Whether a benchmark is skipped if the change touches none of its `paths`.
+    default: 'true'
+  token:
+    description: The token for git and GitHub's API. It goes to no other host, and to no benchmark.
+    default: ${{ github.token }}
+  history:
+    description: A directory that holds the history. Off GitHub, the default is .ghbench/history.
+  history-branch:
+    description: A git branch that holds the history. On GitHub, the default is ghbench-data.
+  history-remote:
+    description: The repository of that branch. By default, the checkout's origin.
+  history-token:
+    description: The token for that repository, where `token` cannot reach it.
   list:
-    description: Prints the plan and measures nothing.
+    description: Prints the plan, with its price if it is paired, and measures nothing.
     default: 'false'
   list-format:
     description: How the plan is printed. matrix is JSON for a workflow's `strategy.matrix`.
@@ -119,7 +134,6 @@ runs:
       run: exec "$GITHUB_ACTION_PATH/../../bin/ghbench" run --from-action-inputs 2>&1
       env:
         # generated env: run
-        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
         GHBENCH_INPUT_GPUS: ${{ inputs.gpus }}
         GHBENCH_INPUT_GPU_MEMORY: ${{ inputs.gpu-memory }}
         GHBENCH_INPUT_GPU_WAIT: ${{ inputs.gpu-wait }}
@@ -151,6 +165,13 @@ runs:
         GHBENCH_INPUT_BASELINE: ${{ inputs.baseline }}
         GHBENCH_INPUT_MARGIN: ${{ inputs.margin }}
         GHBENCH_INPUT_MAX_ROUNDS: ${{ inputs.max-rounds }}
+        GHBENCH_INPUT_MEASURE_ON: ${{ inputs.measure-on }}
+        GHBENCH_INPUT_PATHS: ${{ inputs.paths }}
+        GHBENCH_INPUT_TOKEN: ${{ inputs.token }}
+        GHBENCH_INPUT_HISTORY: ${{ inputs.history }}
+        GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
+        GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}
+        GHBENCH_INPUT_HISTORY_TOKEN: ${{ inputs.history-token }}
         GHBENCH_INPUT_LIST: ${{ inputs.list }}
         GHBENCH_INPUT_LIST_FORMAT: ${{ inputs.list-format }}
         # end generated

@@ -58,7 +58,7 @@ def test_a_head_that_keeps_crashing_now_and_then_is_broken(gate):
 
 @pytest.mark.parametrize(("head", "passes"), [("echo 2", False), ("echo 1", True)])
 def test_a_base_that_stops_working_leaves_what_was_measured(gate, head, passes):
-    report = gate("[ $n -gt 3 ] && exit 1; echo 1", head, passes=passes)
+    report = gate("[ $n -gt 2 ] && exit 1; echo 1", head, passes=passes)
     assert "on the base, it exited with status 1" in report
 
 

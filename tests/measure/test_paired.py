@@ -43,20 +43,20 @@ def pair(tmp_path, ghbench):
     return judge
 
 
-def test_rounds_are_balanced_share_seeds_and_end_when_each_series_is_decided(pair):
+def test_a_pair_shares_its_seed_and_each_case_ends_when_it_is_decided(pair):
     logged = STEP | {"run": "echo $(cat time) {{ seed }} >> $LOG; cat time"}
     verdicts = pair(
         {"slower": logged, "same": STEP | {"run": "echo 1"}}, {"time": "1"}, {"time": "2"}
     )
 
     assert verdicts == {"slower": "regressed", "same": "unchanged"}
-    assert {r.benchmark: r.paired.rounds for r in pair.shard.results if r.gate} == {
-        "slower": 11,
-        "same": 5,
-    }
+    assert [len(case.order) for case in pair.shard.cases] == [10, 6]
     sides, seeds = zip(*map(str.split, pair.log()), strict=True)
-    assert re.fullmatch("(1221|2112){11}", "".join(sides))
-    assert seeds[::2] == seeds[1::2] and len(set(seeds)) == 22
+    assert [{"1": "base", "2": "head"}[side] for side in sides] == [
+        launch.side for launch in pair.shard.cases[0].order
+    ]
+    assert {*sides[:2]} == {"1", "2"} and seeds[0] == seeds[1] != seeds[2]
+    assert "16 launches in" in pair.done.stdout
     assert "git checkout" not in pair.done.stdout
     assert f"--baseline {pair.repository.head()[:12]} -- slower" in pair.done.stdout
 
@@ -72,11 +72,12 @@ def test_the_users_checkout_stays_as_it_was(pair):
 
 
 def test_undecided_is_inconclusive(pair):
-    assert pair({"step": STEP}, {"time": "1"}, {"time": "2"}, "--max-rounds", "6") == {
+    assert pair({"step": STEP}, {"time": "1"}, {"time": "2"}, "--max-rounds", "2") == {
         "step": "inconclusive"
     }
     assert (
-        "proof takes 10 rounds or more, and it had 6 rounds. Raise --max-rounds" in pair.done.stdout
+        "proof takes 9 launches or more, and it had 8 launches. Raise --max-rounds"
+        in pair.done.stdout
     )
 
 
@@ -85,7 +86,7 @@ def test_max_time_is_shared_so_that_every_case_is_measured(pair):
         name: STEP | {"run": "sleep 0.2; cat time", "gpus": gpus}
         for name, gpus in [("a", 0), ("b", None)]
     }
-    verdicts = pair(cases, {"time": "1"}, {"time": "2"}, "--max-time", "8s")
+    verdicts = pair(cases, {"time": "1"}, {"time": "2"}, "--max-time", "3s")
     assert verdicts == {"a": "inconclusive", "b": "inconclusive"}
 
 
@@ -106,7 +107,7 @@ def test_only_repeats_just_the_undecided_benchmarks_of_a_launch(pair):
     base, head = {"times": "a b,1\nsame,1\ngone,1\n"}, {"times": "a b,2\nsame,1\nadded,1\n"}
     verdicts = pair({"all": {"run": run, "results": "stdout"}}, base, head)
     assert verdicts == {"a b": "regressed", "same": "unchanged", "gone": "removed", "added": "new"}
-    assert "".join(pair.log()[4 * 5 :]) == "1" * 4 * 6
+    assert re.fullmatch("0{4}2+1*", "".join(pair.log()))
     assert pair.comparison["warnings"] == []
 
 
@@ -118,7 +119,7 @@ def test_budgets_and_exact_metrics_come_from_the_suite(pair):
     }
     verdicts = pair(cases, {"time": "1"}, {"time": "1.1"})
     assert verdicts == {"exact": "regressed", "ceiling": "regressed", "allowed": "unchanged"}
-    assert pair.shard.results[0].paired.rounds == 1
+    assert pair.shard.results[0].paired.launches <= 4
 
 
 def test_each_side_has_its_own_setup_and_server_and_the_evidence_of_the_same_gpu(pair, gpus):
@@ -126,8 +127,9 @@ def test_each_side_has_its_own_setup_and_server_and_the_evidence_of_the_same_gpu
     server = f"echo $(cat built) >> $LOG; {listen}"
     case = STEP | {"setup": "cp time built", "run": "cat built", "server": server, "gpus": 1}
     pair({"step": case}, {"time": "1"}, {"time": "2"}, "--max-rounds", "2")
-    assert re.fullmatch("(121|212){2}", "".join(pair.log()))
-    assert (pair.shard.results[0].values, pair.shard.results[0].base_values) == ([2] * 4, [1] * 4)
+    found = pair.shard.results[0]
+    assert sorted(pair.log()) == [f"{value:.0f}" for value in (*found.base_values, *found.values)]
+    assert (set(found.values), set(found.base_values)) == ({2}, {1})
     (record,) = pair.shard.cases
     assert [each.gpus for each in (*record.launches, *record.base_launches)] == [["GPU-00aa"]] * 8
 

@@ -1,7 +1,6 @@
-from simulation import SimulatedLauncher
-
 from ghbench.schedule.case_log import CaseLog
 from ghbench.schedule.plain import run_plain
+from ghbench.schedule.simulation import SimulatedLauncher
 
 
 def test_each_case_is_repeated_until_it_has_its_launches_or_fails():

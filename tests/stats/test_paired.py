@@ -3,16 +3,16 @@ import random
 
 import pytest
 
-from ghbench.stats.paired import (
+from ghbench.stats.repeats import judge_repeats
+from ghbench.stats.signed_rank import (
     _rank_distribution,
     _spent,
-    error_share,
     fewest_rounds,
     judge_rounds,
     round_budget,
 )
-from ghbench.stats.repeats import judge_repeats
 from ghbench.stats.student import t_quantile
+from ghbench.stats.verdict import error_share
 
 SHARE = error_share(20, 1)
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ghbench.suite.placeholders import fill_command
+from ghbench.suite.placeholders import Words, fill_command
 
 PIECES = [*" \t\n'\"\\$`|&;<>(){}*?#~!=é模a", "::", "$(id)", "$HOME", "{{ v }}"]
 
@@ -58,3 +58,21 @@ def test_other_tools_braces_are_left_alone():
 def test_a_backslash_cannot_undo_the_quoting():
     with pytest.raises(ValueError, match="Double it"):
         fill_command('echo "\\{{ v }}"', {"v": "$(id)"})
+
+
+@pytest.mark.parametrize(
+    ("command", "narrowed"),
+    [
+        ("pytest bench/ {{ only }}", "pytest {}"),
+        ("python -m pytest {{ only }} -q ./bench other", "python -m pytest {} -q other"),
+        (
+            "cd bench && pytest --rootdir bench bench/a.py {{ only }}",
+            "cd bench && pytest --rootdir bench {}",
+        ),
+        ("tool bench {{ only }}", "tool bench {}"),
+    ],
+)
+def test_only_takes_the_place_of_a_pytest_folder(command, narrowed):
+    test = "bench/a.py::test_x"
+    assert fill_command(command, {"only": Words([test])}).split() == narrowed.format(test).split()
+    assert fill_command(command, {"only": Words()}) == command.replace("{{ only }}", "")

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from suites import cases, names
 
 from ghbench.errors import BadInput
+from ghbench.suite.paths import matching
 from ghbench.suite.selection import select, split
 
 CASES = cases("""
@@ -80,3 +81,26 @@ def test_a_variant_with_extra_params_finds_its_partner():
 def test_a_filters_value_may_hold_a_space():
     found = cases("benchmarks: {a: {run: x, matrix: {model: [R1 FP4, R1]}}}")
     assert names(select(found, ["model=R1 FP4"])) == ["a model=R1 FP4"]
+
+
+@pytest.mark.parametrize("words", [["a-* tp=8 or b"], ["a-*", "tp=8", "or", "b"]])
+def test_or_joins_selections(words):
+    suite = cases("benchmarks: {a-1: {run: x, matrix: {tp: [4, 8]}}, b: {run: x}, c: {run: x}}")
+    assert names(select(suite, words)) == ["a-1 tp=8", "b"]
+    with pytest.raises(BadInput, match="`or` needs a selection on each side"):
+        select(suite, [*words, "or"])
+
+
+@pytest.mark.parametrize(
+    ("globs", "chosen"),
+    [
+        (["*.py"], "a.py"),
+        (["**.py"], "a.py s/b.py s/t/c.py"),
+        (["**/b.py", "s/t"], "s/b.py s/t/c.py"),
+        (["s/**", "!s/t/**"], "s/b.py s/d.jsx"),
+        (["!**.py"], "s/d.jsx"),
+        (["s/[a-d].jsx?"], "s/d.jsx"),
+    ],
+)
+def test_paths_follow_a_workflows_rules(globs, chosen):
+    assert matching(globs, ["a.py", "s/b.py", "s/t/c.py", "s/d.jsx"]) == set(chosen.split())

@@ -1,17 +1,14 @@
 """Measures, judges, records and reports, in one step."""
 
 import contextlib
-import statistics
-from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
 from ghbench.app.job import Job
 from ghbench.app.judge import Gating, gate, judge
 from ghbench.app.measure import measure
-from ghbench.app.pairing import AUTO, NONE, Pairs, paired
+from ghbench.app.pairing import AUTO, NONE, Pairs, base_of, stored_experience
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.record import record_runs
 from ghbench.app.store import Store, is_on_a_laptop, lineage, opened, stored_baseline
@@ -30,8 +27,6 @@ from ghbench.report.figures.options import FigureOptions
 from ghbench.suite.cases import Case
 from ghbench.suite.plan import Plan
 from ghbench.suite.selection import select
-
-_RUNS_THAT_SHOW_NOISE = 20
 
 
 def ci(
@@ -52,22 +47,23 @@ def ci(
     def from_history(history: History, run: Run) -> Baseline:
         return stored_baseline(job, store, gating.trunk, history, run, suite.checkout)
 
-    plan, cases = make_plan(job, suite, how, is_merged_later=False), len(suite.selected)
-    if baseline != NONE and pair == "suspects":
+    def suspects_of(plan: Plan) -> Plan:
         first = measure(job, plan, how.output)
         with opened(job, store) as history:
             suspects = _suspects(plan, compare(first, from_history(history, first), margin=margin))
-        plan, cases = plan.model_copy(update={"earlier": first, "cases": suspects}), len(suspects)
-    elif baseline != NONE and how.max_time:
-        with opened(job, store) as history:
-            plan = plan.model_copy(update={"cases": _quietest_first(plan.cases, history)})
-    if plan.earlier and not plan.cases:
-        run = plan.earlier
-    else:
-        with paired(
-            job, suite, plan, replace(pairs, baseline=baseline, margin=margin), cases
-        ) as plan:
-            run = measure(job, plan, how.output)
+        return plan.model_copy(update={"earlier": first, "cases": suspects})
+
+    plan = make_plan(job, suite, how, is_merged_later=False)
+    pairs = replace(pairs, baseline=baseline, margin=margin)
+    with base_of(job, suite, plan, pairs) as base:
+        if pairs.has_base:
+            plan = base.without_unaffected(plan, gating.trunk)
+            plan = suspects_of(plan) if pair == "suspects" else plan
+        if pairs.has_base and (plan.cases or not plan.earlier):
+            cases = len(suite.selected if how.shard and not plan.earlier else plan.cases)
+            plan = base.paired(plan, cases, stored_experience(job, store, plan), gating.max_change)
+        is_done = plan.earlier and not plan.cases
+        run = (is_done and plan.earlier) or measure(job, plan, how.output)
     _keep_earlier_proofs(job, store, run)
 
     # Each job of a matrix, and each call of a reusable workflow, has its own comment.
@@ -91,16 +87,6 @@ def _suspects(plan: Plan, comparison: Comparison) -> list[Case]:
     doubtful = comparison.having("regressed", "inconclusive", "new")
     names = {outcome.case for outcome in doubtful if outcome.gate}
     return select(plan.cases, sorted(names)) if names else []
-
-
-def _quietest_first(cases: list[Case], history: History) -> list[Case]:
-    """Orders the cases so that the quiet ones leave the rest of their time to the noisy ones."""
-    noise: dict[str, float] = defaultdict(float)
-    for trend in history.trends(_RUNS_THAT_SHOW_NOISE):
-        moves = [abs(after / before - 1) for before, after in pairwise(trend.values) if before]
-        if moves and trend.series.gate:
-            noise[trend.series.case] = max(noise[trend.series.case], statistics.median(moves))
-    return sorted(cases, key=lambda case: noise[case.name])
 
 
 def _keep_earlier_proofs(job: Job, store: Store, run: Run) -> None:

@@ -47,6 +47,8 @@ def init(
         write_atomically(root / path, text)
     done = Bullets([*draft.notes, *(f"Wrote {path}." for path in files), *_ignore_output(root)])
     job.show([done, Paragraph(f"Try it in {root}, then commit and push:"), Code("ghbench ci")])
+    price = "On the runner, this says how noisy the benchmarks are, and what a verdict will cost:"
+    job.show([Paragraph(price), Code("ghbench calibrate")])
 
 
 def _ignore_output(root: Path) -> list[str]:

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Literal
 
 from ghbench.app.job import Job
-from ghbench.app.pairing import Pairs, paired
+from ghbench.app.pairing import Pairs, base_of, stored_experience
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
+from ghbench.app.store import Store, Trunk
 from ghbench.compare.baseline import Baseline
 from ghbench.compare.comparison import compare
 from ghbench.errors import Cancelled, CheckFailed, MachineError, abridge
@@ -20,7 +21,7 @@ from ghbench.model.run import RUN_FILE, Run
 from ghbench.report import terminal
 from ghbench.report.blocks import Block
 from ghbench.report.comparison import comparison_report
-from ghbench.report.plan import plan_report, workflow_matrix
+from ghbench.report.plan import plan_report, price_report, workflow_matrix
 from ghbench.report.results import run_report
 from ghbench.suite.plan import Plan
 
@@ -33,6 +34,7 @@ def run(
     selection: Selection,
     how: Execution,
     pairs: Pairs,
+    store: Store,
     list: bool,
     list_format: Literal["table", "matrix"],
 ) -> None:
@@ -41,20 +43,35 @@ def run(
         job.set_outputs(matrix=(matrix := workflow_matrix(suite.selected)))
         if list_format == "matrix":
             terminal.write(json.dumps(matrix) + "\n")
-        else:
-            job.show(plan_report(make_plan(job, suite, how)))
-        return
-    cases = len(suite.selected) * (_MATRIX_ALLOWANCE if how.job_matrix else 1)
-    with paired(job, suite, make_plan(job, suite, how), pairs, cases) as plan:
+            return
+    plan = make_plan(job, suite, how)
+    with base_of(job, suite, plan, pairs) as base:
+        if pairs.has_base:
+            plan, known = (
+                base.without_unaffected(plan, Trunk()),
+                stored_experience(job, store, plan),
+            )
+        if list:
+            price = price_report(plan, pairs.max_rounds, known) if pairs.has_base else None
+            job.show(price or plan_report(plan))
+            return
+        if pairs.has_base:
+            cases = len(suite.selected) - len(plan.shard.unaffected) * (not how.shard)
+            plan = base.paired(plan, cases * (_MATRIX_ALLOWANCE if how.job_matrix else 1), known)
         measured = measure(job, plan, how.output)
     job.show(_outcome(measured))
+    require_every_case(measured)
+
+
+def require_every_case(measured: Run) -> None:
     if failed := measured.failed_cases:
         reasons = (f"{case.name} ({case.message or case.status})" for case in failed)
         raise CheckFailed(f"not every case was measured: {abridge(reasons, 3)}")
 
 
 def measure(job: Job, plan: Plan, output: Path) -> Run:
-    run_file, artifact = output / RUN_FILE, job.artifact_name("shard", plan.shard.name)
+    kind = "calibration" if plan.calibration else "shard"  # a merge must not take it for one
+    run_file, artifact = output / RUN_FILE, job.artifact_name(kind, plan.shard.name)
     # Before measuring, so that the upload step has them whatever becomes of this process.
     job.set_outputs(run_file=run_file, output=output, artifact_name=artifact)
     with Stop(plan.deadline).listening() as stop:
@@ -71,7 +88,7 @@ def measure(job: Job, plan: Plan, output: Path) -> Run:
 
 
 def execute_where_planned(plan: Plan, folder: Path, stop: Stop) -> Run:
-    if not plan.slurm or in_allocation():
+    if not (plan.slurm and plan.cases) or in_allocation():
         return execute(plan, folder, stop)
     ShardFile(plan, folder, DEFAULT_TESTBED).save_or_fail()  # in case the job never starts
     return execute_in_slurm(plan, plan.slurm, folder, stop)

@@ -4,17 +4,24 @@ import contextlib
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ghbench import console
 from ghbench.app.job import Job
 from ghbench.app.planning import LoadedSuite, cases_in
-from ghbench.errors import BadInput
+from ghbench.app.store import Store, Trunk, is_on_a_laptop, opened, why_not_trunk
+from ghbench.compare.sequential import RULE
+from ghbench.errors import BadInput, GhbenchError
 from ghbench.files import cache_folder
+from ghbench.git.changes import difference
 from ghbench.git.checkout import Checkout, find_checkout
 from ghbench.git.trees import check_out, merge_base
+from ghbench.history.experience import experience
 from ghbench.measure.additions import added_cases
-from ghbench.model.run import Pairing
+from ghbench.measure.affected import unaffected_cases
+from ghbench.model.noise import Experience
+from ghbench.model.run import Pairing, Run
 from ghbench.suite.placeholders import names_in
 from ghbench.suite.plan import PairedRun, Plan, RecordedRecipe, Side
 
@@ -26,33 +33,61 @@ class Pairs:
     baseline: str | None
     margin: float
     max_rounds: int | None
+    measure_on: bool
+    paths: bool
+
+    @property
+    def has_base(self) -> bool:
+        return self.baseline not in (None, "", NONE)
 
 
-@contextlib.contextmanager
-def paired(job: Job, suite: LoadedSuite, plan: Plan, pairs: Pairs, cases: int) -> Iterator[Plan]:
-    """The plan with a base, whose tree lasts as long as the block. `cases` share the error rate."""
-    if not (baseline := pairs.baseline) or baseline == NONE:
-        yield plan
-        return
-    with trees_folder(job, plan) as folder:
-        # Under head's own name, which builds and paths may depend on.
-        tree, commit = _base_tree(job, suite, baseline, folder / plan.sides[0].tree.name)
-        base = side_in(job, suite, plan, tree)
-        of_base = (
-            plan.cases
-            if suite.selection.run
-            else cases_in(base.folder / suite.file.name, suite.selection)
+@dataclass
+class Base:
+    """The tree that a plan is paired with. It is checked out when it is first needed."""
+
+    job: Job
+    suite: LoadedSuite
+    pairs: Pairs
+    folder: Path
+
+    @cached_property
+    def _tree_and_commit(self) -> tuple[Path, str | None]:
+        return _base_tree(self.job, self.suite, self.pairs.baseline or AUTO, self.folder)
+
+    def without_unaffected(self, plan: Plan, trunk: Trunk) -> Plan:
+        """The plan without the cases whose `paths` the change leaves alone. Trunk keeps all."""
+        if not (self.pairs.paths and any(case.settings.paths for case in plan.cases)):
+            return plan
+        run = Run(**plan.header.header_fields(), results=[], shards=[plan.shard])
+        is_trunk = bool(run.commit_sha) and not why_not_trunk(self.job, trunk, run)
+        if is_trunk or not (diff := difference(self._tree_and_commit[0], plan.sides[0].tree)):
+            return plan
+        with_recipe = with_replayed_python(self.job, plan)
+        spared = unaffected_cases(plan.cases, with_recipe, self.suite.file, diff, self.job.warn)
+        lists = {"unaffected": spared, "left_out": [*plan.shard.left_out, *spared]}
+        cases = [case for case in plan.cases if case.name not in spared]
+        return plan.model_copy(
+            update={"cases": cases, "shard": plan.shard.model_copy(update=lists)}
         )
+
+    def paired(
+        self, plan: Plan, cases: int, known: Experience, max_change: float | None = None
+    ) -> Plan:
+        """The plan with this base. `cases` share the error rate."""
+        job, suite, pairs, (tree, commit) = self.job, self.suite, self.pairs, self._tree_and_commit
+        base = side_in(job, suite, plan, tree)
+        file, is_lone = base.folder / suite.file.name, bool(suite.selection.run)
+        of_base = plan.cases if is_lone else cases_in(file, suite.selection)
         is_source = suite.checkout.tracks if suite.checkout else Path.exists
-        added = added_cases(plan.cases, of_base, plan.sides[0], base, is_source)
         pairing = Pairing(
             commit_sha=commit,
-            folder=baseline if tree == Path(baseline).resolve() else "",
+            folder=pairs.baseline or "" if tree == Path(pairs.baseline or "").resolve() else "",
+            rule=RULE,
             cases=cases,
             margin=pairs.margin,
-            has_suite=bool(suite.selection.run) or (base.folder / suite.file.name).exists(),
+            has_suite=is_lone or file.exists(),
         )
-        header = plan.header.model_copy(deep=True)
+        header, names = plan.header.model_copy(deep=True), {case.name for case in plan.cases}
         if header.pr and commit:
             header.pr.base_sha = commit
         changes = {
@@ -60,10 +95,37 @@ def paired(job: Job, suite: LoadedSuite, plan: Plan, pairs: Pairs, cases: int) -
             "shard": plan.shard.model_copy(update={"pairing": pairing}),
             "sides": [*plan.sides, base],
             "paired": PairedRun(
-                cases=cases, margin=pairs.margin, max_rounds=pairs.max_rounds, added=added
+                cases=cases,
+                margin=pairs.margin,
+                max_rounds=pairs.max_rounds,
+                max_change=max_change,
+                has_time_budget=plan.deadline is not None,
+                measures_on=pairs.measure_on,
+                added=added_cases(plan.cases, of_base, plan.sides[0], base, is_source),
+                noise=[each for each in known.series if each.case in names],
             ),
         }
-        yield with_replayed_python(job, plan).model_copy(update=changes)
+        return with_replayed_python(job, plan).model_copy(update=changes)
+
+
+@contextlib.contextmanager
+def base_of(job: Job, suite: LoadedSuite, plan: Plan, pairs: Pairs) -> Iterator[Base]:
+    """The base, whose tree lasts as long as the block."""
+    with trees_folder(job, plan) as folder:
+        # Under head's own name, which builds and paths may depend on.
+        yield Base(job, suite, pairs, folder / plan.sides[0].tree.name)
+
+
+def stored_experience(job: Job, store: Store, plan: Plan) -> Experience:
+    """What the history knows of the plan's cases. A paired verdict can do without it."""
+    served = {c.name for c in plan.cases if c.settings.server and not c.settings.server.restart}
+    try:
+        with opened(job, store) as history:
+            return experience(history, plan.shard.suite, served, not is_on_a_laptop(job, store))
+    except GhbenchError as error:
+        if store.is_named:
+            job.warn(f"the stored noise is not used: {error}")
+        return Experience()
 
 
 @contextlib.contextmanager

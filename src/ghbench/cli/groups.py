@@ -33,7 +33,7 @@ LEASES = dict(
 MEASURING = dict(
     **LEASES,
     select=Option(
-        "Name globs and key=value filters, as in `llama-* tp=4,8`. By default, every case.",
+        "Name globs and key=value filters, as in `llama-* tp=4,8 or bert-*`. By default, all.",
         (),
         metavar="[SELECT]...",
         positional=True,
@@ -100,16 +100,19 @@ PAIRING = dict(
         metavar="REF_OR_DIR",
     ),
     margin=Option(
-        "In a paired run, a series is unchanged once it is surely within this, either way.",
+        "In a paired run, a series is unchanged once a slowdown beyond this is ruled out.",
         "5%",
         metavar="PERCENT",
         parse=parse_share,
     ),
     max_rounds=Option(
-        "The most rounds of a paired run. By default 20, and more for very many series.",
+        "A paired case's budget, in rounds of four launches. By default 20, and with `max-time` "
+        "more while a series leans towards a slowdown.",
         metavar="N",
         parse=at_least(1),
     ),
+    measure_on=Option("Goes on after a proven regression, until every series is decided.", False),
+    paths=Option("Whether a benchmark is skipped if the change touches none of its `paths`.", True),
 )
 READING = dict(
     format=Option("Forces a format instead of recognising it.", metavar="NAME"),

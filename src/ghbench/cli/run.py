@@ -5,17 +5,19 @@ from ghbench.cli.declaration import Command, Option
 from ghbench.cli.groups import (
     MEASURING,
     PAIRING,
-    TOKEN,
+    STORE,
 )
 
 COMMAND = Command(
     "Measure a suite, or one command, and write this job's shard and logs.",
     run,
     dict(
-        **TOKEN,
         **MEASURING,
         **PAIRING,
-        list=Option("Prints the plan and measures nothing.", False),
+        **STORE,
+        list=Option(
+            "Prints the plan, with its price if it is paired, and measures nothing.", False
+        ),
         list_format=Option(
             "How the plan is printed. matrix is JSON for a workflow's `strategy.matrix`.", "table"
         ),

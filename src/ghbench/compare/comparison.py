@@ -13,14 +13,14 @@ from ghbench.compare.baseline import Baseline
 from ghbench.compare.environments import differences
 from ghbench.compare.likeness import counterparts, work_difference
 from ghbench.compare.outcome import Evidence, Outcome, outcome_of
-from ghbench.compare.paired import Terms, paired_finding, readings_of
+from ghbench.compare.released_rounds import finding_from_rounds
 from ghbench.errors import abridge
 from ghbench.model.base import Model
 from ghbench.model.result import EarlierStep, Result, SeriesKey
 from ghbench.model.run import DEFAULT_MARGIN, CaseRecord, Pairing, Run, RunHeader
 from ghbench.model.verdict import FailOn, Finding, Verdict
-from ghbench.stats.paired import error_share
 from ghbench.stats.repeats import judge_repeats
+from ghbench.stats.verdict import error_share
 
 NO_MEASUREMENT = "a time of zero or less is no measurement"
 _TOO_GOOD = 3  # times as fast
@@ -42,6 +42,9 @@ class Comparison(Model):
     environment_changes: list[str]
     warnings: list[str]
     accepted_by: str | None = Field(None, description="The label that accepts its regressions.")
+    unaffected: list[str] = Field(
+        default_factory=list, description="Cases whose `paths` the change does not touch."
+    )
     earlier_steps: list[EarlierStep] = Field(default_factory=list)
 
     def having(self, *verdicts: Verdict) -> list[Outcome]:
@@ -65,7 +68,11 @@ class Comparison(Model):
         """Whether a paired run has no gated series on both sides, other than by adding them all."""
         verdicts = {outcome.verdict for outcome in self.series if outcome.gate}
         is_added = verdicts == {"new"} and self.pairing and self.pairing.cases
-        is_judged = is_added or verdicts - {"new", "removed", "missing"}
+        is_judged = (
+            is_added
+            or (self.unaffected and not self.series)
+            or verdicts - {"new", "removed", "missing"}
+        )
         return bool(self.pairing and self.pairing.has_suite) and not is_judged
 
     @property
@@ -111,6 +118,7 @@ def compare(
         pairing=next(iter(pairings.values()), None),
         environment_changes=list(dict.fromkeys(_environment_changes(run, baseline))),
         warnings=[*_too_good(outcomes), *baseline.notes, *run.warnings],
+        unaffected=[name for shard in run.shards for name in shard.unaffected],
         earlier_steps=history.steps,
     )
 
@@ -150,9 +158,8 @@ def _paired(result: Result, pairing: Pairing | None, share: float) -> Finding | 
     fails_on_base = bool(pairing and result.case in pairing.base_failures)
     if not (result.base_values or fails_on_base):
         return None
-    margin, cut = pairing.margin if pairing else DEFAULT_MARGIN, "it had no more. Run it again"
-    terms = Terms(share, margin, (2, 0 if result.warnings else 2), cut, fails_on_base)
-    return paired_finding(result, readings_of(result), terms)
+    margin = pairing.margin if pairing else DEFAULT_MARGIN
+    return finding_from_rounds(result, share, margin, is_added=fails_on_base)
 
 
 def _against_run(result: Result, other: Result, share: float) -> tuple[Finding, Evidence | None]:

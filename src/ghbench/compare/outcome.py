@@ -15,7 +15,6 @@ class Outcome(Finding, Series):
     """The verdict on one series. If it cannot fail a job, `gate` is false and `note` says why."""
 
     evidence: Evidence | None = None
-    new: float | None = None
     spread: float | None = None
     baseline_commit: str | None = None
 
@@ -49,19 +48,21 @@ def outcome_of(
     result: Result, finding: Finding, evidence: Evidence | None, max_change: float | None = None
 ) -> Outcome:
     old, new, rule = finding.old, result.value, result.rule or Rule()
+    broken = "" if new is None else _broken_limit(new, rule, result.unit)
     change = finding.change
-    if change is None and old and new is not None:
+    if finding.new is not None and not broken:  # a limit holds the value that history gets
+        new = finding.new
+    elif (change is None or finding.new is not None) and old and new is not None:
         change = new / old - 1
     outcome = Outcome(
         **result.series_fields(),
-        **dict(finding) | {"change": change if math.isfinite(change or 0) else None},
+        **dict(finding) | {"new": new, "change": change if math.isfinite(change or 0) else None},
         evidence=None if old is None else evidence,
-        new=new,
         spread=result.deviation,
     )
     if new is None:
         return _without_value(outcome, result)
-    if broken := _broken_limit(new, rule, result.unit):
+    if broken:
         if result.disturbance:
             return outcome.with_ending("unfinished", f"{broken}, but disturbed. Run it again")
         return _by_rule(outcome, "regressed", "budget", broken)

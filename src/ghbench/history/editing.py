@@ -4,9 +4,10 @@ from collections import defaultdict
 from datetime import datetime
 
 from ghbench.errors import BadInput, abridge, counted, suggest
+from ghbench.history import marker
 from ghbench.history.history import History
 from ghbench.history.names import RunName
-from ghbench.history.notes import Exclusion, Rename
+from ghbench.history.notes import Note, Rename
 from ghbench.model.result import Series, SeriesKey
 
 
@@ -50,12 +51,17 @@ def renamed_by(history: History, note: Rename) -> list[tuple[Series, Series]]:
     return list(pairs.values())
 
 
-def add_note(history: History, note: Exclusion | Rename) -> None:
+def add_note(history: History, note: Note) -> None:
     content = f"{note.model_dump_json(indent=2)}\n".encode()
-    history.reader.store.update(lambda: {note.path: content}, f"Add {note.path}")
+    store = history.reader.store
+
+    def change() -> dict[str, bytes]:
+        return ({} if marker.check(store) else {marker.PATH: marker.CONTENT}) | {note.path: content}
+
+    store.update(change, f"Add {note.path}")
 
 
-def remove_note(history: History, note: Exclusion | Rename) -> None:
+def remove_note(history: History, note: Note) -> None:
     if note.path not in history.reader.store.paths():
         raise BadInput("there is no such note to undo. `ghbench history list` shows the notes")
     history.reader.store.update(lambda: {note.path: None}, f"Remove {note.path}")

@@ -78,24 +78,24 @@ class History:
         """
         own = run_hash(run)
         self.reader.continue_into(run.results)
-        others = [n for n in self._newest_first(trunk_only and not branch) if n.run != own]
+        others = [n for n in self.newest_first(trunk_only and not branch) if n.run != own]
         return find_baseline(self.reader, others, run, ancestors, depth, branch)
 
     def trends(self, last: int | None = None) -> list[Trend]:
         """The trend of every series of trunk, or of its `last` runs, by date."""
-        names = self._newest_first(trunk_only=True)[:last]
+        names = self.newest_first(trunk_only=True)[:last]
         self.reader.continue_into()
         return gather(order.newest_first(self.reader, names, by_commit=False))
 
     def latest(self, trunk_only: bool = True) -> Run | None:
         """The newest run that can be read, with the newest attempt of each shard."""
-        return self._newest_of(self._newest_first(trunk_only))
+        return self._newest_of(self.newest_first(trunk_only))
 
     def timeline(self, ancestry: list[str], trunk_only: bool = True) -> "Timeline":
         """The timeline of every run. While trunk is empty, other branches stand in for it."""
         from ghbench.history.timeline import read_timeline  # numpy is slow to import
 
-        areas = {TRUNK} if trunk_only and self._newest_first(trunk_only) else {TRUNK, BRANCHES}
+        areas = {TRUNK} if trunk_only and self.newest_first(trunk_only) else {TRUNK, BRANCHES}
         self.reader.continue_into()
         return read_timeline(self.reader, self.names(), areas, ancestry)
 
@@ -126,7 +126,8 @@ class History:
                     return Run.model_validate(dict(whole) | stored.first_line.run)
         return None
 
-    def _newest_first(self, trunk_only: bool) -> list[RunName]:
+    def newest_first(self, trunk_only: bool) -> list[RunName]:
+        """The names of the runs that count, which leaves out pull requests and excluded runs."""
         areas = {TRUNK} if trunk_only else {TRUNK, BRANCHES}
         excluded = self.reader.notes.excluded
         return [n for n in reversed(self.names()) if n.area in areas and n.run not in excluded]

@@ -1,6 +1,7 @@
 """Notes beside the runs. They change how a history reads, and never what it holds."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from fnmatch import fnmatchcase
@@ -12,6 +13,7 @@ from pydantic import Field
 from ghbench.errors import BadInput
 from ghbench.history.store import Store
 from ghbench.model.base import Model, digest
+from ghbench.model.noise import Experience
 from ghbench.model.params import canonical_params, canonical_value, param_text
 from ghbench.model.result import Series
 from ghbench.model.run import Moment
@@ -21,6 +23,20 @@ _BESIDE_PARAMS = ("benchmark", "metric", "testbed", "suite")
 
 class Note(Model):
     date: Moment
+
+    @property
+    @abstractmethod
+    def path(self) -> str: ...
+
+
+class CalibrationNote(Note):
+    suite: str
+    found: Experience
+
+    @property
+    def path(self) -> str:
+        """The same for the same series, so that a new calibration replaces the last."""
+        return f"notes/noise-{digest([each.key for each in self.found.series])}.json"
 
 
 class Exclusion(Note):
@@ -86,6 +102,10 @@ class Notes:
     @cached_property
     def renames(self) -> list[Rename]:
         return self._read("rename", Rename)
+
+    @cached_property
+    def calibrations(self) -> list[CalibrationNote]:
+        return self._read("noise", CalibrationNote)
 
     def reasons(self) -> dict[str, str]:
         """The reason for each exclusion, by the hash of the run."""

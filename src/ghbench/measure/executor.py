@@ -1,10 +1,12 @@
 """The seam: `execute(plan, folder)` runs where the GPUs are, and returns the shard."""
 
 import contextlib
+import math
 import random
 import tempfile
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ghbench import console
@@ -24,11 +26,13 @@ from ghbench.measure.side_runner import SideRunner
 from ghbench.measure.sides import prepare_side
 from ghbench.measure.workspace import Workspace
 from ghbench.model.run import Run, SideName
-from ghbench.schedule.paired import PairedSchedule
+from ghbench.schedule.calibration import run_calibration
+from ghbench.schedule.paired import NO_LIMIT, PairedSchedule, TimeLimit
 from ghbench.schedule.plain import run_plain
 from ghbench.suite.cases import Case
 from ghbench.suite.plan import Leasing, Plan
-from ghbench.suite.sharing import GpuNeed, by_container, by_gpus, grouped, server_key
+from ghbench.suite.selection import bundles
+from ghbench.suite.sharing import GpuNeed, by_container, by_gpus, by_setups
 
 _LOG_NAMES = ("setup", "container", "server", "reset", "warm-up-[0-9]", "launch-[0-9u]")
 
@@ -73,9 +77,15 @@ class _Execution:
     _workspaces: dict[SideName, Workspace] = field(default_factory=dict)
     _started: dict[str, int] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        measures_on = bool(self.plan.paired and self.plan.paired.measures_on)
+        self._schedule = PairedSchedule(time.time, lambda: random.random() < 0.5, measures_on)
+
     def run(self, scratch: Path, logs: Path) -> None:
         self._check_driver()
         remove_leftovers(self.pool.folder)
+        if not self.plan.cases:
+            return
         head, *others = self.plan.sides
         self._workspaces["head"] = prepare_side(self.plan, head, scratch, logs, self.pool.stop)
         for base in others:
@@ -134,23 +144,32 @@ class _Execution:
         return ProcessLauncher(cases, sides, self.shard, retries, self._started)
 
     def _measure(self, cases: list[Case], launcher: ProcessLauncher) -> None:
-        logs = self.shard.logs
-        if "base" not in launcher.sides:
-            run_plain([logs[case.name] for case in cases], launcher)
+        if "base" not in launcher.sides and not self.plan.calibration:
+            run_plain([self.shard.logs[case.name] for case in cases], launcher)
             return
-        schedule = PairedSchedule(launcher, time.time, lambda: random.random() < 0.5)
-        for group in grouped(cases, server_key).values():
-            until = self._time_share(len(group))
-            for case in group:
+        for group in by_setups(bundles(cases)):
+            limit = self._time_limit(sum(map(len, group)))
+            for case in (case for bundle in group for case in bundle):
                 launcher.prepare(case)
-            schedule.run([logs[case.name] for case in group], until)
+            logs = [self.shard.logs_with_ratios(bundle) for bundle in group]
+            if calibration := self.plan.calibration:
+                share = sum(map(len, group)) / len(self.plan.cases)
+                end = time.time() + (calibration.seconds or math.inf) * share
+                run_calibration(logs, launcher, partial(_is_before, min(end, limit.fair)))
+            else:
+                self._schedule.run(logs, launcher, limit)
 
-    def _time_share(self, cases: int) -> float:
-        """The time by which so many cases must end, so as not to spend all of --max-time."""
+    def _time_limit(self, cases: int) -> TimeLimit:
+        """The share of --max-time for so many cases, who may borrow half of what comes later."""
         if (deadline := self.pool.stop.deadline) is None:
-            return float("inf")
-        unstarted = len(self.plan.cases) - len(self._started)
-        return time.time() + (deadline - time.time()) * cases / max(unstarted, cases)
+            return NO_LIMIT
+        unstarted = max(len(self.plan.cases) - len(self._started), cases)
+        of_others = (deadline - time.time()) * (1 - cases / unstarted)
+        return TimeLimit(deadline - of_others, deadline - of_others / 2)
+
+
+def _is_before(moment: float) -> bool:
+    return time.time() < moment
 
 
 def _remove_earlier_logs(logs: Path) -> None:

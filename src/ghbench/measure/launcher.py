@@ -39,7 +39,7 @@ class ProcessLauncher:
             except CaseFailed as failure:
                 self.shard.logs[case.name].fail(side, self._failed(case, side, failure))
                 return
-        if has_changed:
+        if has_changed and "base" in self.sides:
             refuse_shared_code(self.sides["head"].workspace, self.sides["base"].workspace)
 
     def launch(self, case: str, side: SideName, number: int, only: Sequence[str]) -> Launch:
@@ -47,6 +47,9 @@ class ProcessLauncher:
         record = LaunchRecord(side=side, start=self._starts[side])
         given = {"only": Words(only)} if only and own.uses_only else {}
         try:
+            self.retries.stop.check()
+            self.sides[side].prepare(own)
+            started = time.monotonic()
             done = self.retries.measure(own, self.sides[side], number, **given)
             done.usage = [] if given else done.usage  # they would be of less work
             results, failure = self._results(own, side, done), ""
@@ -69,6 +72,10 @@ class ProcessLauncher:
             console.say(f"{self._heading(case)}: {news}")
         else:
             self.shard.save()
+
+    def warn(self, case: str, warning: str) -> None:
+        console.say(f"{case}: {warning}")
+        self.shard.records.warn(self.cases[case], warning)
 
     def _heading(self, case: str) -> str:
         number = self.numbers.setdefault(case, len(self.numbers) + 1)

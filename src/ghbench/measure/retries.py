@@ -30,8 +30,6 @@ class Retries:
 
     def measure(self, case: Case, runner: SideRunner, number: int, **given: str) -> Measurement:
         """Measures once. If the repeat of a disturbed launch comes to nothing, that one is kept."""
-        self.stop.check()
-        runner.prepare(case)
         allowed = 0 if case.name in self._stays_disturbed else case.settings.disturbed_retries
         disturbed: list[Measurement] = []
         tries = itertools.count()

@@ -2,7 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from ghbench import console
@@ -27,9 +28,21 @@ class ShardFile:
         self.shard = plan.shard.model_copy(deep=True)
         self.records = CaseRecords(plan.cases, folder)
         self.series = CaseSeries(plan, testbed)
-        self.logs = {c.name: CaseLog(c.name, c.settings.repeat, plan.paired) for c in plan.cases}
+        launches = plan.calibration and plan.calibration.launches
+        self.logs = {
+            c.name: CaseLog(c.name, launches or c.settings.repeat, plan.paired) for c in plan.cases
+        }
         self.stop_reason = KILLED
         self._save_due = 0.0
+
+    def logs_with_ratios(self, together: list[Case]) -> list[CaseLog]:
+        """The logs of cases that share each toss, so that their ratios can be paired too."""
+        names = {case.name for case in together}
+        for case in together:
+            if case.partner in names:
+                log = self.logs[case.name]
+                log.partner, log.ratios = case.partner, partial(_ratios, case)
+        return [self.logs[case.name] for case in together]
 
     def save(self) -> None:
         """Saves the run file if it can. A full disk may have room again after the next launch."""
@@ -59,7 +72,11 @@ class ShardFile:
 
     def _run(self) -> Run:
         by_case = {case.name: self._delivered(case) for case in self._plan.cases}
-        results = [r for c in self._plan.cases for r in (*by_case[c.name], *_ratios(c, by_case))]
+        results = []
+        for case in self._plan.cases:
+            own, paired = by_case[case.name], self.logs[case.name].series
+            unpaired = _ratios(case, own, by_case.get(case.partner or "", []))
+            results += [*own, *(ratio for ratio in unpaired if ratio.key not in paired)]
         cases = {case.name: self._record(case) for case in self._plan.cases} | self.records.reported
         if self.shard.pairing:
             failed = (name for name, log in self.logs.items() if "base" in log.failures)
@@ -85,7 +102,8 @@ class ShardFile:
     def _record(self, case: Case) -> CaseRecord:
         record, log = self.records.planned[case.name], self.logs[case.name]
         warnings = [f"on the base, {log.failures['base']}"] if "base" in log.failures else []
-        if record.status == "ok" and log.delivered["head"] < log.repeat and not log.paired:
+        is_plain = not (log.paired or self._plan.calibration)
+        if record.status == "ok" and log.delivered["head"] < log.repeat and is_plain:
             warnings.append(f"{log.delivered['head']} of {log.repeat} launches: {self.stop_reason}")
         order = [launch.record for launch in log.launches]
         return record.model_copy(update={"order": order, "warnings": record.warnings + warnings})
@@ -99,9 +117,6 @@ class ShardFile:
         return result.model_copy(update={"paired": finding})
 
 
-def _ratios(case: Case, by_case: dict[str, list[Result]]) -> Iterable[Result]:
-    if case.partner not in by_case:
-        return []
-    gated = [result for result in by_case[case.name] if result.gate]
-    own = ratios(gated, case.params, by_case[case.partner], case.partner_params)
+def _ratios(case: Case, results: Sequence[Result], partners: Sequence[Result]) -> Iterable[Result]:
+    own = ratios([r for r in results if r.gate], case.params, partners, case.partner_params)
     return applied(own, {g: s for g, s in case.settings.metrics.items() if g.endswith("_ratio")})

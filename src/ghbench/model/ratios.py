@@ -1,7 +1,7 @@
 """`relative-to`: a case's results as multiples of its partner's."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from ghbench.model.params import ParamValue, params_key
 from ghbench.model.result import Result
@@ -11,7 +11,10 @@ CaseParams = Mapping[str, ParamValue]
 
 
 def ratios(
-    results: list[Result], params: CaseParams, partners: list[Result], partner_params: CaseParams
+    results: list[Result],
+    params: CaseParams,
+    partners: Sequence[Result],
+    partner_params: CaseParams,
 ) -> Iterator[Result]:
     references = {_within_case(result, partner_params): result for result in partners}
     for result in results:
@@ -21,6 +24,7 @@ def ratios(
                 **result.series_fields() | {"metric": f"{result.metric}_ratio", "unit": RATIO},
                 values=[value / reference.value for value in result.values],
                 disturbed=result.disturbed | _all_disturbed(result, reference.disturbance),
+                work=result.work,
                 spread=_spread(result, reference, reference.value),
             )
 

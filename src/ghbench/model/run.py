@@ -91,6 +91,10 @@ class Shard(Model):
     left_out: list[str] = Field(
         default_factory=list, description="The suite's cases that this shard did not plan."
     )
+    unaffected: list[str] = Field(
+        default_factory=list,
+        description="Cases that were left out since the change cannot affect them.",
+    )
     benchmark_column: str = Field("", description="The table column that named the benchmarks.")
     environment: Environment = Field(default_factory=Environment)
 
@@ -224,7 +228,9 @@ class Run(RunHeader):
         is_paired = bool(self.shards) and all(shard.pairing for shard in self.shards)
         failures = {name for s in self.shards if s.pairing for name in s.pairing.base_failures}
         paired = {r.case for r in self.results if r.base_values or r.paired} | failures
-        return is_paired and all(r.case in paired and r.unit != RATIO for r in self.results)
+        return is_paired and all(
+            r.case in paired and (r.paired or r.unit != RATIO) for r in self.results
+        )
 
     @property
     def warnings(self) -> list[str]:

@@ -122,6 +122,13 @@ def format_value(value: float, unit: str, spread: float | None = None) -> str:
     return f"{text}×" if unit == RATIO else f"{text} {name}".rstrip()
 
 
+def format_duration(seconds: float) -> str:
+    """A length of time, rounded up, as in `40 s`, `12 min` or `2.5 h`."""
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    return f"{math.ceil(seconds / 60)} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
 def parse_duration(text: str | float) -> float:
     """Seconds, from `90`, `10m`, `1h30m` or `500ms`."""
     compact = str(text).replace(" ", "").lower()

@@ -20,8 +20,10 @@ class Finding(Model):
         True, description="Whether what was measured gives no sign of a slowdown."
     )
     old: float | None = None
+    new: float | None = None
     change: float | None = Field(None, description="new / old - 1")
     interval: tuple[float, float] | None = Field(None, description="Of the change.")
     threshold: float | None = Field(None, description="The change that it was held against.")
-    rounds: int | None = None
+    rounds: int | None = Field(None, description="Its clean launches, in fours.")
+    launches: int | None = None
     note: str = ""

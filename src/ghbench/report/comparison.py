@@ -10,7 +10,7 @@ from ghbench.compare.outcome import Outcome
 from ghbench.errors import counted
 from ghbench.model.result import EarlierStep
 from ghbench.model.run import Run
-from ghbench.model.units import format_value
+from ghbench.model.units import format_duration, format_value
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
 from ghbench.report.results import (
     identity_columns,
@@ -18,6 +18,7 @@ from ghbench.report.results import (
     provenance,
     run_headline,
     trouble,
+    unaffected_section,
     warnings_section,
 )
 
@@ -43,6 +44,7 @@ def headline(comparison: Comparison) -> str:
         *some(comparison.having("improved"), "improvement"),
         *being("unchanged", "inconclusive", "new", "removed"),
         *some(comparison.earlier_steps, "earlier slowdown"),
+        *(f"{cases} not measured" for cases in some(comparison.unaffected, "case")),
     ]
     if bad:
         return ", ".join([*bad, *rest])
@@ -61,6 +63,8 @@ def _state(outcome: Outcome) -> str:
 def _opening(comparison: Comparison) -> str:
     if comparison.judged_nothing:
         return "Nothing could be judged"
+    if comparison.unaffected and not comparison.series:
+        return "The change affects no benchmark"
     gated = [each for each in comparison.series if each.gate]
     if open_ended := [
         o for o in gated if o.verdict == "inconclusive" and (o.evidence == "paired" or o.threshold)
@@ -87,12 +91,15 @@ def _worst_case(outcome: Outcome) -> float:
 def page_headline(run: Run, comparison: Comparison | None) -> str:
     """The headline with the count of cases left out, so a few do not pass for the whole suite."""
     text = headline(comparison) if comparison else run_headline(run)
-    return f"{text}; {counted(len(run.left_out), 'case')} left out" if run.left_out else text
+    left_out = run.left_out.difference(comparison.unaffected if comparison else ())
+    return f"{text}; {counted(len(left_out), 'case')} left out" if left_out else text
 
 
 def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     blocks: list[Block] = [Heading(headline(comparison), 2)]
-    if where := " · ".join(filter(None, [provenance(run, comparison.series), _method(comparison)])):
+    if where := " · ".join(
+        filter(None, [provenance(run, comparison.series), _method(comparison, run)])
+    ):
         blocks.append(Paragraph(where))
     blocks += problems(comparison.failed_cases, comparison.shortfalls)
     gated = [outcome for outcome in comparison.series if outcome.gate]
@@ -107,7 +114,10 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
         blocks += [Heading(title), _table(outcomes)] if outcomes else []
     blocks += _earlier_steps(comparison.earlier_steps)
     blocks += _section("Inconclusive", [each for each in gated if _state(each) == "inconclusive"])
+    if any(_state(each) == "inconclusive" and each.ending == "noise" for each in gated):
+        blocks.append(Paragraph("`ghbench calibrate` shows why a series is noisy, and the cure."))
     blocks += _section("New or removed", [o for o in gated if o.verdict in ("new", "removed")])
+    blocks += unaffected_section(comparison.unaffected)
     if any(mean.series > 1 for mean in comparison.means):
         rows = [
             [each.metric, _percent(each.change), f"{each.series:,}"] for each in comparison.means
@@ -125,11 +135,16 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     return blocks
 
 
-def _method(comparison: Comparison) -> str:
+def _method(comparison: Comparison, run: Run) -> str:
     if not (pairing := comparison.pairing):
         return ""
     base = pairing.commit_sha[:7] if pairing.commit_sha else "another tree"
-    return f"paired with {base} · unchanged means within ±{100 * pairing.margin:g}%"
+    launches = [launch for case in run.cases for launch in case.order]
+    time = format_duration(sum(launch.seconds + launch.waited for launch in launches))
+    spent = f" · {counted(len(launches), 'launch')} in {time}" if launches else ""
+    return (
+        f"paired with {base}{spent} · unchanged rules out a slowdown of {100 * pairing.margin:g}%"
+    )
 
 
 def _section(title: str, outcomes: list[Outcome]) -> list[Block]:
@@ -172,14 +187,18 @@ def _table(unsorted: list[Outcome]) -> Table:
 
 def _cells(each: Outcome) -> Iterator[str]:
     yield "" if each.old is None else format_value(each.old, each.unit)
-    yield "" if each.new is None else format_value(each.new, each.unit, each.spread)
+    if each.interval and each.old and each.change is not None:  # the three must agree
+        yield format_value(each.old * (1 + each.change), each.unit)
+    else:
+        yield "" if each.new is None else format_value(each.new, each.unit, each.spread)
     is_absent = each.verdict in ("new", "removed", "missing")
     yield each.verdict if is_absent else "" if each.change is None else _percent(each.change)
     yield " to ".join(map(_percent, each.interval)) if each.interval else ""
-    is_open = each.verdict == "inconclusive" and each.evidence == "paired"
-    yield f"{'could detect ' * is_open}±{each.threshold:.1%}" if each.threshold else ""
-    rounds = counted(each.rounds, "round") if each.rounds and each.evidence == "paired" else None
-    yield ", ".join(filter(None, [each.evidence, rounds, each.note]))
+    # A paired verdict rests on its interval.
+    yield f"±{each.threshold:.1%}" if each.threshold and each.evidence != "paired" else ""
+    count = each.launches or 4 * (each.rounds or 0)
+    launches = counted(count, "launch") if count and each.evidence == "paired" else ""
+    yield ", ".join(filter(None, [each.evidence, launches, each.note]))
 
 
 def _percent(change: float) -> str:

@@ -88,3 +88,8 @@ def value_text(result: Result) -> str:
 
 def warnings_section(warnings: Sequence[str]) -> list[Block]:
     return [Heading("Warnings"), Bullets(warnings)] if warnings else []
+
+
+def unaffected_section(cases: Sequence[str]) -> list[Block]:
+    why = "The change touches none of their `paths`. --no-paths measures them all the same."
+    return [Heading("Not measured"), Paragraph(f"{abridge(cases, 20)}. {why}")] if cases else []

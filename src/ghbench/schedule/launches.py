@@ -28,3 +28,6 @@ class Launcher(Protocol):
 
     def progress(self, case: str, news: str = "") -> None:
         """Takes note that a case's log has changed."""
+
+    def warn(self, case: str, warning: str) -> None:
+        """Says something at once, and in the report too."""

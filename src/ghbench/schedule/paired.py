@@ -1,67 +1,144 @@
-"""A paired run: rounds of ABBA or BAAB, until each series is settled or the budget is spent."""
+"""A paired run: a coin orders each pair of launches, until no more could change the gate."""
 
-import itertools
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ghbench.errors import counted
 from ghbench.model.run import SideName
-from ghbench.model.units import format_value
+from ghbench.model.units import format_duration
 from ghbench.schedule.case_log import CaseLog
 from ghbench.schedule.launches import Launcher
 from ghbench.schedule.plain import run_plain
-from ghbench.stats.paired import round_budget
+from ghbench.schedule.series_log import SeriesLog
+from ghbench.stats.betting import launches_to_prove
+from ghbench.stats.estimates import FIRST_LOOK
+
+FEWEST_LAUNCHES = 4  # fewer cannot tell a new series from a flake
+
+Bundle = Sequence[CaseLog]  # cases that share a server or a ratio, and so share each toss
+
+
+class TimeLimit(NamedTuple):
+    """When some cases should be done, and when they must be if a series leans."""
+
+    fair: float = math.inf
+    latest: float = math.inf
+
+
+NO_LIMIT = TimeLimit()
 
 
 @dataclass
 class PairedSchedule:
-    launcher: Launcher
     clock: Callable[[], float]
     coin: Callable[[], bool]
+    measures_on: bool = False
+    _has_failed: bool = False  # a regression is proven, so the gate's answer is known
     _only: dict[str, list[str]] = field(default_factory=dict)
 
-    def run(self, logs: Sequence[CaseLog], until: float = float("inf")) -> None:
-        """Runs the cases through their rounds together, since they may share a server."""
-        going = [log for log in logs if not log.failures]
-        for number in itertools.count(1):
-            if not going:
-                break
-            started = self.clock()
-            self._round(going, number)
-            seconds = self.clock() - started
-            has_time = self.clock() + seconds <= until
-            going = [log for log in going if self._goes_on(log, number, seconds, has_time)]
-        run_plain((log for log in logs if "base" in log.failures), self.launcher)
+    def run(
+        self, bundles: Sequence[Bundle], launcher: Launcher, limit: TimeLimit = NO_LIMIT
+    ) -> None:
+        """Gives each bundle one toss at a time, so that an early end leaves none unmeasured."""
+        going = [self._tosses(bundle, launcher, limit) for bundle in bundles]
+        while going:
+            going = [tosses for tosses in going if next(tosses, False)]
+        run_plain((log for own in bundles for log in own if "base" in log.failures), launcher)
 
-    def _round(self, logs: Sequence[CaseLog], number: int) -> None:
-        sides: list[SideName] = ["head", "base"]
-        outer, inner = sides if self.coin() else sides[::-1]
-        for side, pairs in [(outer, [1]), (inner, [1, 2]), (outer, [2])]:
-            for pair, log in itertools.product(pairs, logs):
-                if not log.failures:
-                    self.launcher.progress(log.name, f"round {number}, {side}")
-                    only = self._only.get(log.name, ())
-                    log.add(
-                        self.launcher.launch(log.name, side, 2 * number - 2 + pair, only), number
-                    )
-                    self.launcher.progress(log.name)
-            self.launcher.end_start(side)
+    def _tosses(self, logs: Bundle, launcher: Launcher, limit: TimeLimit) -> Iterator[bool]:
+        """Plays one toss for each step, and yields whether another is wanted."""
+        going, is_single = [log for log in logs if not log.failures], False
+        partners = {log.partner for log in logs}
+        toss, starts, seconds = 0, 0, 0.0
+        while going:
+            toss, before = toss + 1, self.clock()
+            order: list[SideName] = ["head", "base"] if self.coin() else ["base", "head"]
+            # A pair cancels drift. A single launch gives twice as many tosses to bet on.
+            for side in order[:1] if is_single else order:
+                self._start(going, launcher, side, toss, not is_single)
+                starts += 1
+            seconds += self.clock() - before
+            open_series = {log.name: log.close_settled() for log in going if not log.failures}
+            self._has_failed |= any(log.has_regressed for log in going)
+            going, pace = [log for log in going if not log.failures], seconds / starts
+            wanted = [
+                log for log in going if self._goes_on(log, open_series[log.name], pace, limit)
+            ]
+            for log in going if toss == 1 else ():
+                if warning := self._unaffordable(log, pace, limit):
+                    launcher.warn(log.name, warning)
+            for log in wanted:
+                if not (log.partner or log.name in partners):
+                    self._narrow(log, open_series[log.name])
+                launcher.progress(log.name, self._news(log, open_series[log.name], pace, limit))
+            names = {name for log in wanted for name in (log.name, log.partner)}
+            going = [log for log in going if log.name in names]
+            is_winning = any(each.is_winning for log in wanted for each in open_series[log.name])
+            is_last = any(len(log.launches) + 1 == log.terms.budget for log in wanted)
+            is_single = (is_winning and self._wants_proof) or is_last
+            yield bool(going)
 
-    def _goes_on(self, log: CaseLog, rounds: int, seconds: float, has_time: bool) -> bool:
-        if log.failures or not (undecided := log.close_settled()):
+    @property
+    def _wants_proof(self) -> bool:
+        return self.measures_on or not self._has_failed
+
+    def _start(
+        self, logs: Bundle, launcher: Launcher, side: SideName, toss: int, is_of_a_pair: bool
+    ) -> None:
+        """Launches each case once on one side. A fresh process or server is one sample."""
+        launched = {log.name: log for log in logs if not log.failures}
+        for log in launched.values():
+            launcher.progress(log.name, f"launch {len(log.launches) + 1}, {side}")
+            only = self._only.get(log.name, ())
+            log.add(launcher.launch(log.name, side, toss, only), toss, is_of_a_pair)
+            launcher.progress(log.name)
+        launcher.end_start(side)
+        for log in launched.values():
+            if log.ratios and (partner := launched.get(log.partner or "")):
+                ratios = log.ratios(log.launches[-1].results, partner.launches[-1].results)
+                log.add_results(ratios, side, toss, is_of_a_pair)
+
+    def _goes_on(
+        self, log: CaseLog, series: list[SeriesLog], pace: float, limit: TimeLimit
+    ) -> bool:
+        """Whether a case gets more launches. If it is cut short, `log.cut` says why."""
+        done, terms = len(log.launches), log.terms
+        if done >= FEWEST_LAUNCHES and all(each.is_hopeless for each in series):
             return False
-        terms = log.terms()
-        assert log.paired and terms
-        left = (log.paired.max_rounds or round_budget(terms.share)) - rounds
-        names = list(dict.fromkeys(result.benchmark for result in undecided))
-        if len(names) < len({result.benchmark for result in log.results() if result.gate}):
-            self._only[log.name] = names
-        if not left:
-            log.cut = f"it had {counted(rounds, 'round')}. Raise --max-rounds"
-        elif not has_time:
-            log.cut = f"--max-time ended it. Allow up to {format_value(left * seconds, 's')} more"
-        else:
-            change = max((r.paired.change or 0 for r in undecided if r.paired), key=abs)
-            news = f"{counted(len(undecided), 'series')} open, at up to {change:+.1%}"
-            self.launcher.progress(log.name, f"{news}; at most {left * seconds:.0f} s left")
+        leans = any(each.leans for each in series)
+        if not self._wants_proof and min(terms.launches) >= FIRST_LOOK // 2:
+            log.cut = "another regression had been proven. --measure-on goes on all the same"
+        elif done >= terms.budget and not (terms.is_patient and leans):
+            log.cut = f"it had {counted(done, 'launch')}. Raise --max-rounds"
+        elif self.clock() + 2 * pace > (limit.latest if leans else limit.fair):
+            more = max(launches_to_prove(terms.share) - done, done)
+            log.cut = f"--max-time ended it. Allow about {format_duration(more * pace)} more"
         return not log.cut
+
+    def _narrow(self, log: CaseLog, series: list[SeriesLog]) -> None:
+        """Asks later launches only for the benchmarks that are still open."""
+        names = list(dict.fromkeys(each.first.benchmark for each in series))
+        every = {each.first.benchmark for each in log.series.values() if each.first.gate}
+        if len(log.launches) >= FEWEST_LAUNCHES and len(names) < len(every):
+            self._only[log.name] = names
+
+    def _news(self, log: CaseLog, series: list[SeriesLog], pace: float, limit: TimeLimit) -> str:
+        change = max((each.change for each in series), key=abs, default=0)
+        left = log.terms.budget - len(log.launches)
+        rest = min(left * pace if left > 0 else math.inf, limit.latest - self.clock())
+        return (
+            f"{counted(len(series), 'series')} open, at up to {change:+.1%}; "
+            f"at most {format_duration(rest)} left"
+        )
+
+    def _unaffordable(self, log: CaseLog, pace: float, limit: TimeLimit) -> str:
+        launches = launches_to_prove(log.terms.share)
+        lacking = self.clock() + (launches - len(log.launches)) * pace - limit.latest
+        return (
+            f"--max-time cannot pay for a proof, which takes at least {launches} launches and "
+            f"{format_duration(launches * pace)}. Raise it by {format_duration(lacking)}"
+            if lacking > 0
+            else ""
+        )

@@ -1,62 +1,96 @@
 """The launches of one series, and the result that they add up to."""
 
 import statistics
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from ghbench.compare.paired import Reading, Terms, is_settled, paired_finding
+from ghbench.compare.sequential import SequentialTest
 from ghbench.model.result import Result
 from ghbench.model.run import SideName
 from ghbench.model.verdict import Finding
 from ghbench.readers.findings import thin
+from ghbench.stats.betting import Toss
 
 
-@dataclass
 class SeriesLog:
-    is_closed: bool = False
-    _head: list[Result] = field(default_factory=list)
-    _base: list[Result] = field(default_factory=list)
-    _readings: list[Reading] = field(default_factory=list)
-    _joined: Result | None = None
-    _terms: Terms | None = None
+    def __init__(self) -> None:
+        self.is_closed = False
+        self._head: list[Result] = []
+        self._base: list[Result] = []
+        self._readings: list[Reading] = []
+        self._test = SequentialTest(self._readings)
+        self._joined: Result | None = None
+        self._finding: Finding | None = None
+        self._terms: Terms | None = None
 
     @property
     def first(self) -> Result:
         """The first result, head's if any, since the base may describe the series otherwise."""
         return (self._head or self._base)[0]
 
-    @property
-    def is_on_both_sides(self) -> bool:
-        return bool(self._head and self._base)
-
-    def add(self, launch: Result, side: SideName, round: int) -> None:
+    def add(self, launch: Result, side: SideName, toss: int, is_of_a_pair: bool) -> None:
         if not self.is_closed:
             (self._base if side == "base" else self._head).append(launch)
             value = next(filter(launch.is_measurement, launch.values), None)
-            reading = Reading(side != "base", round, value, launch.work, bool(launch.disturbed))
-            self._readings.append(reading)
-            self._joined = None
+            state = launch.work, bool(launch.disturbed), is_of_a_pair
+            self._readings.append(Reading(side == "head", toss, value, *state))
+            self._joined = self._finding = None
 
     def result(self, expected: int, terms: Terms | None) -> Result:
         """The result that the launches add up to. `terms` are given in a paired run."""
-        if not self._joined or (terms != self._terms and not self.is_closed):
-            self._joined, self._terms = self._join(), terms
-            self._joined.paired = self._finding(self._joined, terms) if terms else None
+        self._joined = self._joined or self._join()
+        self._joined.paired = self.finding(terms) if terms else None
         if self.first.gate and not terms and len(self._head) < expected:
             warning = f"only {len(self._head)} of {expected} launches reported it"
             return self._joined.model_copy(update={"warnings": [*self._joined.warnings, warning]})
         return self._joined
 
-    @property
-    def is_settled(self) -> bool:
-        assert self._joined and self._joined.paired
-        return is_settled(self._joined, self._readings, self._joined.paired)
-
-    def _finding(self, result: Result, terms: Terms) -> Finding:
+    def finding(self, terms: Terms) -> Finding:
+        """What its launches show. Once it is closed, that is final."""
+        if self._finding and (self.is_closed or terms == self._terms):
+            return self._finding
         if self._is_alike:
-            return paired_finding(result, self._readings, terms)
-        was, now = (f"'{own[0].unit}', {own[0].better}" for own in (self._base, self._head))
-        note = f"its unit or direction changed from {was} to {now}"
-        return Finding(ending="incomparable", note=note)
+            self._finding = paired_finding(self.first, self._readings, terms, self._test)
+        else:
+            was, now = (f"'{own[0].unit}', {own[0].better}" for own in (self._base, self._head))
+            note = f"its unit or direction changed from {was} to {now}"
+            self._finding = Finding(ending="incomparable", note=note)
+        self._terms = terms
+        return self._finding
+
+    def is_settled(self, terms: Terms) -> bool:
+        return self.is_closed or is_settled(self.first, self._readings, self.finding(terms))
+
+    def stake(self, terms: Terms) -> float:
+        is_acquitted = self.is_closed and not self.is_regressed
+        return 0 if is_acquitted else self._test.stake(self.first, terms)
+
+    def tosses(self) -> Sequence[Toss]:
+        return self._test.tosses(self.first)
+
+    @property
+    def is_comparable(self) -> bool:
+        return bool(self._head and self._base) and self._is_alike
+
+    @property
+    def is_regressed(self) -> bool:
+        return self._finding is not None and self._finding.verdict == "regressed"
+
+    @property
+    def change(self) -> float:
+        return (self._finding.change if self._finding else None) or 0
+
+    @property
+    def is_winning(self) -> bool:
+        return bool(self._test.decision and self._test.decision.is_winning)
+
+    @property
+    def leans(self) -> bool:
+        return bool(self._test.decision and self._test.decision.leans)
+
+    @property
+    def is_hopeless(self) -> bool:
+        return bool(self._test.decision and self._test.decision.is_hopeless)
 
     @property
     def _is_alike(self) -> bool:

@@ -24,6 +24,11 @@ class Judgement:
     samples: int = 0
 
 
+def error_share(cases: int, series_in_case: int) -> float:
+    """A series' part of the error rate. Cases share it equally, as their number is known first."""
+    return ERROR_RATE / max(cases, 1) / max(series_in_case, 1)
+
+
 def moved(upwards: bool, better: Better | None) -> Call:
     if better is None:
         return "inconclusive"

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
 
 # These get their values when a launch starts.
 RESERVED_PLACEHOLDERS = ("out", "tree", "shard")
@@ -14,6 +15,10 @@ _SHELL_TOKEN = re.compile(
     rf"{_PLACEHOLDER}|\\[^{{]|\$?\(\(|\$[(']|\$\{{(?!\{{)|(?<![^\s;])#|[\"'`()}}\n]"
     r"|(?<!<)<<-?[ \t]*['\"\\]?(?P<document>[A-Za-z_][\w-]*)['\"]?",
     re.DOTALL,
+)
+_PYTEST_ARGUMENT = re.compile(
+    r"(?<=\s)(?:(?:-[ckmp]|--(?:rootdir|confcutdir|cov|ignore|deselect|basetemp))\s+\S+"
+    r"|(?P<path>[\w./][^\s{]*)(?!\S))"
 )
 _LITERAL_BRACES = {"'{{'": "{{"}
 _CLOSERS = {"#": "\n", "(": ")", "$(": ")", "((": ")", "${": "}", "$'": "'"}
@@ -52,6 +57,8 @@ def fill_known(template: str, values: Mapping[str, str]) -> str:
 
 def fill_command(template: str, values: Mapping[str, str]) -> str:
     """Fills in a command. Each value stays one piece of text, whatever quotes it stands in."""
+    if isinstance(only := values.get("only"), Words) and only.words:
+        template = _without_wider_paths(template, only.words)
     shell = _ShellContext(template)
 
     def replace(match: re.Match[str]) -> str:
@@ -61,6 +68,22 @@ def fill_command(template: str, values: Mapping[str, str]) -> str:
         return _LITERAL_BRACES.get(match["name"]) or shell.quote(values[match["name"]], match)
 
     return _SHELL_TOKEN.sub(replace, template)
+
+
+def _without_wider_paths(template: str, tests: list[str]) -> str:
+    """Takes from `pytest bench/ {{ only }}` the path that would run every test all the same."""
+
+    def narrowed(command: re.Match[str]) -> str:
+        if "only" not in names_in(command[0]):
+            return command[0]
+        return _PYTEST_ARGUMENT.sub(kept, command[0])
+
+    def kept(word: re.Match[str]) -> str:
+        path = word["path"] and PurePosixPath(word["path"])
+        is_wider = path and any(PurePosixPath(t.split("::")[0]).is_relative_to(path) for t in tests)
+        return "" if is_wider else word[0]
+
+    return re.sub(r"\bpytest\b(?:\\\n|[^\n;|&])*", narrowed, template)
 
 
 class _ShellContext:

@@ -1,11 +1,14 @@
 """What one job will measure. Plain data, so that it can be handed to another process."""
 
+import functools
 from pathlib import Path
 
 from pydantic import ConfigDict, Field
 
 from ghbench.model.base import Model
+from ghbench.model.noise import SeriesNoise
 from ghbench.model.params import Params
+from ghbench.model.result import SeriesKey
 from ghbench.model.run import Run, RunHeader, Shard, SideName
 from ghbench.suite.cases import Case
 from ghbench.suite.schema import PinBy, PythonRecipe, SlurmSettings
@@ -29,8 +32,21 @@ class Leasing(Model):
 class PairedRun(Model):
     cases: int  # how many share the error rate, in all shards
     margin: float
-    max_rounds: int | None
-    added: list[str]  # the cases that the base cannot be expected to run
+    max_rounds: int | None = None
+    max_change: float | None = None
+    has_time_budget: bool = False
+    measures_on: bool = False
+    added: list[str] = Field(default_factory=list)  # cases that the base cannot be expected to run
+    noise: list[SeriesNoise] = Field(default_factory=list)
+
+    @functools.cached_property
+    def usual_noise(self) -> dict[SeriesKey, float]:
+        return {each.key: each.noise for each in self.noise}
+
+
+class Calibration(Model):
+    launches: int  # the most for each case
+    seconds: float | None  # about how long all cases may take
 
 
 class RecordedRecipe(Model):
@@ -57,5 +73,6 @@ class Plan(Model):
     earlier: Run | None = None  # this shard's first pass, of which `cases` are measured again
     testbed: str | None = None  # None: what the results say, else what is detected
     slurm: SlurmSettings | None = None
+    calibration: Calibration | None = None
     shows_output: bool = False
     deadline: float | None = None  # seconds since the epoch

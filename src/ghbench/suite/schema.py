@@ -11,6 +11,7 @@ from ghbench.model.base import Settings
 from ghbench.model.units import Better, parse_duration, parse_quantity, parse_share, parse_size
 from ghbench.readers.formats import FORMATS
 from ghbench.readers.source import ReadOptions
+from ghbench.suite.paths import path_pattern
 
 STDOUT = "stdout"
 PinBy = Literal["auto", "uuid", "index"]
@@ -42,6 +43,14 @@ def _pattern(text: str) -> str:
     except re.error as error:
         raise ValueError(f"'{text}' is not a regular expression: {error}") from None
     return text
+
+
+def _path_glob(glob: str) -> str:
+    try:
+        path_pattern(glob)
+    except re.error:
+        raise ValueError(f"'{glob}' is not a glob. Write one as in `csrc/**` or `**.py`") from None
+    return glob
 
 
 def _words(value: Any) -> Any:
@@ -204,6 +213,10 @@ class Benchmark(Settings):
     )
     must_not_match: Patterns = Field(
         default_factory=list, description="Regular expressions: a line that matches one fails it."
+    )
+    paths: Annotated[list[Annotated[str, AfterValidator(_path_glob)]], OneOrMore] = Field(
+        default_factory=list,
+        description="Globs, as in a workflow. A change that touches none of them skips it.",
     )
     matrix: dict[str, Any] = Field(
         default_factory=dict, description="Lists of values by param, with `include` and `exclude`."

@@ -1,5 +1,6 @@
 """Which of a suite's cases a job runs: selection, --skip and --shard."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
@@ -12,14 +13,28 @@ from ghbench.suite.sharing import by_server, grouped
 
 def select(cases: list[Case], words: Sequence[str], skips: Sequence[str] = ()) -> list[Case]:
     """The cases that `words` choose and `skips` leave, with those that they are `relative-to`."""
-    chosen = _matching(cases, words)
+    chosen = _in_any(cases, words)
     for skip in skips:
-        chosen -= _matching(cases, [skip])
+        chosen -= _in_any(cases, [skip])
     if not chosen:
         asked = " ".join([*words, *(f"--skip '{skip}'" for skip in skips)])
         raise BadInput(f"no case is left by: {asked}. `ghbench run --list` shows the cases")
     chosen |= {case.partner for case in cases if case.name in chosen and case.partner}
     return [case for case in cases if case.name in chosen]
+
+
+def _in_any(cases: list[Case], phrases: Sequence[str]) -> set[str]:
+    """The names of the cases that match one of the selections, which the word `or` joins."""
+    selections: list[list[str]] = [[]]
+    for phrase in phrases:
+        is_literal = _is_one_word(phrase, cases) or any(case.name == phrase for case in cases)
+        first, *others = [phrase] if is_literal else re.split(r"(?<!\S)or(?!\S)", phrase)
+        selections[-1].append(first)
+        selections += [[other] for other in others]
+    selections = [[part.strip() for part in own if part.strip()] for own in selections]
+    if len(selections) > 1 and not all(selections):
+        raise BadInput("`or` needs a selection on each side, as in `llama-* tp=8 or bert-*`")
+    return set().union(*(_matching(cases, own) for own in selections))
 
 
 def _matching(cases: list[Case], phrases: Sequence[str]) -> set[str]:
@@ -77,7 +92,8 @@ def bundles(cases: list[Case]) -> list[list[Case]]:
         return name
 
     for case in cases:
-        leaders[leader(case.name)] = leader(case.partner or case.name)
+        if case.partner and case.partner in leaders:
+            leaders[leader(case.name)] = leader(case.partner)
     return list(grouped(cases, lambda case: leader(case.name)).values())
 
 

@@ -67,3 +67,12 @@ def by_container(cases: Iterable[Case]) -> list[list[Case]]:
     """The cases of each container, with those of one server side by side."""
     containers = grouped(cases, container_key).values()
     return [[case for served in by_server(own) for case in served] for own in containers]
+
+
+def by_setups(bundles: Iterable[list[Case]]) -> list[list[list[Case]]]:
+    """The bundles that may be launched in turn. One setup may undo another's work."""
+    groups: dict[Hashable, list[list[Case]]] = {}
+    for bundle in bundles:
+        setups = frozenset(setup_key(case) for case in bundle if case.settings.setup)
+        groups.setdefault(setups, []).append(bundle)
+    return list(groups.values())

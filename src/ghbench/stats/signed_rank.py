@@ -1,7 +1,7 @@
-"""An exact signed-rank test over rounds, which may be looked at after every round.
+"""The test that ghbench 1.0 decided paired runs by, for its run files: an exact signed-rank test.
 
-Each round is ABBA or BAAB by the toss of a coin, so with equal code its difference is as likely to
-have either sign, whatever the noise. The test assumes nothing else.
+Each round was ABBA or BAAB by the toss of a coin, so with equal code its difference is as likely
+to have either sign.
 """
 
 import bisect
@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from itertools import accumulate, combinations_with_replacement
 
 from ghbench.model.units import Better
-from ghbench.stats.verdict import ERROR_RATE, SMALLEST_CHANGE, Judgement, moved
+from ghbench.stats.verdict import SMALLEST_CHANGE, Judgement, moved
 
 Round = tuple[Sequence[float], Sequence[float]]  # base's values, and head's
 
@@ -21,11 +21,6 @@ USUAL_ROUNDS = 20
 _SPARE_ROUNDS = 6
 # `unchanged` first gets the narrowest interval there is, and then stricter ones for each look.
 _FIRST_LOOK, _LATER_RISK = 5, 1 / 128
-
-
-def error_share(cases: int, series_in_case: int) -> float:
-    """A series' share of the error rate. Cases share equally, as a shard knows their number."""
-    return ERROR_RATE / max(cases, 1) / max(series_in_case, 1)
 
 
 def fewest_rounds(share: float) -> int:

@@ -1,0 +1,46 @@
+"""What a paired run will cost, in launches, server starts and time."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ghbench.model.noise import Experience
+from ghbench.schedule.paired import FEWEST_LAUNCHES
+from ghbench.stats.estimates import FIRST_LOOK
+from ghbench.stats.sequential import launch_budget
+from ghbench.suite.cases import Case
+from ghbench.suite.selection import bundles
+from ghbench.suite.sharing import by_server
+
+
+class Price(NamedTuple):
+    launches: int  # with the warm-ups
+    starts: int
+    seconds: float | None  # None where a case has never been timed
+
+
+def price(cases: list[Case], measured: Mapping[str, int], known: Experience) -> Price:
+    """The price of so many measured launches of each case, on both sides together."""
+    launches, starts, seconds = 0, 0, 0.0
+    for served in (own for bundle in bundles(cases) for own in by_server(bundle)):
+        server, counts = served[0].settings.server, [measured[case.name] for case in served]
+        own = 0 if not server else sum(counts) if server.restart else max(counts)
+        for case, count in zip(served, counts, strict=True):
+            each = count + case.settings.warmup * (count if server else 2)
+            launches, seconds = launches + each, seconds + each * known.seconds.get(case.name, 0)
+        waits = (
+            known.start_seconds.get(c.name, 0) - c.settings.warmup * known.seconds.get(c.name, 0)
+            for c in served
+        )
+        starts, seconds = starts + own, seconds + own * max(0, *waits)
+    return Price(launches, starts, seconds if all(c.name in known.seconds for c in cases) else None)
+
+
+def least_and_most(
+    cases: list[Case], max_rounds: int | None, known: Experience
+) -> tuple[dict[str, int], dict[str, int]]:
+    """The measured launches of each case, if all is quiet and if nothing can be decided."""
+    most, recorded = launch_budget(max_rounds), {each.case for each in known.series}
+    least = {
+        c.name: min(FEWEST_LAUNCHES if c.name in recorded else FIRST_LOOK, most) for c in cases
+    }
+    return least, dict.fromkeys(least, most)
