@@ -4,6 +4,7 @@ import random
 
 from history_runs import run, sha
 
+from ghbench.compare.comparison import with_findings
 from ghbench.history.history import open_history
 from ghbench.model.result import Result
 from ghbench.model.run import Shard
@@ -77,5 +78,5 @@ def tell(folder):
     proposals = [proposal(100, 7, 1.0), proposal(101, 7, 1.25), proposal(102, 8, 0.5, False)]
     history = open_history(folder)
     history.record([(trunk_run(number), True) for number in range(RUNS)])
-    history.record([(each, False) for each in proposals])
+    history.record([(with_findings(each), False) for each in proposals])
     return history
