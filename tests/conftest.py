@@ -19,9 +19,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def off_ci(monkeypatch, tmp_path_factory):
-    """A test sees neither the workflow that runs it nor its developer's git settings."""
+    """A test sees neither the workflow and the pytest that run it, nor its developer's git."""
+    inherited = ("GITHUB_", "INPUT_", "RUNNER_", "GHBENCH_INPUT_", "PYTEST_XDIST_")
     for name in list(os.environ):
-        if name == "CI" or name.startswith(("GITHUB_", "INPUT_", "RUNNER_", "GHBENCH_INPUT_")):
+        if name == "CI" or name.startswith(inherited):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GHBENCH_LEASE_DIR", str(tmp_path_factory.mktemp("leases")))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)

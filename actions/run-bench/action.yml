@@ -74,8 +74,8 @@ inputs:
     description: The job's matrix values as JSON, which set its shard apart.
     default: ${{ toJSON(matrix) }}
   baseline:
-    description: A commit or a folder to measure too, in turns with this tree. `auto` is a pull
-      request's base, or else the merge base with the default branch.
+    description: A commit or a folder to measure too, launch by launch with this tree. `auto`
+      is a pull request's base, or else the merge base with the default branch.
   margin:
     description: In a paired run, a series is unchanged once a slowdown beyond this is ruled
       out.

@@ -1,19 +1,21 @@
-"""Benchmarks on self-hosted GPU runners. `Run` and `load` are the public names here."""
+"""Benchmarks on self-hosted GPU runners. `Run`, `load` and `timed` are the public names here."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ghbench.helper.steps import timed
     from ghbench.loading import load
     from ghbench.model.run import Run
 
 __version__ = "1.0.0"
-__all__ = ["Run", "load"]
+__all__ = ["Run", "load", "timed"]
 
-_HOMES = {"Run": "ghbench.model.run", "load": "ghbench.loading"}
+_HOMES = {"Run": "ghbench.model.run", "load": "ghbench.loading", "timed": "ghbench.helper.steps"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'ghbench' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    globals()[name] = getattr(import_module(_HOMES[name]), name)
+    return globals()[name]

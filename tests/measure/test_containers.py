@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from rig.engine import Engine
 from rig.podman import IMAGE, Podman
-from rig.tools import export_actions, runner_env
+from rig.tools import export_actions, runner_env, tools
 from suites import is_alive, measure, shard_in, statuses, values, write_suite
 from support import finish, start, wait_until
 
@@ -196,3 +196,16 @@ def test_a_process_of_our_container_is_no_stranger_on_the_gpu(gpus, tmp_path):
     lasting = {"run": f"echo 99999999 5 > {gpus.folder}/0/processes", "gpus": 1}
     shard, _ = measure(tmp_path, suite({"engine": "docker"}, b=lasting), env={"PATH": engine.path})
     assert shard.results[0].disturbed == {}
+
+
+def test_two_containers_take_turns(podman, tmp_path):
+    python = tools() / "python3.10"
+    libraries = [f"{path}:{path}:ro" for path in ("/lib", "/lib64", python) if Path(path).exists()]
+    code = "import ghbench\nfor _ in range(9):\n  with ghbench.timed('step'): sum(range(10**5))"
+    case = {"run": f'{python}/bin/python -c "{code}"', "turns": True}
+    write_suite(tmp_path / "base", "")
+    options = ("--baseline=../base", "--max-rounds=1")
+    shard, _ = measure(tmp_path / "head", suite({"mounts": libraries}, b=case), *options)
+
+    assert [launch.in_turns for launch in shard.cases[0].order] == [True] * 4
+    assert len(values(shard)["step time"]) == 2

@@ -2,6 +2,7 @@ import json
 import shutil
 import signal
 import subprocess
+import sys
 
 import pytest
 from rig.engine import Engine
@@ -139,3 +140,11 @@ def test_cpus_and_memory_are_asked_for_and_all_gpus_are_the_nodes(gpus, tmp_path
     look = {"run": "echo $SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE $CUDA_VISIBLE_DEVICES > seen"}
     measure(tmp_path, suite({"cpus": 2, "memory": "1MiB"}, b=look | {"gpus": "all"}))
     assert (tmp_path / "seen").read_text() == "2 1 0,1\n"
+
+
+def test_the_sides_take_turns_in_the_allocation(tmp_path):
+    code = "import ghbench\nfor _ in range(9):\n  with ghbench.timed('step'): sum(range(10**5))"
+    case = {"run": f'srun --overlap {sys.executable} -c "{code}"', "turns": True}
+    write_suite(tmp_path / "base", "")
+    shard, _ = measure(tmp_path / "head", suite(b=case), "--baseline=../base", "--max-rounds=1")
+    assert [launch.in_turns for launch in shard.cases[0].order] == [True] * 4

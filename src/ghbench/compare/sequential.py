@@ -19,6 +19,7 @@ _SMALLEST_SHARE = 1e-9  # of the first value, which stands in for a later one of
 @dataclass
 class SequentialTest:
     readings: Sequence[Reading]  # it grows
+    in_turns: bool = False
     decision: Decision | None = None
     _size: float = 0  # of the first value
     _is_log: bool = True
@@ -37,6 +38,7 @@ class SequentialTest:
             budget=terms.budget,
             is_patient=terms.is_patient,
             usual_noise=terms.usual_noise.get(series.key),
+            in_turns=self.in_turns,
         )
         self.decision = decision = decide(tosses, lambda: self.stake(series, terms), aim)
         found, count = decision.estimate, sum(map(len, tosses))
@@ -80,6 +82,8 @@ class SequentialTest:
         last, tosses = self.readings[-1], self.tosses(series)
         is_open = last.is_of_a_pair and sum(each.toss == last.toss for each in self.readings) == 1
         stake = self._stakes.setdefault(self._direction(series), Stake(self._margin(series, terms)))
+        if self.in_turns:  # a pair's level is the machine's drift, which would only blur the bets
+            return stake.after(list(map(_centred, tosses)))
         return stake.after(tosses[:-1] if is_open and last.is_clean else tosses)
 
     def tosses(self, series: Result) -> list[list[Sample]]:
@@ -89,7 +93,7 @@ class SequentialTest:
                 tosses.setdefault(each.toss, []).append(
                     Sample(each.is_head, sign * self._cost(each.value))
                 )
-        return list(tosses.values())
+        return [toss for toss in tosses.values() if len(toss) == 2 or not self.in_turns]
 
     def _direction(self, series: Result) -> int:
         """1 where a higher value is worse. With no direction, the way that it moved is."""
@@ -127,9 +131,13 @@ class SequentialTest:
             return "no slowdown, and too noisy to prove an improvement"
         base = self._values(of_head=False)
         noise = (deviation(base) or 0) / (abs(statistics.fmean(base)) or 1)
+        varying = "its pairs differ" if self.in_turns else f"its launches vary by {noise:.0%}"
         remedy = (
-            "it leans slower: give it more time"
-            if decision.leans
-            else f"its launches vary by {noise:.0%}: calibrate it"
+            "it leans slower: give it more time" if decision.leans else f"{varying}: calibrate it"
         )
         return f"no slowdown above {math.ceil(100 * worst)}%; {remedy}"
+
+
+def _centred(pair: Sequence[Sample]) -> list[Sample]:
+    level = statistics.fmean(each.cost for each in pair)
+    return [Sample(each.is_head, each.cost - level) for each in pair]

@@ -1,11 +1,13 @@
 """One launch of a case: its command is run and watched, and its results are read."""
 
+import contextlib
 import glob
 import os
 import re
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from ghbench.errors import BadInput
@@ -14,6 +16,7 @@ from ghbench.machine.telemetry import Watch
 from ghbench.measure.outcomes import CaseFailed, Crashed, Measurement, NoResults
 from ghbench.measure.patterns import LineSearch
 from ghbench.measure.result_files import ResultFiles, Stdout
+from ghbench.measure.steps import Steps, with_steps
 from ghbench.measure.workspace import Check, Workspace
 from ghbench.model.base import slug
 from ghbench.model.params import canonical_value
@@ -23,46 +26,100 @@ from ghbench.model.units import format_value
 from ghbench.readers.formats import read
 from ghbench.readers.identity import without_dates
 from ghbench.suite.cases import Case
-from ghbench.suite.placeholders import fill_text
+from ghbench.suite.placeholders import Words, fill_text
 from ghbench.suite.schema import STDOUT, Benchmark, Results
 
 USAGE_METRICS = {"peak_gpu_memory": "B", "energy": "J", "peak_host_memory": "B"}
+_NO_STEPS = (
+    "no results: it timed no step. With `turns`, a program marks one with ghbench.timed, and a "
+    "test uses the fixture of pytest-benchmark, which must be installed and not skipped"
+)
 
 
 def launch(
     case: Case, workspace: Workspace, log: Path, check: Check, watch: Watch, **given: str
 ) -> Measurement:
     settings = case.settings
-    search = LineSearch([*settings.must_match, *settings.must_not_match])
-    with workspace.placeholders(case, **given) as values, Stdout(workspace.scratch) as stdout:
-        files = None
-        if settings.results and settings.results.path != STDOUT:
-            files = _result_files(settings.results, workspace.side.folder, values, log)
-        sinks = stdout.take if settings.results and not files else None, search.take
-        with watch, workspace.start(settings.run, settings.env, values, log, *sinks) as process:
+    with attempt(case, workspace, log, given) as own:
+        with watch, own.start() as process:
             exited = process.wait(settings.run_for or settings.timeout, check)
             process.end(interrupt_first=not exited and bool(settings.run_for))
+        readings = own.readings(process, exited)
+    readings = readings or [Run(results=[_result(case, "wall_time", process.seconds, "s")])]
+    usage = _usage(case, watch, None if workspace.container else process)
+    return Measurement(readings, process.seconds, usage, watch.evidence())
+
+
+@dataclass
+class Attempt:
+    """What one start of a case's command is given, and what it leaves."""
+
+    case: Case
+    workspace: Workspace
+    log: Path
+    values: dict[str, str]
+    written: ResultFiles | Stdout | None
+    steps: Steps
+    search: LineSearch
+
+    def start(self, is_shown: bool = True) -> Process:
+        settings, written = self.case.settings, self.written
+        return self.workspace.start(
+            settings.run,
+            settings.env,
+            self.values,
+            self.log,
+            written.take if isinstance(written, Stdout) else None,
+            self.search.take,
+            is_shown=is_shown,
+            prepare=lambda command: self.steps.offered_to(command, settings, self.values["seed"]),
+        )
+
+    def readings(self, process: Process, exited: bool) -> list[Run]:
+        """What it reported, which is nothing if only its wall time is wanted."""
+        settings, out = self.case.settings, Path(self.values["out"])
         if not exited and not settings.run_for:
-            _keep_unread_files(Path(values["out"]), log)
+            _keep_unread_files(out, self.log)
             limit = format_value(settings.timeout or 0, "s")
             raise CaseFailed(f"it did not end within its timeout of {limit}", process, "timeout")
         crash = None
         if exited and process.exit_status:
-            crash = Crashed(f"it {process.how_it_ended}", process)
-        elif objection := _objection(settings, search.found):
+            lacks_us = "No module named 'ghbench" in process.tail and not settings.turns
+            hint = ". With `turns: true`, its Python has ghbench.timed" * lacks_us
+            crash = Crashed(f"it {process.how_it_ended}{hint}", process)
+        elif objection := _objection(settings, self.search.found):
             raise CaseFailed(objection, process)
         try:
-            readings = _read(case, files or stdout, was_stopped=not exited)
+            readings = _read(self.case, self.written, not exited) if self.written else []
+            readings = with_steps(readings, self.steps)
         except BadInput as error:
-            _keep_unread_files(Path(values["out"]), log)
+            _keep_unread_files(out, self.log)
             raise crash or NoResults(f"no results: {error}", process) from None
-    if crash:  # one failed test must not cost pytest's other benchmarks
-        crash.delivered = Measurement(readings) if readings else None
-        raise crash
-    if not settings.results:
-        readings = [Run(results=[_result(case, "wall_time", process.seconds, "s")])]
-    usage = _usage(case, watch, None if workspace.container else process)
-    return Measurement(readings, process.seconds, usage, watch.evidence())
+        if crash:  # one failed test must not cost pytest's other benchmarks
+            crash.delivered = Measurement(readings) if readings else None
+            raise crash
+        if settings.turns and not readings:
+            raise NoResults(_NO_STEPS, process)
+        return readings
+
+
+@contextlib.contextmanager
+def attempt(
+    case: Case, workspace: Workspace, log: Path, given: Mapping[str, str]
+) -> Iterator[Attempt]:
+    settings = case.settings
+    with (
+        workspace.placeholders(case, **given) as values,
+        workspace.new_folder("steps") as folder,
+        Stdout(workspace.scratch) as stdout,
+    ):
+        written: ResultFiles | Stdout | None = stdout if settings.results else None
+        if settings.results and settings.results.path != STDOUT:
+            written = _result_files(settings.results, workspace.side.folder, values, log)
+        only = values["only"].words if isinstance(values["only"], Words) else []
+        search = LineSearch([*settings.must_match, *settings.must_not_match])
+        steps = Steps(folder, workspace.helper, only)
+        yield Attempt(case, workspace, log, values, written, steps, search)
 
 
 def _objection(settings: Benchmark, found: Mapping[str, str]) -> str | None:
@@ -75,8 +132,8 @@ def _objection(settings: Benchmark, found: Mapping[str, str]) -> str | None:
 
 
 def _read(case: Case, written: ResultFiles | Stdout, was_stopped: bool) -> list[Run]:
-    if not (results := case.settings.results):
-        return []
+    results = case.settings.results
+    assert results
     options = results.model_copy(update={"benchmark": results.benchmark or case.benchmark})
     texts = written.new_texts()
     if was_stopped:  # perhaps in the middle of a line

@@ -14,6 +14,7 @@ from ghbench.measure.retries import Retries
 from ghbench.measure.series import idle_globs
 from ghbench.measure.shard_file import ShardFile
 from ghbench.measure.side_runner import SideRunner
+from ghbench.measure.turn_taking import TurnTaking
 from ghbench.model.result import Result
 from ghbench.model.run import LaunchRecord, SideName
 from ghbench.schedule.launches import Launch
@@ -30,6 +31,9 @@ class ProcessLauncher:
     numbers: dict[str, int]  # of the cases that have been started, in that order
     _starts: Counter[SideName] = field(default_factory=Counter)
 
+    def __post_init__(self) -> None:
+        self._turns = TurnTaking(self.retries, self.warn)
+
     def prepare(self, case: Case) -> None:
         """Sets both sides up before either is measured. A failure goes into the case's log."""
         has_changed = False
@@ -44,8 +48,7 @@ class ProcessLauncher:
 
     def launch(self, case: str, side: SideName, number: int, only: Sequence[str]) -> Launch:
         own, started = self.cases[case], time.monotonic()
-        record = LaunchRecord(side=side, start=self._starts[side])
-        given = {"only": Words(only)} if only and own.uses_only else {}
+        record, given = LaunchRecord(side=side, start=self._starts[side]), _given(own, only)
         try:
             self.retries.stop.check()
             self.sides[side].prepare(own)
@@ -54,6 +57,7 @@ class ProcessLauncher:
             done.usage = [] if given else done.usage  # they would be of less work
             results, failure = self._results(own, side, done), ""
             record.seconds = round(done.seconds, 3)
+            self._turns.note_success(case, side)
         except CaseFailed as error:
             results = []
             if error.delivered and side == "head":
@@ -62,6 +66,24 @@ class ProcessLauncher:
             failure = self._failed(own, side, error)
         record.waited = round(time.monotonic() - started - record.seconds, 1)
         return Launch(record, results, failure)
+
+    def launch_in_turns(
+        self, case: str, order: Sequence[SideName], number: int, only: Sequence[str]
+    ) -> list[Launch]:
+        own, runners = self.cases[case], [self.sides[side] for side in order]
+        if not (own.settings.turns and self._turns.is_possible(case)):
+            return []
+        self.progress(case, f"pair {number}, in turns, {order[0]} first")
+        measured = self._turns.measure(own, runners, number, **_given(own, only))
+        return [self._of_a_pair(own, *each) for each in zip(order, measured, strict=False)]
+
+    def _of_a_pair(self, case: Case, side: SideName, done: Measurement) -> Launch:
+        seconds = round(done.seconds, 3)
+        record = LaunchRecord(side=side, start=self._starts[side], seconds=seconds, in_turns=True)
+        try:
+            return Launch(record, self._results(case, side, done))
+        except CaseFailed as error:
+            return Launch(record, failure=self._failed(case, side, error))
 
     def end_start(self, side: SideName) -> None:
         self.sides[side].stop_server()
@@ -121,3 +143,7 @@ class ProcessLauncher:
                     "no results: every value that it reported is absent, or not picked"
                 )
         return results
+
+
+def _given(case: Case, only: Sequence[str]) -> dict[str, str]:
+    return {"only": Words(only)} if only and (case.uses_only or case.settings.turns) else {}

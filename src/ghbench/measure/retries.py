@@ -55,6 +55,10 @@ class Retries:
             self._say(case, f"a launch was repeated because of {disturbed[0].disturbance}")
         return done
 
+    def fails_in_part(self, case: str, side: str) -> bool:
+        """Whether the side is known to fail, and what it reports all the same is compared."""
+        return side == "base" and case in self._fails_in_part
+
     def _outliving_flakes(
         self,
         case: Case,

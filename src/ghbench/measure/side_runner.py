@@ -46,11 +46,7 @@ class SideRunner:
         """Launches once, after the server's start and the warm-up. `seed` is any plain data."""
         try:
             self._serve(case)
-            if case.name not in self._warm:
-                for number in range(1, case.settings.warmup + 1):
-                    console.say(f"{case.name}: warm-up {number} of {case.settings.warmup}")
-                    self._launch(case, f"warm-up-{number}", [seed, number], given)
-                self._warm.add(case.name)
+            self.warm_up(case, seed, given)
             return self._launch(case, name, seed, given)
         except CaseFailed:
             self.stop_server()  # it may still be working on the failed launch's requests
@@ -58,6 +54,13 @@ class SideRunner:
         finally:
             if case.settings.server and case.settings.server.restart:
                 self.stop_server()
+
+    def warm_up(self, case: Case, seed: object, given: dict[str, str]) -> None:
+        if case.name not in self._warm:
+            for number in range(1, case.settings.warmup + 1):
+                console.say(f"{case.name}: warm-up {number} of {case.settings.warmup}")
+                self._launch(case, f"warm-up-{number}", [seed, number], given)
+            self._warm.add(case.name)
 
     def give_up(self, case: Case, failure: CaseFailed) -> None:
         """Makes a server that never came up fail its other cases too, at once."""
@@ -103,7 +106,7 @@ class SideRunner:
             self._server, self._server_pids = server, pids_in(lease.read()) if lease else set()
 
     def _launch(self, case: Case, name: str, seed: object, given: dict[str, str]) -> Measurement:
-        given = given | {"seed": str(int(digest([case.name, seed]), 16) % 2**31)}
+        given = seeded(case, seed, given)
         if (server := self._server) and case.settings.server:
             given["port"] = server.port
             if (reset := case.settings.server.reset) and server.has_served:
@@ -128,3 +131,7 @@ class SideRunner:
         self.preparation.pool.stop.check()
         if self._server:
             self._server.check()
+
+
+def seeded(case: Case, seed: object, given: dict[str, str]) -> dict[str, str]:
+    return given | {"seed": str(int(digest([case.name, seed]), 16) % 2**31)}

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ghbench.errors import BadInput
+from ghbench.machine.helper_copy import copy_helper
 from ghbench.machine.process import Output, Process, Sink
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.container import Container, open_to_containers
@@ -39,15 +40,27 @@ class Workspace:
         side = "" if self.side.name == "head" else f"-{self.side.name}"
         return self.logs / slug(case.name) / f"{name}{side}.log"
 
+    @property
+    def helper(self) -> Path:
+        """A folder with the code that runs in the benchmark's Python."""
+        if not (folder := self.scratch / "helper").exists():
+            copy_helper(folder)
+        return folder
+
+    @contextlib.contextmanager
+    def new_folder(self, kind: str) -> Iterator[Path]:
+        with TemporaryDirectory("", f"{kind}-", self.scratch, ignore_cleanup_errors=True) as name:
+            if self.container:
+                open_to_containers(Path(name))
+            yield Path(name)
+
     @contextlib.contextmanager
     def placeholders(self, case: Case, **given: str) -> Iterator[dict[str, str]]:
         """The values for one launch, with a new, empty `out` that lasts as long."""
-        with TemporaryDirectory(prefix="out-", dir=self.scratch, ignore_cleanup_errors=True) as out:
-            if self.container:
-                open_to_containers(Path(out))
+        with self.new_folder("out") as out:
             shard = str(self.plan.shard.split.index if self.plan.shard.split else 1)
             usual = {"port": str(_free_port()), "seed": "0", "only": Words()}
-            own = {"out": out, "tree": str(self.side.tree), "shard": shard}
+            own = {"out": str(out), "tree": str(self.side.tree), "shard": shard}
             yield usual | given | case.values | own
 
     def start(
@@ -58,13 +71,16 @@ class Workspace:
         log: Path,
         on_stdout: Sink | None = None,
         on_output: Sink | None = None,
+        *,
+        is_shown: bool = True,
+        prepare: Callable[[str], str] = str,
     ) -> Process:
         try:
-            command = fill_command(command, values)
+            command = prepare(fill_command(command, values))
         except ValueError as error:  # the suite's own values were checked; `out` and `tree` are new
             raise BadInput(str(error)) from None
         own = {name: fill_text(text, values) for name, text in variables.items()}
-        output = Output(log, self.plan.shows_output, on_stdout, on_output)
+        output = Output(log, self.plan.shows_output and is_shown, on_stdout, on_output)
         return self.runner.start(command, self.side.folder, own, output)
 
     def run_step(self, role: str, command: str, case: Case, check: Check, **given: str) -> None:

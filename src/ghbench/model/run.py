@@ -104,6 +104,7 @@ class LaunchRecord(Model):
     start: int = Field(0, description="Launches with one number and side shared a server's start.")
     seconds: float = 0.0
     waited: float = Field(0.0, description="Seconds before it, as for its server and warm-up.")
+    in_turns: bool = Field(False, description="It took turns with the other launch of its pair.")
 
 
 class CaseRecord(Model):

@@ -1,10 +1,10 @@
 """Records tensors on one device, to compare them with another's.
 
-`Case` and `save` are the helper that a benchmark imports. This file and `helper/` are all that its
-Python is given, so they need only NumPy.
+`Case` and `save` are the helper that a benchmark imports. Its Python is given only this file and
+`ghbench.helper`, so they need only NumPy.
 """
 
-from .helper.case import Case
-from .helper.tensors import save
+from ghbench.helper.case import Case
+from ghbench.helper.tensors import save
 
 __all__ = ["Case", "save"]

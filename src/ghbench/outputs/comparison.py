@@ -13,10 +13,10 @@ from pydantic import Field
 
 from ghbench.compare.environments import differences
 from ghbench.errors import BadInput, abridge
+from ghbench.helper.tensors import SOLE_OUTPUT
 from ghbench.model.base import Model
 from ghbench.model.evidence import Environment
 from ghbench.outputs.closeness import Closeness, closeness
-from ghbench.outputs.helper.tensors import SOLE_OUTPUT
 from ghbench.outputs.recording import in_shard
 from ghbench.outputs.rules import Rules, fits
 from ghbench.outputs.sides import Side, Stored

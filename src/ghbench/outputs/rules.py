@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pydantic import Field, field_validator
 
 from ghbench.errors import BadInput, suggest
+from ghbench.helper.tensors import CODES, COMPLEX128
 from ghbench.model.base import Settings
 from ghbench.outputs.closeness import Tolerance
-from ghbench.outputs.helper.tensors import CODES, COMPLEX128
 from ghbench.suite.checking import checked
 from ghbench.suite.document import parse_document
 

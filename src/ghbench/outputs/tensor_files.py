@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghbench.errors import BadInput
-from ghbench.outputs.helper.tensors import CODES, COMPLEX128, SOLE_OUTPUT
+from ghbench.helper.tensors import CODES, COMPLEX128, SOLE_OUTPUT
 
 _DTYPES = {code: name for name, code in CODES.items()}
 _LONGEST_HEADER = 100_000_000  # the format's own limit

@@ -5,7 +5,6 @@ import json
 import os
 import secrets
 import select
-import shutil
 import socket
 import tempfile
 import time
@@ -16,13 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from ghbench.errors import BadInput
+from ghbench.machine.helper_copy import copy_helper
 from ghbench.machine.process import Output, Process
 from ghbench.machine.stopping import POLL_SECONDS, Stop
 from ghbench.model.params import Params
 from ghbench.model.units import format_value
 from ghbench.outputs.recording import Ending, RecordedCase
 
-_START = "from ghbench.outputs.helper.worker import main; main()"
+_START = "from ghbench.helper.worker import main; main()"
 _IMPORT_SECONDS, _EXIT_SECONDS = 900, 3
 
 
@@ -41,7 +41,7 @@ class WorkerPool:
         """Runs the cases, with a worker for each environment in `places`. Closing it ends them."""
         waiting = deque(cases.items())
         with tempfile.TemporaryDirectory(prefix="ghbench-") as scratch:
-            _copy_helper(Path(scratch))
+            copy_helper(Path(scratch))
             workers = [_Worker(self, env, Path(scratch)) for env in places[: len(waiting)]]
             try:
                 while workers:
@@ -54,15 +54,6 @@ class WorkerPool:
                     worker.kill()
                 for worker in workers:
                     worker.end()
-
-
-def _copy_helper(scratch: Path) -> None:
-    # Only the helper, so that nothing else of ours can shadow the benchmark's packages.
-    source, package = Path(__file__).parent, scratch / "ghbench" / "outputs"
-    (package / "helper").mkdir(parents=True)
-    (package.parent / "__init__.py").touch()
-    for path in (source / "__init__.py", *source.glob("helper/*.py")):
-        shutil.copyfile(path, package / path.relative_to(source))
 
 
 class _Worker:

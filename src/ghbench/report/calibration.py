@@ -1,5 +1,6 @@
 """The report on a calibration: the noise, what a verdict will cost, and what would help."""
 
+import re
 from collections.abc import Sequence
 
 from ghbench.errors import abridge, counted
@@ -12,6 +13,11 @@ from ghbench.schedule.forecast import SLOW, Calibrated, Cost, Forecast
 from ghbench.suite.cases import Case
 
 _CLOCK_SPREAD, _WARMING = 0.03, 8  # a share, and °C
+_TURNS = (
+    "Add `turns: true`, which cancels the noise that comes from the machine. It needs "
+    "pytest-benchmark's fixture, or the step marked with ghbench.timed"
+)
+_IS_PYTHON = re.compile(r"\b(python[\d.]*|pytest)\b|\.py\b")
 _BY_KIND = {
     "two levels": "Each process settles on one of two speeds. Fix what is chosen at its start: "
     "turn autotuning off, and pin it to cores and memory with `numactl`",
@@ -41,11 +47,19 @@ def calibration_report(found: Forecast, run: Run, cases: Sequence[Case]) -> list
     advised: dict[str, list[str]] = {}
     for each in noisy:
         advised.setdefault(_advice(each, evidence.get(each.case, [])), []).append(each.name)
+    if unhelped := [c.name for c in cases if _could_take_turns(c, noisy)]:
+        advised = {_TURNS: unhelped} | advised
     if advised:
         lines = [f"{abridge(dict.fromkeys(names), 3)}: {text}." for text, names in advised.items()]
         blocks += [Heading("Likely causes and cures"), Bullets(lines)]
     lacking = f"{abridge(found.unmeasured, 3)}: too few values above zero to show the noise"
     return blocks + warnings_section([lacking] * bool(found.unmeasured) + run.warnings)
+
+
+def _could_take_turns(case: Case, noisy: Sequence[Calibrated]) -> bool:
+    settings = case.settings
+    is_free = _IS_PYTHON.search(settings.run) and not (settings.turns or settings.server)
+    return bool(is_free) and any(each.case == case.name for each in noisy)
 
 
 def _noise_table(found: Forecast) -> Table:

@@ -23,9 +23,8 @@ def find(root: Path, draft: Draft) -> None:
         return
     report = "{{ out }}/pytest.json"
     words = [*paths, *_options(root), "--benchmark-only", "--benchmark-json"]
-    draft.add(
-        "pytest", {"run": f"python -m pytest {shlex.join(words)} {report}", "results": report}
-    )
+    command = f"python -m pytest {shlex.join(words)} {report}"
+    draft.add("pytest", {"run": command, "results": report, "turns": True})
     code = "\n".join((root / path).read_text(errors="replace") for path in tests if tests[path])
     imported = set(".".join(re.findall(r"^\s*(?:from|import) ([\w.]+)", code, re.M)).split("."))
     draft.install += install_lines(root, imported)

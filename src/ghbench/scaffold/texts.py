@@ -24,7 +24,7 @@ on:
 permissions: {{}}
 
 jobs:
-  # Measures the pull request in turns with its base. A fork's code stays off this runner.
+  # Measures the pull request against its base. A fork's code stays off this runner.
   pull-request:
     if: github.event.pull_request.head.repo.full_name == github.repository
 {place}

@@ -1,8 +1,11 @@
 """A calibration: the same code is launched again and again, as a paired run would launch it."""
 
+import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from ghbench.schedule.launches import Launcher
+from ghbench.schedule.case_log import CaseLog
+from ghbench.schedule.launches import Launch, Launcher
 from ghbench.schedule.paired import Bundle
 
 LEAST_LAUNCHES = 6  # for a case, however long they take
@@ -17,7 +20,24 @@ def run_calibration(
             return
         for bundle in bundles:
             for log in (log for log in bundle if not log.failures):
-                launcher.progress(log.name, f"launch {number} of at most {log.repeat}")
-                log.add(launcher.launch(log.name, "head", number, ()), number)
+                if pair := launcher.launch_in_turns(log.name, ("head", "head"), number, ()):
+                    log.add(_as_one(*pair, log=log), number)
+                else:
+                    launcher.progress(log.name, f"launch {number} of at most {log.repeat}")
+                    log.add(launcher.launch(log.name, "head", number, ()), number)
                 launcher.progress(log.name)
             launcher.end_start("head")
+
+
+def _as_one(first: Launch, second: Launch, *, log: CaseLog) -> Launch:
+    """A pair in turns, as one launch with just the noise that turns leave."""
+    others, results = {each.key: each.values for each in second.results}, []
+    for result in first.results:
+        level = log.series[result.key].first.values if result.key in log.series else result.values
+        values = [*result.values, *others.get(result.key, ()), *level]
+        if len(values) == 3 and min(values) > 0:
+            own, other, usual = values
+            lead = math.log(own / other) / math.sqrt(2) if result.key in log.series else 0
+            result = result.model_copy(update={"values": [usual * math.exp(lead)]})
+        results.append(result)
+    return replace(first, results=results, failure=first.failure or second.failure)

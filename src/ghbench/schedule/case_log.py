@@ -44,7 +44,9 @@ class CaseLog:
     ) -> None:
         self._terms = None
         for result in results:
-            self.series.setdefault(result.key, SeriesLog()).add(result, side, toss, is_of_a_pair)
+            self.series.setdefault(result.key, SeriesLog(self.takes_turns)).add(
+                result, side, toss, is_of_a_pair
+            )
 
     def fail(self, side: SideName, reason: str) -> None:
         self.failures[side], self._terms = reason, None
@@ -63,6 +65,10 @@ class CaseLog:
         for log in self.series.values():
             log.is_closed = log.first.is_gated and log.is_settled(terms)
         return [log for log in self.series.values() if log.first.is_gated and not log.is_closed]
+
+    @property
+    def takes_turns(self) -> bool:
+        return any(launch.record.in_turns for launch in self.launches)
 
     @property
     def has_regressed(self) -> bool:

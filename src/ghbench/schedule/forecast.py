@@ -67,7 +67,9 @@ def forecast(run: Run, cases: list[Case], margin: float) -> Forecast:
         found.series += own
         if judged := [each for each in own if each.better]:
             costs = (
-                _cost(case, _launches(judged, len(cases), margin, slowdown), run)
+                _cost(
+                    case, _launches(judged, len(cases), margin, slowdown, case.settings.turns), run
+                )
                 for slowdown in (0, SLOW)
             )
             found.cases.append(CaseForecast(case=case.name, clean=next(costs), slow=next(costs)))
@@ -94,7 +96,9 @@ def _cost(case: Case, launches: int, run: Run) -> Cost:
     return Cost(launches=found.launches, starts=found.starts, minutes=minutes)
 
 
-def _launches(series: Sequence[Calibrated], cases: int, margin: float, slowdown: float) -> int:
+def _launches(
+    series: Sequence[Calibrated], cases: int, margin: float, slowdown: float, takes_turns: bool
+) -> int:
     """The mean launches of simulated runs. The noisiest series stand for all, as they end last."""
     noisiest = sorted(series, key=lambda each: -each.noise)[:_MOST_SERIES]
     paired = PairedRun(cases=round(cases * len(series) / len(noisiest)), margin=margin)
@@ -107,7 +111,7 @@ def _launches(series: Sequence[Calibrated], cases: int, margin: float, slowdown:
             factor = {slowed: 1 + slowdown} if side == "head" else {}
             return {str(n): next(own) * factor.get(n, 1) for n, own in enumerate(replays)}
 
-        return len(simulate(draw, paired, dice).launches)
+        return len(simulate(draw, paired, dice, takes_turns).launches)
 
     return round(
         statistics.fmean(once() for _ in range(min(_SIMULATED_SERIES // len(noisiest), 30)))

@@ -23,6 +23,11 @@ class Launcher(Protocol):
     def launch(self, case: str, side: SideName, number: int, only: Sequence[str]) -> Launch:
         """Launches a case. One `number` gives both sides one seed; `only` names what is wanted."""
 
+    def launch_in_turns(
+        self, case: str, order: Sequence[SideName], number: int, only: Sequence[str]
+    ) -> list[Launch]:
+        """Launches two sides that take turns. It gives none if they must go one after the other."""
+
     def end_start(self, side: SideName) -> None:
         """Stops the side's server, so that the next launch is a sample of its own."""
 

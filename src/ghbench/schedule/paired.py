@@ -9,7 +9,7 @@ from ghbench.errors import counted
 from ghbench.model.run import SideName
 from ghbench.model.units import format_duration
 from ghbench.schedule.case_log import CaseLog
-from ghbench.schedule.launches import Launcher
+from ghbench.schedule.launches import Launch, Launcher
 from ghbench.schedule.plain import run_plain
 from ghbench.schedule.series_log import SeriesLog
 from ghbench.stats.betting import launches_to_prove
@@ -56,8 +56,9 @@ class PairedSchedule:
             toss, before = toss + 1, self.clock()
             order: list[SideName] = ["head", "base"] if self.coin() else ["base", "head"]
             # A pair cancels drift. A single launch gives twice as many tosses to bet on.
+            in_turns = {} if is_single else self._take_turns(going, launcher, order, toss)
             for side in order[:1] if is_single else order:
-                self._start(going, launcher, side, toss, not is_single)
+                self._start(going, launcher, side, toss, not is_single, in_turns)
                 starts += 1
             seconds += self.clock() - before
             open_series = {log.name: log.close_settled() for log in going if not log.failures}
@@ -78,21 +79,39 @@ class PairedSchedule:
             is_winning = any(each.is_winning for log in wanted for each in open_series[log.name])
             is_last = any(len(log.launches) + 1 == log.terms.budget for log in wanted)
             is_single = (is_winning and self._wants_proof) or is_last
+            is_single &= not any(log.takes_turns for log in going)
             yield bool(going)
 
     @property
     def _wants_proof(self) -> bool:
         return self.measures_on or not self._has_failed
 
+    def _take_turns(
+        self, logs: Bundle, launcher: Launcher, order: Sequence[SideName], toss: int
+    ) -> dict[str, list[Launch]]:
+        return {
+            log.name: launcher.launch_in_turns(log.name, order, toss, self._only.get(log.name, ()))
+            for log in logs
+        }
+
     def _start(
-        self, logs: Bundle, launcher: Launcher, side: SideName, toss: int, is_of_a_pair: bool
+        self,
+        logs: Bundle,
+        launcher: Launcher,
+        side: SideName,
+        toss: int,
+        is_of_a_pair: bool,
+        in_turns: dict[str, list[Launch]],
     ) -> None:
-        """Launches each case once on one side. A fresh process or server is one sample."""
+        """Gives each case one launch on one side. A fresh process or server is one sample."""
         launched = {log.name: log for log in logs if not log.failures}
         for log in launched.values():
-            launcher.progress(log.name, f"launch {len(log.launches) + 1}, {side}")
-            only = self._only.get(log.name, ())
-            log.add(launcher.launch(log.name, side, toss, only), toss, is_of_a_pair)
+            if ready := in_turns.get(log.name):
+                launch = ready.pop(0)
+            else:
+                launcher.progress(log.name, f"launch {len(log.launches) + 1}, {side}")
+                launch = launcher.launch(log.name, side, toss, self._only.get(log.name, ()))
+            log.add(launch, toss, is_of_a_pair)
             launcher.progress(log.name)
         launcher.end_start(side)
         for log in launched.values():

@@ -40,6 +40,7 @@ def least_and_most(
 ) -> tuple[dict[str, int], dict[str, int]]:
     """The measured launches of each case, if all is quiet and if nothing can be decided."""
     most, recorded = launch_budget(max_rounds), {each.case for each in known.series}
+    recorded -= {case.name for case in cases if case.settings.turns}
     least = {
         c.name: min(FEWEST_LAUNCHES if c.name in recorded else FIRST_LOOK, most) for c in cases
     }

@@ -13,12 +13,12 @@ from ghbench.stats.betting import Toss
 
 
 class SeriesLog:
-    def __init__(self) -> None:
+    def __init__(self, in_turns: bool = False) -> None:
         self.is_closed = False
         self._head: list[Result] = []
         self._base: list[Result] = []
         self._readings: list[Reading] = []
-        self._test = SequentialTest(self._readings)
+        self._test = SequentialTest(self._readings, in_turns)
         self._joined: Result | None = None
         self._finding: Finding | None = None
         self._terms: Terms | None = None

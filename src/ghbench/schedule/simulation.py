@@ -20,6 +20,7 @@ class SimulatedLauncher:
     """A launcher that starts no process. Each launch takes a second on its own clock."""
 
     draw: Draw
+    takes_turns: bool = False
     starts: int = 0
     calls: list[tuple[str, SideName, int, Sequence[str]]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -33,6 +34,14 @@ class SimulatedLauncher:
         if isinstance(values := self.draw(case, side), str):
             return Launch(record, failure=values)
         return Launch(record, [timing(name, value, case) for name, value in values.items()])
+
+    def launch_in_turns(
+        self, case: str, order: Sequence[SideName], number: int, only: Sequence[str]
+    ) -> list[Launch]:
+        launches = [self.launch(case, side, number, only) for side in order if self.takes_turns]
+        for launch in launches:
+            launch.record.in_turns = True
+        return launches
 
     def end_start(self, side: SideName) -> None:
         self.starts += 1
@@ -50,8 +59,10 @@ def timing(benchmark: str, seconds: float, case: str = "") -> Result:
     )
 
 
-def simulate(draw: Draw, paired: PairedRun, dice: random.Random) -> CaseLog:
+def simulate(
+    draw: Draw, paired: PairedRun, dice: random.Random, takes_turns: bool = False
+) -> CaseLog:
     """One paired run of one case."""
-    launcher, log = SimulatedLauncher(draw), CaseLog("case", paired=paired)
+    launcher, log = SimulatedLauncher(draw, takes_turns), CaseLog("case", paired=paired)
     PairedSchedule(launcher.clock, lambda: dice.random() < 0.5).run([[log]], launcher)
     return log

@@ -1,4 +1,4 @@
-"""Three estimates of how much worse head is, each with an interval that suits one kind of noise."""
+"""Estimates of how much worse head is, each with an interval that suits one kind of noise."""
 
 import math
 import statistics
@@ -39,6 +39,14 @@ def estimates(tosses: Sequence[Toss], usual_noise: float | None = None) -> list[
     return [by_means(base, head, risk), *by_pairs(tosses, risk), *_by_fastest(base, head)]
 
 
+def estimates_in_turns(pairs: Sequence[Toss]) -> list[Estimate]:
+    """Likewise where the sides took turns, so that only the difference within a pair counts."""
+    risk = _FIRST_RISK if 2 * len(pairs) <= FIRST_LOOK else _LATER_RISK
+    base, head = sides_of([sample for pair in pairs for sample in pair])
+    found = [*by_pairs(pairs, risk), *_by_middle_pairs(pairs, statistics.fmean(base))]
+    return found or [by_means(base, head, None)]
+
+
 def by_means(
     base: Sequence[float], head: Sequence[float], risk: float | None, usual: float | None = None
 ) -> Estimate:
@@ -62,6 +70,16 @@ def by_pairs(tosses: Sequence[Toss], risk: float) -> Iterator[Estimate]:
         old = statistics.fmean(cost for pair in pairs for is_head, cost in pair if not is_head)
         reach = t_quantile(risk, count - 1) * math.sqrt(squares(leads) / (count - 1) / count)
         change = statistics.fmean(leads)
+        yield Estimate(old, change, change - reach, change + reach)
+
+
+def _by_middle_pairs(pairs: Sequence[Toss], old: float) -> Iterator[Estimate]:
+    """A trimmed t interval, which one odd pair in five does not widen."""
+    if cut := len(pairs) // 5:
+        middle = sorted(map(difference, pairs))[cut:-cut]
+        clipped, count = [middle[0]] * cut + middle + [middle[-1]] * cut, len(middle)
+        error = math.sqrt(squares(clipped) / (count - 1) / count)
+        change, reach = statistics.fmean(middle), t_quantile(_LATER_RISK, count - 1) * error
         yield Estimate(old, change, change - reach, change + reach)
 
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ghbench.stats.betting import Toss, sides_of
-from ghbench.stats.estimates import FIRST_LOOK, Estimate, by_means, by_pairs, estimates, squares
+from ghbench.stats.estimates import (
+    FIRST_LOOK,
+    Estimate,
+    by_means,
+    by_pairs,
+    estimates,
+    estimates_in_turns,
+    squares,
+)
 from ghbench.stats.verdict import SMALLEST_CHANGE, Call
 
 USUAL_BUDGET = 80  # launches
@@ -26,6 +34,7 @@ class Aim:
     budget: int  # launches
     is_patient: bool = False  # the user has given it time
     usual_noise: float | None = None  # from a record that today's launches agree with
+    in_turns: bool = False
 
 
 class Decision(NamedTuple):
@@ -44,7 +53,8 @@ def launch_budget(rounds: int | None) -> int:
 def decide(tosses: Sequence[Toss], stake: Callable[[], float], aim: Aim) -> Decision:
     """Decides a series that has a launch on each side. Bets are placed only if they matter."""
     base, head = sides_of([sample for toss in tosses for sample in toss])
-    found, count = estimates(tosses, aim.usual_noise), len(base) + len(head)
+    found = estimates_in_turns(tosses) if aim.in_turns else estimates(tosses, aim.usual_noise)
+    count = len(base) + len(head)
     mean, best = found[0], min(found, key=lambda each: each.reach)
     # If each side's three launches all landed on one level, they would look just like this.
     is_too_early = count == FIRST_LOOK and mean.high < 0 and mean.change > -4 * aim.margin
@@ -73,7 +83,8 @@ def decide(tosses: Sequence[Toss], stake: Callable[[], float], aim: Aim) -> Deci
 
 def _is_surely_better(tosses: Sequence[Toss], best: Estimate, aim: Aim) -> bool:
     base, head = sides_of([sample for toss in tosses for sample in toss])
-    strict = [by_means(base, head, aim.share), *by_pairs(tosses, aim.share)]
+    strict = list(by_pairs(tosses, aim.share))
+    strict += [] if aim.in_turns else [by_means(base, head, aim.share)]
     return best.high < aim.margin and any(each.high < -SMALLEST_CHANGE for each in strict)
 
 

@@ -26,7 +26,7 @@ _COMMAND_KEYS = {"run", "setup", "reset"}
 # Filled in when a launch starts. The placeholders of other keys are filled in here.
 _LAUNCH_KEYS = _COMMAND_KEYS | {"env", "path", "ready"}
 _LATER = {"tree": "{{ tree }}"}  # an install line is filled in for each side
-_DEFINING = {"run", "env", "setup", "warmup", "run_for", "gpus", "server", "container"}
+_DEFINING = {"run", "env", "setup", "warmup", "run_for", "gpus", "server", "container", "turns"}
 _LITERAL_KEYS = {"relative-to"}
 _SHORTHANDS = {"results": "path", "server": "run", "container": "image"}
 
@@ -181,8 +181,10 @@ def _resolve(value: Any, location: Location, values: Combination, blame: Blame) 
 
 
 def _check_time_budget(settings: Benchmark, blame: Blame) -> None:
-    if settings.run_for and not settings.results:
-        raise blame(("run-for",), "it needs `results`, since `wall_time` would be the budget")
+    if settings.run_for and not (settings.results or settings.turns):
+        raise blame(
+            ("run-for",), "it needs `results` or `turns`, since `wall_time` would be the budget"
+        )
     if settings.run_for and settings.timeout and settings.timeout <= settings.run_for:
         raise blame(("timeout",), "it must be longer than `run-for`")
 
@@ -190,6 +192,8 @@ def _check_time_budget(settings: Benchmark, blame: Blame) -> None:
 def _check_server(case: Case, blame: Blame) -> None:
     if not (server := case.settings.server):
         return
+    if case.settings.turns:
+        raise blame(("turns",), "a server cannot take turns. Remove `turns` from this benchmark")
     told = [name for text in (server.run, *case.settings.env.values()) for name in names_in(text)]
     if not server.ready and "port" not in told:
         raise blame(("server",), "it needs `ready`, or {{ port }} in its command")

@@ -204,6 +204,9 @@ class Benchmark(Settings):
     results: Annotated[Results, shorthand_for("path")] | None = Field(
         None, description="Where the command leaves its results. Without it, `wall_time` is taken."
     )
+    turns: bool = Field(
+        False, description="Both sides of a Python benchmark stay loaded, and take turns."
+    )
     metrics: Metrics = Field(
         default_factory=dict, description="Settings by glob. A list of globs keeps only those."
     )

@@ -1,0 +1,6 @@
+python:
+  install: torch transformers
+benchmarks:
+  embed:
+    run: python embed.py
+    turns: true

@@ -1,0 +1,24 @@
+"""How a launch tells ghbench of its steps, and is given its turns.
+
+ghbench names a folder in the variable `FOLDER`. The program appends a line of JSON to `STEPS` after
+each turn: `{"done": {KEY: [steps, seconds]}}`. A key is the JSON of a step's name and params.
+
+In a pair, the folder also has two pipes. Before a turn, the program appends `{"next": KEY}`, with
+null for work that is no step, and writes a line to `ASKS`. It goes on when `ANSWERS` gives it the
+turn's length: so many steps of that key. If a pipe closes, it runs on without turns.
+
+The sides should batch a short call alike. So a line may offer the seconds that a `call` takes, and
+each answer ends with the first offer for its key.
+"""
+
+FOLDER = "GHBENCH_STEPS"
+STEPS, ASKS, ANSWERS = "steps.jsonl", "asks", "answers"
+ONLY = "only.json"  # the names that are still wanted, if not all are
+LOCK, CROWDED = "lock", "crowded"  # the second exists if several processes want turns at once
+
+TURN_SECONDS = 0.02
+
+
+def next_length(steps: int, seconds: float) -> int:
+    """How many steps fill a turn, after a turn that had so many and took so long."""
+    return max(1, min(8 * steps, round(steps * TURN_SECONDS / max(seconds, 1e-9))))
