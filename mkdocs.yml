@@ -22,6 +22,7 @@ nav:
       - suite.md
       - pull-requests.md
       - verdicts.md
+      - turns.md
       - formats.md
       - gpus.md
       - serving.md
