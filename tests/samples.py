@@ -2,6 +2,9 @@
 
 import json
 
+import samples_of_engines
+import samples_of_harnesses
+
 COMMIT = {
     "id": "a" * 40,
     "message": "Tune\n\nBy a@example.com",
@@ -122,6 +125,8 @@ def _benchmarks(**more):
 
 
 SAMPLES = {
+    **samples_of_engines.SAMPLES,
+    **samples_of_harnesses.SAMPLES,
     "run": _json(
         lambda n: {"benchmark": f"b{n}", "metric": "time", "unit": "ms", "values": [250]},
         lambda rows: {"schema_version": 1, "results": rows},

@@ -31,11 +31,11 @@ inputs:
     description: How many lines of numbers to drop.
     default: '0'
   reduce:
-    description: How lines of numbers become one value. One of `median`, `mean`, `min`, `max`,
-      `sum`, `last`.
-    default: median
+    description: The statistic to take, where a tool gives several. Each format has its own.
+      One of `median`, `mean`, `min`, `max`, `sum`, `last`.
   param-column:
-    description: A table's numeric column that is a param, and no metric. One per line.
+    description: A table's numeric column that is a param, and no metric, or `none`. One per
+      line.
   decimal:
     description: The decimal mark, where a table leaves it open. One of `point`, `comma`.
   pattern:

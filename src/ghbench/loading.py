@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ghbench.errors import BadInput
 from ghbench.model.run import Run
-from ghbench.readers.formats import read
+from ghbench.readers.formats import Interpretation, interpret
 from ghbench.readers.source import ReadOptions
 
 MOST_BYTES = 1_000_000_000
@@ -17,11 +17,11 @@ _GZIP = b"\x1f\x8b"
 
 def load(path: str | os.PathLike[str]) -> Run:
     """Reads a run file, or any results file that ghbench recognises."""
-    return load_with(Path(path), ReadOptions())
+    return load_with(Path(path), ReadOptions()).run
 
 
-def load_with(path: Path, options: ReadOptions) -> Run:
-    return read(str(path), read_text(path), options)
+def load_with(path: Path, options: ReadOptions) -> Interpretation:
+    return interpret(str(path), read_text(path), options)
 
 
 def read_text(path: Path) -> str:

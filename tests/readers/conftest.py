@@ -15,7 +15,7 @@ def read(tmp_path):
             content = json.dumps(content)
         path = tmp_path / "bench.out"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return ghbench.loading.load_with(path, ReadOptions(**options))
+        return ghbench.loading.load_with(path, ReadOptions(**options)).run
 
     return read
 

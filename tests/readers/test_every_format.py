@@ -4,6 +4,8 @@ import contextlib
 import gzip
 
 import pytest
+import samples_of_engines
+import samples_of_harnesses
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import SAMPLES
@@ -14,6 +16,8 @@ from ghbench.readers import formats
 from ghbench.readers.source import ReadOptions
 
 FIRST_RESULT = {
+    **samples_of_engines.FIRST_RESULT,
+    **samples_of_harnesses.FIRST_RESULT,
     "run": ("b0 time", 0.25, "s", None),
     "sglang-metrics": ("m batch_size=1 latency", 0.25, "s", "lower"),
     "pytest-benchmark": ("t0 time", 0.25, "s", "lower"),

@@ -102,15 +102,16 @@ def rename(
     new: str | None,
     where: Assignments,
     to: Assignments,
+    unit: str | None,
     dry_run: bool,
     undo: bool,
 ) -> None:
     changes = dict(to) | ({"benchmark": new} if new else {})
-    if not changes:
+    if not (changes or unit):
         raise BadInput("give the new name, or --to NAME=VALUE")
     if empty := [name for name in ("benchmark", "metric", "testbed") if changes.get(name) == ""]:
         raise BadInput(f"every series has a {empty[0]}. Give the new one after `{empty[0]}=`")
-    note = Rename(date=now(), where={"benchmark": old, **dict(where)}, changes=changes)
+    note = Rename(date=now(), where={"benchmark": old, **dict(where)}, changes=changes, unit=unit)
     with opened_with_runs(job, store) as history:
         pairs = [] if undo else editing.renamed_by(history, note)
         if not dry_run:
@@ -124,7 +125,7 @@ def rename(
 
 
 def _in_full(series: Series) -> str:
-    return " · ".join(filter(None, [series.suite, series.label, series.testbed]))
+    return " · ".join(filter(None, [series.suite, series.label, series.unit, series.testbed]))
 
 
 def prune(job: Job, store: Store, older_than: float, dry_run: bool) -> None:

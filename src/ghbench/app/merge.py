@@ -5,13 +5,14 @@ from pathlib import Path
 
 from ghbench.app.headers import now, with_workflow_header
 from ghbench.app.job import Job
-from ghbench.app.reading import Description, Reading, expanded, load_run
+from ghbench.app.reading import Description, Reading, expanded, load_file, read_options
 from ghbench.app.shard_files import find_shard_files
 from ghbench.errors import BadInput, CheckFailed, counted
 from ghbench.files import write_atomically
 from ghbench.loading import read_bytes
 from ghbench.model.merging import merge
 from ghbench.model.run import Run, RunHeader
+from ghbench.readers.formats import Interpretation, refuse_idle_options
 from ghbench.readers.sglang_raw import Consolidation
 from ghbench.report.blocks import Block, Heading
 from ghbench.report.results import problems, run_report
@@ -73,13 +74,17 @@ def merge_files(job: Job, options: Merging) -> None:
 
 
 def _merge(job: Job, files: list[Path], wanted: RunHeader, options: Merging) -> _Merged:
-    runs: list[tuple[str, Run]] = []
+    read: list[tuple[str, Interpretation]] = []
     unreadable = [] if files else [_nothing_arrived(options)]
     for file in files:
         try:
-            runs.append((str(file), load_run(file, options.reading, options.description)))
+            read.append((str(file), load_file(file, options.reading, options.description)))
         except BadInput as error:
             unreadable.append(str(error))
+    if not unreadable:  # an option may have been meant for a file that is damaged
+        told = read_options(options.reading, options.description)
+        refuse_idle_options(told, [file for _, file in read if file.format != "run"])
+    runs = [(name, file.run) for name, file in read]
     run = with_workflow_header(job, merge(runs, wanted))
     run.rejected = [*unreadable, *run.rejected]
     run.run_date = run.run_date or now()

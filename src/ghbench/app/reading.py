@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ghbench.errors import BadInput
@@ -12,7 +12,9 @@ from ghbench.model.result import DEFAULT_TESTBED
 from ghbench.model.run import RUN_FILE, Run
 from ghbench.model.units import Better
 from ghbench.readers.cells import DecimalMark
-from ghbench.readers.source import ReadOptions, Reduction
+from ghbench.readers.formats import Interpretation
+from ghbench.readers.reductions import Reduction
+from ghbench.readers.source import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Description:
     unit: str | None
     better: Better | None
     skip_first: int
-    reduce: Reduction
+    reduce: Reduction | None
     param_column: tuple[str, ...]
     decimal: DecimalMark | None
     pattern: str | None
@@ -40,24 +42,35 @@ class Description:
     rows: str | None
 
 
-def load_run(path: Path, reading: Reading, description: Description | None = None) -> Run:
-    """Reads a results file, or the run file in a folder."""
+def read_options(reading: Reading, description: Description | None = None) -> ReadOptions:
     params = canonical_params(dict(reading.param))
     options = ReadOptions(format=reading.format, benchmark=reading.benchmark, params=params)
-    if description:
-        told = dict(vars(description))
-        told |= {"param_columns": list(told.pop("param_column")) or None}
-        options = options.model_copy(update={"fields": dict(told.pop("field"))} | told)
-    run = load_with(path / RUN_FILE if path.is_dir() else path, options)
+    if not description:
+        return options
+    told = dict(vars(description))
+    told |= {"param_columns": list(told.pop("param_column")) or None}
+    return options.model_copy(update={"fields": dict(told.pop("field"))} | told)
+
+
+def load_run(path: Path, reading: Reading) -> Run:
+    return load_file(path, reading).run
+
+
+def load_file(
+    path: Path, reading: Reading, description: Description | None = None
+) -> Interpretation:
+    """Reads a results file, or the run file in a folder."""
+    file = load_with(path / RUN_FILE if path.is_dir() else path, read_options(reading, description))
     if not (reading.testbed or reading.suite_name):
-        return run
+        return file
+    run = file.run
     is_unnamed = bool(run.shards) and run.shards[0].name == run.content_name()
     if reading.testbed:
         _refuse_several_testbeds(run, path)
     for result in run.results:
         result.testbed = reading.testbed or result.testbed
         result.suite = result.suite or reading.suite_name or ""
-    return run.renamed(run.content_name()) if is_unnamed else run
+    return replace(file, run=run.renamed(run.content_name())) if is_unnamed else file
 
 
 def _refuse_several_testbeds(run: Run, path: Path) -> None:

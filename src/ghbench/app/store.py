@@ -16,6 +16,7 @@ from ghbench.git.remote import Remote
 from ghbench.history.baselines import Ancestors
 from ghbench.history.history import History, open_history
 from ghbench.model.run import DEFAULT_BRANCH, LOCAL_HISTORY, Run
+from ghbench.readers.identity import public
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,14 @@ def store_name(job: Job, store: Store) -> str:
     if store.history or is_on_a_laptop(job, store):
         return str(store.history or LOCAL_HISTORY)
     return f"the branch {store.history_branch or DEFAULT_BRANCH}"
+
+
+def store_arguments(job: Job, store: Store) -> list[str]:
+    """What names the history in a command that a person is to type."""
+    if store.history or is_on_a_laptop(job, store):
+        return ["--history", str(store.history)] if store.history else []
+    remote = ["--history-remote", public(store.history_remote)] if store.history_remote else []
+    return ["--history-branch", store.history_branch or DEFAULT_BRANCH, *remote]
 
 
 @contextlib.contextmanager
@@ -109,7 +118,7 @@ def stored_baseline(
     is_local, branch = is_on_a_laptop(job, store), run.pr.base_branch if run.pr else run.branch
     branch = None if is_local or branch in _trunk_branches(job, trunk) else branch
     baseline = history.baseline(run, commits, trunk_only=not is_local, branch=branch)
-    baseline.testbed = testbed
+    baseline.testbed, baseline.store = testbed, store_arguments(job, store)
     return baseline
 
 

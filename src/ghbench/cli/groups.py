@@ -127,9 +127,9 @@ DESCRIBING = dict(
     unit=Option("The unit, for a file that gives none.", metavar="UNIT"),
     better=Option("The direction, for a file that gives none."),
     skip_first=Option("How many lines of numbers to drop.", 0, metavar="N", parse=at_least(0)),
-    reduce=Option("How lines of numbers become one value.", "median"),
+    reduce=Option("The statistic to take, where a tool gives several. Each format has its own."),
     param_column=Option(
-        "A table's numeric column that is a param, and no metric.", (), metavar="NAME"
+        "A table's numeric column that is a param, and no metric, or `none`.", (), metavar="NAME"
     ),
     decimal=Option("The decimal mark, where a table leaves it open."),
     pattern=Option(

@@ -60,6 +60,10 @@ COMMANDS = {
                 metavar="NAME=VALUE",
                 parse=assignment,
             ),
+            unit=Option(
+                "The unit that their stored numbers were really in, if it was misread or absent.",
+                metavar="UNIT",
+            ),
             dry_run=Option("Shows what would be renamed, and changes nothing.", False),
             undo=Option("Takes back the rename that had these arguments.", False),
         ),

@@ -29,6 +29,9 @@ class Baseline:
     commit: str | None = None
     # What it had of the cases that the run did not leave out, and the run lacks.
     gone: list[Trend] = field(default_factory=list)
+    other_units: list[Trend] = field(default_factory=list)  # the last value in each
+    # What names its history on the command line, if it has one.
+    store: list[str] | None = None
     # The newest of each testbed.
     environments: dict[str, Environment] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)

@@ -14,6 +14,7 @@ from ghbench.compare.environments import differences
 from ghbench.compare.likeness import counterparts, work_difference
 from ghbench.compare.outcome import Evidence, Outcome, outcome_of
 from ghbench.compare.released_rounds import finding_from_rounds
+from ghbench.compare.renames import renames
 from ghbench.errors import abridge
 from ghbench.model.base import Model
 from ghbench.model.result import EarlierStep, Result, SeriesKey
@@ -46,6 +47,9 @@ class Comparison(Model):
         default_factory=list, description="Cases whose `paths` the change does not touch."
     )
     earlier_steps: list[EarlierStep] = Field(default_factory=list)
+    renames: list[str] = Field(
+        default_factory=list, description="Commands that join a new series to one that went."
+    )
 
     def having(self, *verdicts: Verdict) -> list[Outcome]:
         return [outcome for outcome in self.series if outcome.verdict in verdicts]
@@ -109,6 +113,10 @@ def compare(
         outcomes[-1].baseline_commit = history.commits.get(result.key) or baseline.commit
     outcomes = _with_counterparts([*outcomes, *_gone(run, baseline)], bool(baseline.trends))
     comparable = (each for each in outcomes if each.gate and each.ending != "incomparable")
+    went = [*baseline.gone, *baseline.other_units]
+    unknown = [
+        each for each in results if each.value is not None and each.key not in baseline.trends
+    ]
     return Comparison(
         run=RunHeader(**run.header_fields()),
         series=outcomes,
@@ -120,6 +128,7 @@ def compare(
         warnings=[*_too_good(outcomes), *baseline.notes, *run.warnings],
         unaffected=[name for shard in run.shards for name in shard.unaffected],
         earlier_steps=history.steps,
+        renames=[] if baseline.store is None else list(renames(went, unknown, baseline.store)),
     )
 
 

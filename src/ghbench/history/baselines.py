@@ -83,6 +83,7 @@ def find_baseline(
         is_damaged=bool(reader.damaged),
         trends={key: newest_last(trend) for key, trend in trends.items() if trend.values},
         gone=_gone(run, search.runs, depth),
+        other_units=list(search.other_units.values()),
         environments=_environments(reader, search.runs, {result.testbed for result in run.results}),
         notes=[*notes, *search.unit_notes(), *reader.damaged.values()],
     )
@@ -129,7 +130,7 @@ class _Search:
         }
         self.runs: list[StoredRun] = []
         self._last_seen: dict[SeriesKey, int] = {}
-        self._other_units: dict[SeriesKey, str] = {}
+        self.other_units: dict[SeriesKey, Trend] = {}
 
     def take(self, run: StoredRun) -> None:
         self.runs.append(run)
@@ -138,7 +139,7 @@ class _Search:
             if not trend or len(trend.values) >= self.depth:
                 continue
             if series.unit != trend.series.unit:
-                self._other_units.setdefault(key, series.unit)
+                self.other_units.setdefault(key, Trend(series, values=[value]))
                 self._last_seen.setdefault(key, len(self.runs))
                 continue
             self._last_seen[key] = len(self.runs)
@@ -159,7 +160,9 @@ class _Search:
         return [self.trends[key].series for key in unseen if key in known]
 
     def unit_notes(self) -> list[str]:
-        changed = [(self.trends[key].series, unit) for key, unit in self._other_units.items()]
+        changed = [
+            (self.trends[key].series, old.series.unit) for key, old in self.other_units.items()
+        ]
         if not changed:
             return []
         listed = abridge(f"{new.label} (was '{old}', now '{new.unit}')" for new, old in changed)

@@ -29,7 +29,7 @@ def renamed_by(history: History, note: Rename) -> list[tuple[Series, Series]]:
         sources: dict[SeriesKey, Series] = {}
         for key, old in layout:
             known.add(old.benchmark)
-            if (new := note.applied(old)).key == key:
+            if (new := note.applied(old)) is old:
                 continue
             if (other := sources.setdefault(new.key, old)) is not old:
                 raise BadInput(
@@ -39,7 +39,7 @@ def renamed_by(history: History, note: Rename) -> list[tuple[Series, Series]]:
             pairs[key] = old, new
     latest = history.latest()
     current = {history.reader.today(result).key for result in latest.results} if latest else set()
-    if live := next((p for key, p in pairs.items() if {key, p[1].key} <= current), None):
+    if live := next((p for key, p in pairs.items() if len({key, p[1].key} & current) > 1), None):
         raise BadInput(
             f"the latest run has both '{live[0].label}' and '{live[1].label}', so one cannot "
             "continue the other. Rename once the old one is no longer measured"

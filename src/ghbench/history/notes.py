@@ -17,6 +17,7 @@ from ghbench.model.noise import Experience
 from ghbench.model.params import canonical_params, canonical_value, param_text
 from ghbench.model.result import Series
 from ghbench.model.run import Moment
+from ghbench.model.units import canonical_unit, infer_direction
 
 _BESIDE_PARAMS = ("benchmark", "metric", "testbed", "suite")
 
@@ -53,13 +54,14 @@ class Rename(Note):
         description="By param, or by benchmark, metric, testbed or suite."
     )
     changes: dict[str, str] = Field(description="Likewise. An empty value takes a param away.")
+    unit: str | None = Field(None, description="What the stored numbers were really in.")
 
     @property
     def path(self) -> str:
-        return f"notes/rename-{digest([self.where, self.changes])}.json"
+        return f"notes/rename-{digest([self.where, self.changes, *filter(None, [self.unit])])}.json"
 
     def __str__(self) -> str:
-        sides = (self.where, self.changes)
+        sides = (self.where, self.changes | ({"unit": self.unit} if self.unit else {}))
         return " → ".join(" ".join(map("=".join, side.items())) for side in sides)
 
     def applied(self, series: Series) -> Series:
@@ -76,7 +78,15 @@ class Rename(Note):
         kept = {name: value for name, value in now.items() if self.changes.get(name) != ""}
         renamed = series.model_copy(update=fields | {"params": canonical_params(kept)})
         renamed.case = renamed.name if series.case == series.name else series.case
-        return renamed
+        if self.unit:
+            renamed.unit = canonical_unit(self.unit)[0]
+            renamed.better = infer_direction(renamed.metric, renamed.unit) or series.better
+        return series if (renamed.key, renamed.unit) == (series.key, series.unit) else renamed
+
+    @property
+    def factor(self) -> float:
+        """What the stored numbers of a series that it changes are multiplied by."""
+        return float(canonical_unit(self.unit or "")[1])
 
 
 def _matches(value: str, wanted: str) -> bool:

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
+from typing import Any
 
 from ghbench.errors import BadInput
 from ghbench.history import imported_series, stored
@@ -19,6 +20,7 @@ from ghbench.model.result import Series, SeriesKey
 from ghbench.model.run import Run, RunHeader
 
 Layout = list[tuple[SeriesKey, Series]]
+Factors = dict[int, float]  # for the rows whose unit a rename corrects
 
 _RUNS_IN_MEMORY = 500
 
@@ -35,6 +37,7 @@ class StoredRun:
     first_line: FirstLine
     second_line: bytes
     newest_attempts: list[tuple[Columns, Layout]]
+    factors: Mapping[str, Factors]  # by layout
 
     def shards(self) -> list[StoredShard]:
         """Every attempt of every shard."""
@@ -75,11 +78,28 @@ class StoredRun:
         """For the newest attempt of each shard, the values of each row."""
         return {
             columns.name: [
-                rest.get("values", [value])
-                for value, rest in zip(columns.values, details.results, strict=True)
+                _scaled(rest.get("values", [value]), self.factors[columns.layout].get(row))
+                for row, (value, rest) in enumerate(
+                    zip(columns.values, details.results, strict=True)
+                )
             ]
             for columns, details in self._newest_shards().values()
         }
+
+
+def _scaled(values: list[Any], factor: float | None) -> list[Any]:
+    return [value and value * factor for value in values] if factor else values
+
+
+def _in_todays_units(shard: Columns, factors: Factors) -> Columns:
+    if not factors:
+        return shard
+    shard = shard.model_copy(deep=True)
+    for row, factor in factors.items():
+        shard.values[row], shard.deviations[row] = _scaled(
+            [shard.values[row], shard.deviations[row]], factor
+        )
+    return shard
 
 
 class Reader:
@@ -90,6 +110,7 @@ class Reader:
         self._shared: dict[str, bytes] = {}
         self._layouts: dict[str, Layout] = {}
         self._layouts_now: dict[str, Layout] = {}
+        self._factors: dict[str, Factors] = {}
         self._successors: dict[SeriesKey, Series] = {}
         # Layouts differ in a few rows, so each row is parsed once.
         self._rows: dict[bytes, tuple[SeriesKey, Series]] = {}
@@ -158,6 +179,13 @@ class Reader:
             series = note.applied(series)
         return series
 
+    def _factor(self, series: Series) -> float:
+        factor = 1.0
+        for note in self.notes.renames:
+            series, before = note.applied(series), series
+            factor *= 1 if series is before else note.factor
+        return factor
+
     def _load_layouts(self, pattern: re.Pattern[str]) -> list[str]:
         """Loads the layouts that match, and returns the paths of those that can be read."""
         paths = sorted(filter(pattern.fullmatch, self.store.paths()))
@@ -173,9 +201,12 @@ class Reader:
             layout = self._layout(path)
             taken = {key for key, _ in layout}
             self._layouts_now[path] = now = []
-            for key, series in layout:
+            self._factors[path] = {}
+            for row, (key, series) in enumerate(layout):
                 renamed = self.today(series)
-                is_free = renamed is not series and renamed.key not in taken
+                is_free = renamed is not series and (renamed.key == key or renamed.key not in taken)
+                if is_free and (factor := self._factor(series)) != 1:
+                    self._factors[path][row] = factor
                 now.append((renamed.key, renamed) if is_free else (key, series))
                 taken.add(now[-1][0])
         return self._layouts_now[path]
@@ -192,7 +223,8 @@ class Reader:
                 raise ValueError("its values do not fit its layout")
             if any(not 0 <= n < len(rows) for s, rows in shards for n in (*s.disturbed, *s.paired)):
                 raise ValueError("it marks a row that it lacks")
-        return StoredRun(name, header, header.run_date, line, second_line, shards)
+        shards = [(_in_todays_units(s, self._factors[s.layout]), rows) for s, rows in shards]
+        return StoredRun(name, header, header.run_date, line, second_line, shards, self._factors)
 
     def _layout(self, path: str) -> Layout:
         if path not in self._layouts:

@@ -23,7 +23,7 @@ from ghbench.model.params import canonical_value
 from ghbench.model.result import Result
 from ghbench.model.run import Run
 from ghbench.model.units import format_value
-from ghbench.readers.formats import read
+from ghbench.readers.formats import interpret, refuse_idle_options
 from ghbench.readers.identity import without_dates
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import Words, fill_text
@@ -138,7 +138,9 @@ def _read(case: Case, written: ResultFiles | Stdout, was_stopped: bool) -> list[
     texts = written.new_texts()
     if was_stopped:  # perhaps in the middle of a line
         texts = {name: _whole_lines(text) for name, text in texts.items()}
-    return _kept_apart({name: read(name, text, options) for name, text in texts.items()})
+    files = {name: interpret(name, text, options) for name, text in texts.items()}
+    refuse_idle_options(options, list(files.values()), case.shared_options)
+    return _kept_apart({name: file.run for name, file in files.items()})
 
 
 def _kept_apart(readings: dict[str, Run]) -> list[Run]:

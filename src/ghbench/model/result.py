@@ -15,6 +15,7 @@ from ghbench.model.verdict import Finding
 
 DEFAULT_TESTBED = "default"
 IMPORTED = "(imported)"  # stands for the case of a result that came with another tool's history
+IN_DOUBT = "not gated, since "  # starts the warning of a series that could be read in two ways
 _AS_GOOD_AS_INFINITE = 1e100  # a minimum over no launches is often the largest float
 _MODELS = {"nvidia": r"tesla|geforce|quadro|rtx|(gb|gh|[abhlv])\d", "amd": r"radeon|instinct|mi\d"}
 

@@ -29,6 +29,9 @@ _COUNTED_THINGS = {
 _ALIASES = {"fps": "frame/s", "qps": "req/s", "rps": "req/s", "percent": "%", "×": RATIO}
 _LOWER_WORDS = {"latency", "time", "duration", "overhead", "elapsed", "ttft", "tpot", "itl", "e2el"}
 _HIGHER_WORDS = {"throughput", "speedup", "bandwidth", "goodput", "tflops", "gflops"}
+# These turn a rate or a time round, as in `errors_per_s` and `time_saved`.
+_UNWANTED_WORDS = {"errors", "failures", "faults", "misses", "retries", "timeouts", "drops", "J"}
+_GAIN_WORDS = {"saved", "savings", "reduction", "improvement"}
 
 
 def _known_units() -> dict[str, tuple[str, Fraction]]:
@@ -79,11 +82,14 @@ def convert(value: float, factor: Fraction) -> float:
 def infer_direction(metric: str, unit: str) -> Better | None:
     """The direction that a unit or name makes certain. A size has none: it may be free memory."""
     unit, _ = canonical_unit(unit)
+    words = set(re.split(r"[^a-z0-9]+", metric.lower()))
+    is_rate = unit.endswith("/s")
+    if {*words, unit.partition("/")[0]} & (_UNWANTED_WORDS if is_rate else _GAIN_WORDS):
+        return None
     if unit == "s" or unit.startswith("s/"):
         return "lower"
-    if unit.endswith("/s"):
+    if is_rate:
         return "higher"
-    words = set(re.split(r"[^a-z0-9]+", metric.lower()))
     lower, higher = bool(words & _LOWER_WORDS), bool(words & _HIGHER_WORDS)
     return None if lower == higher else "lower" if lower else "higher"
 

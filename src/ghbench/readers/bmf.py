@@ -4,7 +4,7 @@ import re
 
 from ghbench.model.run import Run
 from ghbench.readers.findings import Findings, number
-from ghbench.readers.grid import heading
+from ghbench.readers.headings import heading
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Source
 
@@ -26,7 +26,7 @@ def read(source: Source) -> Run:
                 value, spread = number(metric["value"]), None
                 if low is not None and high is not None and low <= (value or 0) <= high:
                     spread = (high - low) / 2
-                name, unit = heading(re.sub("(?i) bytes$", " size (B)", measure))
+                name, unit, *_ = heading(re.sub("(?i) bytes$", " size (B)", measure))
                 findings.add(benchmark, {}, name, value, unit, spread=spread)
     return findings.run()
 

@@ -12,6 +12,7 @@ DecimalMark = Literal["point", "comma"]
 _GROUPING = " \u00a0\u202f'\u2019"
 _QUANTITY = re.compile(
     rf"([-+−]?(?:\d+(?:[.,]\d+|[{_GROUPING}]\d{{3}})*\.?|[.,]\d+)(?:[eE][-+]?\d+)?)"
+    r"(?:\s*(?:±|\+/?-)\s*(\d+(?:[.,]\d+)?))?"
     r"\s*(%|×|[^\W\d_]+(?:/[^\W\d_]+)?)?"
 )
 _THOUSANDS = {
@@ -27,12 +28,13 @@ _TO_PYTHON = {
 class Quantity(NamedTuple):
     digits: str
     unit: str
+    spread: str = ""
 
 
 def quantity(cell: str) -> Quantity | None:
-    """The number in a cell such as `1,5` or `12 ms`, still as text."""
+    """The number in a cell such as `1,5`, `12 ms` or `12 ± 2 ms`, still as text."""
     match = _QUANTITY.fullmatch(cell) if len(cell) < 80 else None
-    return Quantity(match[1], match[2] or "") if match else None
+    return Quantity(match[1], match[3] or "", match[2] or "") if match else None
 
 
 def is_absent(cell: str) -> bool:

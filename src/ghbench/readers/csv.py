@@ -6,10 +6,12 @@ from ghbench.errors import BadInput
 from ghbench.model.run import CaseStatus, Run
 from ghbench.model.units import Better, canonical_unit
 from ghbench.readers.cells import DecimalMark, decimal_mark, is_absent, quantity, to_float
-from ghbench.readers.columns import Column, Roles, assign_roles
+from ghbench.readers.columns import Column
 from ghbench.readers.findings import Findings, Repeats
-from ghbench.readers.grid import Grid, find_delimiter, heading, parse_grid
-from ghbench.readers.reader import Reader
+from ghbench.readers.grid import Grid, find_delimiter, parse_grid
+from ghbench.readers.headings import Heading, heading
+from ghbench.readers.reader import TABLE_OPTIONS, Reader
+from ghbench.readers.roles import STATISTIC, Roles, assign_roles
 from ghbench.readers.source import Source
 
 _DIRECTIONS: dict[str, Better | None] = {"": None, "lower": "lower", "higher": "higher"}
@@ -46,6 +48,7 @@ def read_table(source: Source, grid: Grid, repeats: Repeats) -> Run:
             _read_row(findings, source, roles, index, mark)
         except BadInput as error:
             raise BadInput(f"{grid.counts} {line}: {error}") from None
+    source.guesses[:] = dict.fromkeys([*roles.guesses, *source.guesses])
     run = findings.run()
     if run.shards and roles.benchmark:
         run.shards[0].benchmark_column = roles.benchmark.name
@@ -86,21 +89,37 @@ def _read_row(
         raise BadInput(f"`better` must be lower, higher or empty, found '{better}'")
 
     for column in roles.metrics:
-        metric, unit = column.name, column.unit
-        if metric == "value" or (len(roles.metrics) == 1 and said.get("metric")):
-            metric, named_unit = heading(said.get("metric") or source.options.metric or metric)
-            unit = unit or named_unit
-        value, unit = _measurement(column, row, mark, unit or said.get("unit", ""))
+        named = _named(column, roles, said.get("metric", ""), source.options.metric)
+        value, unit = _measurement(column, row, mark, named.unit or said.get("unit", ""))
+        is_told = unit or better or source.options.unit or source.options.better
+        if (is_doubtful := named.is_doubtful and not is_told) or (named.guess and named.unit):
+            source.guesses.append(named.guess)
         findings.add(
             benchmark,
             params,
-            metric,
+            named.name,
             value,
             unit,
             better=_DIRECTIONS[better],
-            spread=_spread(column.spread, row, mark, value, unit),
+            spread=_spread(column, row, mark, value, unit),
             testbed=said.get("testbed"),
+            doubt=named.guess if is_doubtful else roles.doubt,
         )
+
+
+def _named(column: Column, roles: Roles, of_row: str, given: str | None) -> Heading:
+    """The metric of a cell: its column's, its row's, or both, as in `p99` of `ttft_ms`."""
+    own = column.heading._replace(name=column.name)
+    if column.name == "value" or (of_row and len(roles.metrics) == 1):
+        named = heading(of_row or given or column.name)
+    elif of_row and not any(each.name == "value" for each in roles.metrics):
+        named, part = heading(of_row), {"avg": "mean"}.get(column.name, column.name)
+        is_statistic = STATISTIC.fullmatch(part)
+        name = f"{part}_{named.name}" if is_statistic else f"{named.name}_{part}"
+        named = Heading(name) if part == "count" else named._replace(name=name)
+    else:
+        return own
+    return own._replace(name=named.name) if own.unit else named
 
 
 def _marks_failure(column: Column, cell: str) -> bool:
@@ -115,7 +134,11 @@ def _marks_failure(column: Column, cell: str) -> bool:
 def _param(column: Column, row: int, mark: DecimalMark) -> object:
     cell = column.cells[row]
     found = quantity(cell) if column.is_numeric else None
-    if found and not found.unit and (mark == "comma" or re.fullmatch(r"\d+\.0+", cell)):
+    if (
+        found
+        and not found.unit
+        and ((mark == "comma" and "," in cell) or re.fullmatch(r"\d+\.0+", cell))
+    ):
         return to_float(cell, "comma" if "," in cell else "point")
     return cell or None
 
@@ -134,9 +157,11 @@ def _measurement(
 
 
 def _spread(
-    column: Column | None, row: int, mark: DecimalMark, value: float | None, unit: str
+    measured: Column, row: int, mark: DecimalMark, value: float | None, unit: str
 ) -> float | None:
-    if column is None or value is None:
+    if (found := measured.quantities[row]) and found.spread:
+        return to_float(found.spread, mark)
+    if (column := measured.spread) is None or value is None:
         return None
     spread, own_unit = _measurement(column, row, mark, column.unit or unit)
     if spread is None:
@@ -146,4 +171,6 @@ def _spread(
     return spread * float(canonical_unit(own_unit)[1] / canonical_unit(unit)[1])
 
 
-READER = Reader("text", lambda source: find_delimiter(source.table_text) is not None, read)
+READER = Reader(
+    "text", lambda source: find_delimiter(source.table_text) is not None, read, takes=TABLE_OPTIONS
+)

@@ -2,17 +2,18 @@
 
 import math
 import re
-import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Any, Literal
 
 from ghbench.errors import BadInput
 from ghbench.model.params import Params, canonical_params, case_name, params_key
-from ghbench.model.result import DEFAULT_TESTBED, Result, deviation
+from ghbench.model.result import DEFAULT_TESTBED, IN_DOUBT, Result, deviation
 from ghbench.model.run import CaseRecord, CaseStatus, Run
 from ghbench.model.units import Better, canonical_unit, convert, infer_direction
 from ghbench.readers.identity import is_secret, public
+from ghbench.readers.reductions import CENTRAL, REDUCERS, chosen
 from ghbench.readers.source import ReadOptions
 
 Repeats = Literal["launches", "samples"]
@@ -22,7 +23,7 @@ ABSENT |= {"+inf", "infinity", "-infinity"}
 # pytest-benchmark can hold a million samples of a fast function, and a run file is for reading.
 MAX_SAMPLES = 1000
 
-_UNIT_SUFFIX = re.compile(r"(.+)_(ns|us|ms|s|sec|secs|seconds|bytes|[kmg]i?b)")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}(?=>)")
 
 
 def number(raw: object) -> float | None:
@@ -38,19 +39,6 @@ def number(raw: object) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def snake_case(label: str) -> str:
-    return re.sub(r"[\W_]+", "_", label.lower()).strip("_")
-
-
-def split_unit(name: str) -> tuple[str, str]:
-    """A name's metric and unit: `ttft_ms` is `ttft` in `ms`, and `tokens_per_s` is a rate."""
-    if rate := re.fullmatch(r"(?:.*_)?([a-z]+)_per_(?:s|sec|second)", name):
-        return name, f"{rate[1]}/s"
-    if match := _UNIT_SUFFIX.fullmatch(name):
-        return match[1], match[2].upper() if match[2].endswith("b") else match[2]
-    return name, ""
-
-
 @dataclass
 class _Found:
     fields: dict[str, Any]
@@ -59,6 +47,7 @@ class _Found:
     spreads: list[float] = field(default_factory=list)
     work: dict[str, list[float]] = field(default_factory=dict)
     absent: int = 0
+    doubt: str = ""
 
 
 class Findings:
@@ -69,6 +58,8 @@ class Findings:
         self._repeats = repeats
         self._found: dict[object, _Found] = {}
         self._cases: dict[str, CaseRecord] = {}
+        self._failed: set[tuple[str, str | None]] = set()
+        self._addressed: dict[str, list[str]] = {}
 
     def name(self, default: str) -> str:
         """The benchmark's name in a format that has none of its own."""
@@ -85,24 +76,35 @@ class Findings:
         better: Better | None = None,
         spread: object = None,
         samples: Iterable[object] = (),
+        statistics: Mapping[str, object] | None = None,
         testbed: str | None = None,
         gate: bool = True,
         work: Mapping[str, float | None] | None = None,
+        doubt: str = "",
     ) -> None:
+        """Adds a value. `reduce` chooses another from the tool's `statistics`, or its `samples`.
+
+        A `doubt` about how to read it keeps the series out of the gate.
+        """
+        own_samples = [each for each in samples if isinstance(each, int | float)]
+        if (wanted := self._options.reduce) and (statistics or own_samples):
+            value = chosen(wanted, statistics or {}, own_samples)
+            spread = spread if wanted in CENTRAL else None
         unit, factor = canonical_unit(unit or self._options.unit or "")
         own_params = canonical_params(params)
         key = (benchmark, params_key(own_params), metric, testbed)
         if (found := self._found.get(key)) is None:
             found = self._found[key] = _Found(
                 {
-                    "benchmark": public(benchmark),
+                    "benchmark": public(self._lasting(benchmark)),
                     "params": _public(own_params),
-                    "gate": gate,
+                    "gate": gate and not doubt,
                     "metric": metric,
                     "testbed": testbed or DEFAULT_TESTBED,
                     "unit": unit,
                     "better": better or self._options.better or infer_direction(metric, unit),
-                }
+                },
+                doubt=doubt,
             )
         if (measured := number(value)) is None:
             found.absent += 1
@@ -116,43 +118,64 @@ class Findings:
         for name, amount in (work or {}).items():
             if amount is not None:
                 found.work.setdefault(name, []).append(amount)
-        found.samples += (convert(s, factor) for s in samples if isinstance(s, int | float))
+        found.samples += (convert(sample, factor) for sample in own_samples)
         if (deviation := number(spread)) is not None:
             found.spreads.append(convert(deviation, factor))
 
+    def _lasting(self, name: str) -> str:
+        """The name without the addresses of Python's objects. A number then tells twins apart."""
+        if (short := _ADDRESS.sub("", name)) == name:
+            return name
+        twins = self._addressed.setdefault(short, [])
+        twins += [name] * (name not in twins)
+        return f"{short} #{twins.index(name) + 1}" if twins.index(name) else short
+
     def status(
-        self, benchmark: str, params: Mapping[str, object], status: CaseStatus, message: str
+        self,
+        benchmark: str,
+        params: Mapping[str, object],
+        status: CaseStatus,
+        message: str,
+        testbed: str | None = None,
     ) -> None:
-        """Records what the tool itself reports as failed or skipped."""
+        """Records what the tool itself reports as failed or skipped, on all testbeds or on one."""
         case = CaseRecord(
             benchmark=public(benchmark),
             params=_public(canonical_params(params)),
             status=status,
             message=public(message[:500]),
         )
-        self._cases.setdefault(case.name, case)
+        if case.failed:
+            self._failed.add((case.name, testbed))
+        if case.name not in self._cases or (case.failed and not self._cases[case.name].failed):
+            self._cases[case.name] = case
 
     def run(self, **header: Any) -> Run:
         results = [self._result(found) for found in self._found.values()]
         # A repeat that failed leaves the others of its case in doubt.
-        failed = {name for name, case in self._cases.items() if case.failed}
-        results = [r for r in results if r.name not in failed] if failed else results
+        if failed := self._failed:
+            results = [
+                r for r in results if failed.isdisjoint({(r.name, None), (r.name, r.testbed)})
+            ]
         if len({result.key for result in results}) < len(results):
             raise BadInput("two of its names differ only in a secret or an e-mail address")
         return Run(results=results, cases=list(self._cases.values()), **header)
 
     def _result(self, found: _Found) -> Result:
         values, samples = found.values, found.samples
-        spread = statistics.median(found.spreads) if found.spreads else None
+        spread = median(found.spreads) if found.spreads else None
         if self._repeats == "samples" and len(values) > 1:
-            values, samples, spread = [statistics.median(values)], values, deviation(values)
+            wanted = self._options.reduce
+            spread = deviation(values) if wanted in CENTRAL else None
+            values, samples = [REDUCERS[wanted or "median"](values)], values
+        warnings = ["a value is absent (empty, NaN, infinite or null)"] if found.absent else []
         return Result(
             **found.fields,
             values=values,
             work=found.work,
             spread=spread,
             samples=thin(samples),
-            warnings=["a value is absent (empty, NaN, infinite or null)"] if found.absent else [],
+            warnings=[*warnings, f"{IN_DOUBT}{found.doubt}"] if found.doubt else warnings,
         )
 
 

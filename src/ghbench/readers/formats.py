@@ -1,7 +1,8 @@
 """The list of formats, and reading a text in whichever it is."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 
 from pydantic import ValidationError
@@ -45,6 +46,11 @@ FORMATS = (
 RECOGNISED = [name for name in FORMATS if name not in ("pattern", "json-paths")]
 # These would take a stray line of any log for their own.
 _VAGUE = ("numbers", "triton", "csv")
+# With the value that asks for nothing. The median of one number is that number.
+_OF_SOME_FORMATS: dict[str, object] = {
+    **dict.fromkeys(("param_columns", "decimal", "pattern", "rows")),
+    **{"reduce": "median", "skip_first": 0, "fields": {}},
+}
 _WRONG_SHAPE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, OSError)
 
 
@@ -56,8 +62,44 @@ def reader_named(name: str) -> Reader:
     return reader
 
 
+@dataclass(frozen=True)
+class Interpretation:
+    """A run, and how it was read from its file."""
+
+    run: Run
+    format: str
+    guesses: list[str]
+
+    @property
+    def statistic(self) -> str | None:
+        return reader_named(self.format).statistic
+
+    def takes(self, option: str) -> bool:
+        return option in reader_named(self.format).takes or (
+            option == "reduce" and bool(self.statistic)
+        )
+
+
 def read(name: str, text: str, options: ReadOptions) -> Run:
-    """Reads a text as a run. The file's `name` is for messages, and for some formats' identity."""
+    return interpret(name, text, options).run
+
+
+def refuse_idle_options(
+    options: ReadOptions, files: Sequence[Interpretation], spared: Collection[str] = ()
+) -> None:
+    """Refuses an option that none of the files' formats takes, since it would change nothing."""
+    for option, usual in _OF_SOME_FORMATS.items():
+        is_given = getattr(options, option) not in (None, usual) and option not in spared
+        if files and is_given and not any(each.takes(option) for each in files):
+            kinds = " or ".join(dict.fromkeys(each.format for each in files))
+            raise BadInput(
+                f"`{option.replace('_', '-')}` does not apply to results in the format {kinds}, "
+                "and would change nothing. Leave it out"
+            )
+
+
+def interpret(name: str, text: str, options: ReadOptions) -> Interpretation:
+    """Reads a text. The file's `name` is for messages, and for some formats' identity."""
     with blaming(name, "results"):
         if not text or text.isspace():
             raise BadInput("it is empty. Check that the benchmark writes its results there")
@@ -68,7 +110,7 @@ def read(name: str, text: str, options: ReadOptions) -> Run:
             raise BadInput(f"it holds no results (read as {kind})")
         if garbled := next((r for r in run.results if "\ufffd" in r.label + r.unit), None):
             raise BadInput(f"'{garbled.label}' or its unit is not UTF-8. Save the file as UTF-8")
-        return _with_params(run, options)
+        return Interpretation(_with_params(run, options), kind, source.guesses)
 
 
 @contextlib.contextmanager
@@ -91,7 +133,11 @@ def _format_of(source: Source) -> tuple[str, Source]:
     implied = "pattern" if options.pattern else "json-paths" if options.fields else None
     if not (kind := options.format or implied):
         return _recognise(source)
-    is_buried = reader_named(kind).syntax == "json" and not source.looks_like_json
+    reader = reader_named(kind)
+    is_buried = reader.syntax != "text" and not source.looks_like_json
+    if is_buried and reader.syntax == "both":
+        with contextlib.suppress(BadInput, *_WRONG_SHAPE):
+            is_buried = not reader.recognises(source)
     return kind, (is_buried and source.embedded_json()) or source
 
 
@@ -123,7 +169,7 @@ def _first(source: Source, syntax: str, but: tuple[str, ...] = ()) -> str | None
     for name in FORMATS:
         with contextlib.suppress(*_WRONG_SHAPE):
             reader = reader_named(name)
-            if name not in but and reader.syntax == syntax and reader.recognises(source):
+            if name not in but and reader.syntax in (syntax, "both") and reader.recognises(source):
                 return name
     return None
 

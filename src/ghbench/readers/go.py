@@ -5,7 +5,8 @@ import re
 from ghbench.errors import BadInput
 from ghbench.model.run import Run
 from ghbench.model.units import Better
-from ghbench.readers.findings import Findings, snake_case
+from ghbench.readers.findings import Findings
+from ghbench.readers.headings import snake_case
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Source
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from ghbench.model.run import Run
 from ghbench.model.units import Better, infer_direction
-from ghbench.readers.findings import Findings, number, snake_case, split_unit
+from ghbench.readers.findings import Findings, number
+from ghbench.readers.headings import of_key, snake_case
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Record, Source
 
@@ -90,7 +91,7 @@ def _measured(row: Record) -> Iterator[tuple[str, str, str, Better | None]]:
         if key in _KNOWN:
             yield key, *_KNOWN[key]
         elif type(value) in (int, float) and not _BOOKKEEPING.fullmatch(key):
-            metric, unit = split_unit(snake_case(key))
+            metric, unit, *_ = of_key(snake_case(key))
             better = infer_direction(metric, unit)
             # A whole number with no direction in its name is a setting, such as a size.
             if better or not (number(value) or 0.0).is_integer():

@@ -3,17 +3,20 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
 from ghbench.errors import BadInput
 from ghbench.readers.cells import is_absent, quantity
-from ghbench.readers.findings import snake_case, split_unit
 
 Row = tuple[int, list[str]]
 
 _SNIFFED_CHARACTERS = 64_000
+# As numpy.savetxt writes it: a comment of bare names, and right below it a row of numbers.
+_NAME = r"[^\W\d][\w./-]*(?: ?[(\[][^,;\t\n]+[)\]])?"
+_COMMENTED_HEADER = re.compile(
+    rf"\A(?:#.*\n)*?# ?(?={_NAME}(?:[,;\t] *{_NAME})+\s*\n *[-+]?[\d.]+(?:e[-+]\d+)?[,;\t])"
+)
 _FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
 
 
@@ -24,17 +27,13 @@ class Grid:
     counts: str = "line"  # what the rows' numbers count
 
 
-def heading(text: str) -> tuple[str, str]:
-    """A column's name and unit, from `Latency (ms)`, `latency [ms]` or `latency_ms`."""
-    text = unicodedata.normalize("NFKC", text)
-    if match := re.fullmatch(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]", text):
-        return snake_case(match[1]), match[2].strip()
-    if re.fullmatch(r"(?i)[^\W\d]+/s(ec)?|[kmgtp]flops", text):
-        return snake_case(text.replace("/", " per ")), text
-    return split_unit(snake_case(text))
+def has_commented_header(text: str) -> bool:
+    return bool(_COMMENTED_HEADER.match(text[:_SNIFFED_CHARACTERS]))
 
 
 def _rows(text: str, delimiter: str, *, strict: bool) -> list[Row]:
+    if comments := _COMMENTED_HEADER.match(text[:_SNIFFED_CHARACTERS]):
+        text = "\n" * comments[0].count("\n") + text[comments.end() :]
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     rows = []
     try:
@@ -96,9 +95,15 @@ def parse_grid(text: str) -> Grid:
                 f"Put quotes around a value that holds {delimiter!r}"
             )
         if len(cells) <= named[-1]:
-            raise BadInput(
-                f"line {line} has {len(cells)} of the header's {named[-1] + 1} cells. "
-                "The file may be cut off; a cell with no value still needs its delimiter"
-            )
+            if line == rows[-1][0] and not text.endswith(("\n", "\r")):
+                raise BadInput(
+                    f"line {line} has {len(cells)} of the header's {named[-1] + 1} cells. "
+                    "The file may be cut off; a cell with no value still needs its delimiter"
+                )
+            if not (_holds_numbers(cells) or any(map(is_absent, cells[1:]))):
+                raise BadInput(
+                    f"line {line} is no row of the table above it. Give each table its own file"
+                )
+            cells = cells + [""] * len(header)
         body.append((line, [cells[index] for index in named]))
     return Grid([header[index] for index in named], body)

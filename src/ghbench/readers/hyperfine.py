@@ -32,8 +32,16 @@ def _read_row(findings: Findings, name: str, params: Record, row: Record) -> Non
         ending = "was killed" if failures[0] is None else f"exited with status {failures[0]}"
         findings.status(name, params, "failed", f"it {ending} in {len(failures)} of its runs")
         return
-    samples = row.get("times") or ()
-    findings.add(name, params, "time", row["mean"], "s", spread=row.get("stddev"), samples=samples)
+    findings.add(
+        name,
+        params,
+        "time",
+        row["mean"],
+        "s",
+        spread=row.get("stddev"),
+        samples=row.get("times") or (),
+        statistics={each: row.get(each) for each in ("mean", "median", "min", "max")},
+    )
     if memory := max(row.get("memory_usage_byte") or [0]):
         findings.add(name, params, "peak_memory", memory, "B", better="lower", gate=False)
 
@@ -64,4 +72,4 @@ def _filled(template: str, row: Record) -> str:
     return template
 
 
-READER = Reader("json", recognises, read)
+READER = Reader("json", recognises, read, statistic="mean")

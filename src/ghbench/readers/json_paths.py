@@ -10,7 +10,7 @@ from ghbench.errors import BadInput
 from ghbench.model.run import Run
 from ghbench.readers.csv import read_table
 from ghbench.readers.grid import Grid
-from ghbench.readers.reader import Reader
+from ghbench.readers.reader import TABLE_OPTIONS, Reader
 from ghbench.readers.source import Source
 
 
@@ -70,4 +70,4 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-READER = Reader("json", lambda _: False, read)
+READER = Reader("json", lambda _: False, read, "median", ("fields", "rows", *TABLE_OPTIONS))

@@ -1,8 +1,6 @@
 """One number to a line, such as the time of each iteration."""
 
 import re
-import statistics
-from collections.abc import Callable
 
 from ghbench.errors import BadInput
 from ghbench.model.result import deviation
@@ -10,18 +8,12 @@ from ghbench.model.run import Run
 from ghbench.model.units import canonical_unit, convert
 from ghbench.readers.cells import decimal_mark, is_absent, quantity, to_float
 from ghbench.readers.findings import Findings
-from ghbench.readers.grid import heading
+from ghbench.readers.grid import has_commented_header
+from ghbench.readers.headings import Heading, heading
 from ghbench.readers.reader import Reader
+from ghbench.readers.reductions import CENTRAL, REDUCERS
 from ghbench.readers.source import Source
 
-_REDUCERS: dict[str, Callable[[list[float]], float]] = {
-    "median": statistics.median,
-    "mean": statistics.fmean,
-    "min": min,
-    "max": max,
-    "sum": sum,
-    "last": lambda samples: samples[-1],
-}
 _CUT_IN_ITS_EXPONENT = re.compile(r"[\d.]+[eE][-+]?")
 
 
@@ -38,7 +30,9 @@ def _is_heading(line: str) -> bool:
 def recognises(source: Source) -> bool:
     lines = [line for _, line in _lines(source.table_text[:4096])[:4]]
     lines = lines[1:] if lines and _is_heading(lines[0]) else lines
-    return bool(lines) and all(
+    if not lines or has_commented_header(source.table_text):
+        return False
+    return all(
         quantity(line) or is_absent(line) or _CUT_IN_ITS_EXPONENT.fullmatch(line)
         for line in lines[:3]
     )
@@ -46,7 +40,9 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Run:
     options, lines = source.options, _lines(source.table_text)
-    metric, unit = heading(lines.pop(0)[1]) if _is_heading(lines[0][1]) else ("value", "")
+    metric, unit, guess, is_doubtful = (
+        heading(lines.pop(0)[1]) if _is_heading(lines[0][1]) else Heading("value")
+    )
     if len(lines) <= options.skip_first:
         raise BadInput(
             f"skip-first drops {options.skip_first} numbers and it has only {len(lines)}. "
@@ -63,6 +59,10 @@ def read(source: Source) -> Run:
             raise BadInput(f"line {number}: expected one number, found '{line[:60]}'")
     mark = decimal_mark(((number, found.digits) for number, found in numbers), options.decimal)
 
+    if mark == "comma" and not options.decimal:
+        source.guesses.append("a comma is read as a decimal mark. A table needs a header")
+    doubt = guess if is_doubtful and not (options.unit or options.better) else ""
+    source.guesses += [guess] if doubt or (guess and not is_doubtful) else []
     samples, units = [], set()
     for _, found in numbers:
         canonical, factor = canonical_unit(found.unit or unit or options.unit or "")
@@ -74,13 +74,13 @@ def read(source: Source) -> Run:
     findings = Findings(options)
     series = (findings.name(source.stem), dict[str, object](), options.metric or metric)
     if samples:
-        value = _REDUCERS[options.reduce](samples)
-        spread = deviation(samples) if options.reduce in ("median", "mean") else None
+        value = REDUCERS[options.reduce or "median"](samples)
+        spread = deviation(samples) if options.reduce in CENTRAL else None
         kept = samples if len(samples) > 1 else []
-        findings.add(*series, value, units.pop(), spread=spread, samples=kept)
+        findings.add(*series, value, units.pop(), spread=spread, samples=kept, doubt=doubt)
     if len(samples) < len(lines):
         findings.add(*series, None)
     return findings.run()
 
 
-READER = Reader("text", recognises, read)
+READER = Reader("text", recognises, read, "median", ("skip_first", "decimal"))

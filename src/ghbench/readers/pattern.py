@@ -6,7 +6,7 @@ from ghbench.errors import BadInput
 from ghbench.model.run import Run
 from ghbench.readers.csv import read_table
 from ghbench.readers.grid import Grid
-from ghbench.readers.reader import Reader
+from ghbench.readers.reader import TABLE_OPTIONS, Reader
 from ghbench.readers.source import Source, compiled_pattern
 
 
@@ -29,4 +29,4 @@ def _rows(pattern: re.Pattern[str], text: str) -> list[tuple[int, list[str]]]:
     return rows
 
 
-READER = Reader("text", lambda _: False, read)
+READER = Reader("text", lambda _: False, read, "median", ("pattern", *TABLE_OPTIONS))

@@ -40,4 +40,4 @@ def read(source: Source) -> Run:
     return findings.run()
 
 
-READER = Reader("json", recognises, read)
+READER = Reader("json", recognises, read, statistic="mean")

@@ -30,6 +30,7 @@ def read(source: Source) -> Run:
                 "s",
                 spread=stats.get("stddev"),
                 samples=stats.get("data") or (),
+                statistics={name: stats.get(name) for name in ("mean", "median", "min", "max")},
             )
     commits = {(report.get("commit_info") or {}).get("id") for report in source.records}
     # Outside a repository, it writes "unversioned" or "unknown".
@@ -37,4 +38,4 @@ def read(source: Source) -> Run:
     return findings.run(commit_sha=commit if re.fullmatch("[0-9a-f]{7,}", commit or "") else None)
 
 
-READER = Reader("json", recognises, read)
+READER = Reader("json", recognises, read, statistic="mean")

@@ -2,7 +2,7 @@
 
 from ghbench.model.run import Run
 from ghbench.readers.findings import Findings
-from ghbench.readers.grid import heading
+from ghbench.readers.headings import heading
 from ghbench.readers.identity import model_name, settings_in, tell_apart
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Record, Source
@@ -19,7 +19,7 @@ def read(source: Source) -> Run:
     for record, own in zip(records, params, strict=True):
         name, measured = str(own.pop("model")), record["metric"]
         own.pop("metric")
-        metric, unit = heading(measured["name"])
+        metric, unit, *_ = heading(measured["name"])
         unit = unit or (measured.get("extra_info") or {}).get("unit", "")
         # Where the outcome is a word, such as fail_accuracy, it stands among the extras.
         words = (measured.get("extra_info") or {}).get("benchmark_values") or [""]
@@ -53,4 +53,4 @@ def _extras(record: Record) -> dict[str, object]:
     return settings_in({k: v for each in (found, infos[1], *nested) for k, v in each.items()})
 
 
-READER = Reader("json", recognises, read)
+READER = Reader("json", recognises, read, statistic="median")

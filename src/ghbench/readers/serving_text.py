@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from ghbench.errors import BadInput
 from ghbench.model.run import Run
-from ghbench.readers.findings import Findings, number, snake_case
+from ghbench.readers.findings import Findings, number
+from ghbench.readers.headings import snake_case
 from ghbench.readers.identity import alike, tell_apart
 from ghbench.readers.logs import clean, line_number
 from ghbench.readers.reader import Reader

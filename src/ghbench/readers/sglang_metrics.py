@@ -1,7 +1,8 @@
 """sglang's nightly partition files and their consolidated file."""
 
 from ghbench.model.run import Run
-from ghbench.readers.findings import Findings, number, snake_case, split_unit
+from ghbench.readers.findings import Findings, number
+from ghbench.readers.headings import of_key, snake_case
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Record, Source
 
@@ -62,7 +63,7 @@ def _read_diffusion(findings: Findings, entry: Record, testbed: str | None) -> N
     for test in entry["tests"]:
         name = test["test_name"]
         params = {"test_suite": entry.get("test_suite"), "modality": test.get("modality")}
-        times = {split_unit(key)[0]: test.get(key) for key in _DIFFUSION_TIMES}
+        times = {of_key(key).name: test.get(key) for key in _DIFFUSION_TIMES}
         for prefix, key in (("stage", "stage_metrics"), ("step", "sampled_steps")):
             times |= {f"{prefix}_{snake_case(k)}": v for k, v in (test.get(key) or {}).items()}
         for metric, value in times.items():

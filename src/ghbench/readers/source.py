@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import Annotated, Any, Literal
@@ -15,9 +15,9 @@ from ghbench.model.params import Params
 from ghbench.model.units import Better
 from ghbench.readers.identity import without_dates
 from ghbench.readers.logs import clean
+from ghbench.readers.reductions import Reduction
 
 Record = dict[str, Any]
-Reduction = Literal["median", "mean", "min", "max", "sum", "last"]
 
 _SCRIPT_START = re.compile(r"\s*window\.BENCHMARK_DATA\s*=")
 _JSON_LINE = re.compile(r'^(?:\{\s*"|\[\s*\{)', re.MULTILINE)
@@ -65,8 +65,9 @@ class ReadOptions(Settings):
     unit: str | None = Field(None, description="The unit, where the file gives none.")
     better: Better | None = Field(None, description="The direction, where the file gives none.")
     skip_first: int = Field(0, ge=0, description="Numbers: how many warm-up lines to drop.")
-    reduce: Reduction = Field(
-        "median", description="Numbers: how the lines become the launch's one value."
+    reduce: Reduction | None = Field(
+        None,
+        description="The statistic to take, where a tool gives several. Each format has its own.",
     )
     param_columns: list[str] | None = Field(
         None, description="Tables: the numeric columns that are params, not metrics."
@@ -88,6 +89,7 @@ class Source:
     name: str
     text: str
     options: ReadOptions
+    guesses: list[str] = field(default_factory=list)  # a reader adds a sentence for each
 
     @property
     def stem(self) -> str:
@@ -116,7 +118,7 @@ class Source:
             except (ValueError, RecursionError):
                 return None  # to read the rest would hide that one is cut off
             found.append(text[start.start() : end])
-        return Source(self.name, "\n".join(found), self.options) if found else None
+        return replace(self, text="\n".join(found)) if found else None
 
     @cached_property
     def looks_like_json(self) -> bool:

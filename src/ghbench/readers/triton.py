@@ -6,13 +6,15 @@ from ghbench.errors import BadInput, suggest
 from ghbench.model.run import Run
 from ghbench.model.units import canonical_unit, infer_direction
 from ghbench.readers.cells import decimal_mark, is_absent, quantity, to_float
-from ghbench.readers.findings import Findings, snake_case
-from ghbench.readers.grid import Grid, find_delimiter, heading, parse_grid
-from ghbench.readers.reader import Reader
+from ghbench.readers.findings import Findings
+from ghbench.readers.grid import Grid, find_delimiter, parse_grid
+from ghbench.readers.headings import heading, snake_case
+from ghbench.readers.reader import TABLE_OPTIONS, Reader
 from ghbench.readers.source import Source
 
 _WHOLE = re.compile(r"-?\d+([.,]0*)?")
 _LABELLED = re.compile(r"(.+?)\s*\(([^()]+|[^()]+\([^()]+\))\)")
+_ENDS_IN_A_RATE = re.compile(r"(?i)(.+?)[-_ ]([kmgt]i?b/s|[kmgtp]flop(?:s|/s))")
 _METRICS = {"s": "time", "B/s": "bandwidth", "FLOP/s": "throughput"}
 
 
@@ -27,8 +29,8 @@ def recognises(source: Source) -> bool:
         return False
     if not all(quantity(cell) or is_absent(cell) for cell in grid.rows[0][1][-len(providers) :]):
         return False
-    names = [heading(title)[0] for title in grid.header]
-    is_metric = (heading(title)[1] or infer_direction(title, "") for title in providers)
+    names = [heading(title).name for title in grid.header]
+    is_metric = (heading(title).unit or infer_direction(title, "") for title in providers)
     if "value" in names or (any(is_metric) and not _shared_label(providers)):
         return False
     has_decimals = re.search(r"[.,]0{6}$", grid.rows[0][1][0])
@@ -43,8 +45,13 @@ def read(source: Source) -> Run:
     xs = options.param_columns or grid.header[: _x_count(grid)]
     providers = [title for title in grid.header if title not in xs]
     label = _shared_label(providers)
-    named, unit = heading(label)
-    unit = unit or (label if canonical_unit(label)[0] in _METRICS else "")
+    named, unit, *_ = heading(label)
+    unit = label if canonical_unit(label)[0] in _METRICS else unit
+    if not options.param_columns:
+        source.guesses.append(
+            f"the settings are taken to be {', '.join(xs)}, and the other columns providers. "
+            "`param-columns` names the settings yourself"
+        )
     by_unit = _METRICS.get(canonical_unit(unit or options.unit or "")[0], "value")
     metric = options.metric or (named if unit != label else "") or by_unit
     numbers = [(line, q.digits) for line, cells in grid.rows for q in map(quantity, cells) if q]
@@ -58,7 +65,7 @@ def read(source: Source) -> Run:
         row = dict(zip(grid.header, map(value, cells), strict=True))
         params = {snake_case(x): row[x] for x in xs}
         for title in providers:
-            provider = title.removesuffix(f"({label})").strip() if label else title
+            provider = _labelled(title)[0] if label else title
             own = params | {"provider": provider.lower()}
             try:
                 findings.add(findings.name(source.stem), own, metric, row[title], unit)
@@ -79,10 +86,15 @@ def _x_count(grid: Grid) -> int:
 
 def _shared_label(providers: list[str]) -> str:
     """The y axis's label, which newer versions append to each provider: `Triton (TFLOPS)`."""
-    matches = [_LABELLED.fullmatch(title) for title in providers]
-    labels = {match[2] if match else "" for match in matches}
-    are_metrics = any(match and infer_direction(match[1], "") for match in matches)
+    parts = [_labelled(title) for title in providers]
+    labels = {label for _, label in parts}
+    are_metrics = any(infer_direction(name, "") for name, _ in parts)
     return labels.pop() if len(labels) == 1 and not are_metrics else ""
 
 
-READER = Reader("text", recognises, read)
+def _labelled(title: str) -> tuple[str, str]:
+    match = _LABELLED.fullmatch(title) or _ENDS_IN_A_RATE.fullmatch(title)
+    return (match[1], match[2]) if match else (title, "")
+
+
+READER = Reader("text", recognises, read, takes=TABLE_OPTIONS)

@@ -18,4 +18,6 @@ def read(source: Source) -> Run:
     return findings.run()
 
 
-READER = Reader("json", lambda source: source.has("avg_latency", "latencies"), read)
+READER = Reader(
+    "json", lambda source: source.has("avg_latency", "latencies"), read, statistic="mean"
+)

@@ -23,6 +23,7 @@ from ghbench.report.results import (
 )
 
 _SHOWN_UNFOLDED = 12
+_MOST_COMMANDS = 100  # the JSON has them all
 _NOT_COMPARABLE, _UNFINISHED = "not comparable", "unfinished"
 
 
@@ -117,6 +118,9 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     if any(_state(each) == "inconclusive" and each.ending == "noise" for each in gated):
         blocks.append(Paragraph("`ghbench calibrate` shows why a series is noisy, and the cure."))
     blocks += _section("New or removed", [o for o in gated if o.verdict in ("new", "removed")])
+    if comparison.renames:
+        advice = "If these series only changed their names or units, this continues their history:"
+        blocks += [Paragraph(advice), Code("\n".join(comparison.renames[:_MOST_COMMANDS]))]
     blocks += unaffected_section(comparison.unaffected)
     if any(mean.series > 1 for mean in comparison.means):
         rows = [

@@ -24,7 +24,8 @@ def find(root: Path, draft: Draft) -> None:
     report = "{{ out }}/pytest.json"
     words = [*paths, *_options(root), "--benchmark-only", "--benchmark-json"]
     command = f"python -m pytest {shlex.join(words)} {report}"
-    draft.add("pytest", {"run": command, "results": report, "turns": True})
+    results = {"path": report, "reduce": "median"}  # one pause of the machine moves a mean
+    draft.add("pytest", {"run": command, "results": results, "turns": True})
     code = "\n".join((root / path).read_text(errors="replace") for path in tests if tests[path])
     imported = set(".".join(re.findall(r"^\s*(?:from|import) ([\w.]+)", code, re.M)).split("."))
     draft.install += install_lines(root, imported)

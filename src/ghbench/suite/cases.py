@@ -40,6 +40,8 @@ class Case(Model):
     partner_params: Params = {}  # noqa: RUF012
     # Globs under `metrics` that set a limit for this very benchmark, and so must match.
     due_metrics: list[str] = []  # noqa: RUF012
+    # Keys of `results` that it has from `defaults`, which may be meant for another's format.
+    shared_options: list[str] = []  # noqa: RUF012
 
     @property
     def name(self) -> str:
@@ -53,6 +55,8 @@ class Case(Model):
     def definition(self) -> str:
         """A digest that changes with what a launch does, and not with how often it is done."""
         keys = self.settings.model_dump(mode="json", include=_DEFINING, exclude_defaults=True)
+        if self.settings.results and self.settings.results.reduce:
+            keys["reduce"] = self.settings.results.reduce
         return digest([keys, {name: self.values.get(name) for name in names_in(str(keys))}], 8)
 
 
@@ -108,7 +112,8 @@ def _expand_benchmark(
     )
     matrix = keys.pop("matrix", {})
     # Under `defaults`, a limit is meant for those benchmarks that have the metric.
-    shared = suite.defaults.get("metrics") or () if len(suite.benchmarks) > 1 else ()
+    defaults = suite.defaults if len(suite.benchmarks) > 1 else {}
+    shared, reading = defaults.get("metrics") or (), defaults.get("results")
     cases: dict[object, Case] = {}
     for combination in expand(matrix, lambda at, message: blame(("matrix", *at), message)):
         values = suite.vars | combination
@@ -125,6 +130,9 @@ def _expand_benchmark(
             values=values,
             settings=settings,
             due_metrics=[g for g, s in settings.metrics.items() if s.has_limit and g not in shared],
+            shared_options=[k.replace("-", "_") for k in reading]
+            if isinstance(reading, dict)
+            else [],
         )
         if cases.setdefault(params_key(case.params), case) is not case:
             raise blame(("matrix",), f"it makes the case '{case.name}' twice")

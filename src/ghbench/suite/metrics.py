@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from ghbench.errors import BadInput
-from ghbench.model.result import Result, Rule
+from ghbench.model.result import IN_DOUBT, Result, Rule
 from ghbench.model.units import canonical_unit, infer_direction, parse_quantity
 from ghbench.suite.schema import MetricSettings
 
@@ -50,8 +50,11 @@ def changed(result: Result, settings: MetricSettings) -> Result:
         max_change=settings.max_change,
     )
     has_rule = rule != Rule() and settings.gate is not False
-    is_gated = has_rule or (result.gate and not settings.work)
+    is_settled = has_rule or settings.unit or settings.better or settings.gate is not None
+    doubts = [each for each in result.warnings if is_settled and each.startswith(IN_DOUBT)]
+    is_gated = has_rule or ((result.gate or bool(doubts)) and not settings.work)
     changes = {
+        "warnings": [each for each in result.warnings if each not in doubts],
         "rule": rule if has_rule else None,
         "metric": metric,
         "unit": unit,
