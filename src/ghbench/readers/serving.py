@@ -25,7 +25,9 @@ _TOKEN_COUNTS = {
     "total_num_tokens": "tokens",
 }
 _ACCEPTANCE = ("accept_length", "acceptance_length", "avg_decoded_tokens_per_iter")
-_LATENCY = re.compile(r"(mean|median|p\d+(?:[._]\d+)?)_(ttft|tpot|itl|e2el|e2e_latency)(?:_ms)?")
+_LATENCY = re.compile(
+    r"(mean|median|p\d+(?:[._]\d+)?)_(ttft|tpot|itl|e2el|e2e_latency)(?:_(ns|us|ms|s))?"
+)
 
 
 def metric_named(key: str) -> tuple[str, str, Better] | None:
@@ -36,7 +38,7 @@ def metric_named(key: str) -> tuple[str, str, Better] | None:
         return "accept_length", "", "higher"
     if match := _LATENCY.fullmatch(key):
         statistic = re.sub(r"[._]0$", "", match[1]).replace(".", "_")
-        return f"{statistic}_{match[2].replace('e2e_latency', 'e2el')}", "ms", "lower"
+        return f"{statistic}_{match[2].replace('e2e_latency', 'e2el')}", match[3] or "ms", "lower"
     return None
 
 
