@@ -78,12 +78,81 @@ def test_a_long_table_says_metric_unit_direction_and_testbed_in_each_row(read):
         ("name,value,peak_mb\na,2.5,3\n", {"a value": [2.5], "a peak": [3e6]}),
         ("name,width,time\na,1,1.5\na,2,2.5\n", {"a width=1 time": [1.5], "a width=2 time": [2.5]}),
         ("name,weights,time\na,7B,1.5\n", {"a weights=7B time": [1.5]}),
+        ("name,run_number,time\na,1,1.5\na,2,2.5\n", {"a time": [1.5, 2.5]}),
+        ("drop,time\n0.1,9\n0.5,6\n", {"bench drop=0.1 time": [9], "bench drop=0.5 time": [6]}),
+        ("loss,time\n0.1,9\n0.5,6\n", {"bench loss": [0.1, 0.5], "bench time": [9, 6]}),
+        ("x,time\n2.317,9\n2.209,6\n", {"bench x": [2.317, 2.209], "bench time": [9, 6]}),
+        ("name,blockSize,time\na,128,1\n", {"a blocksize=128 time": [1]}),
+        ("name,note,time\na,x,1\na,y,2\n", {"a note=x time": [1], "a note=y time": [2]}),
+        ("name,trial,note,time\na,1,x,1\na,2,y,2\n", {"a time": [1, 2]}),
+        ("name,python,lib,time\na,3.10,2.1.0,1.5\n", {"a python=3.10 lib=2.1.0 time": [1.5]}),
+        ("name,time,speedup\na,1.5 ± 0.1,1.2x\n", {"a time": [1.5], "a speedup": [1.2]}),
+        ("name,elapsed,time\na,0:01:23,2\n", {"a time": [2]}),
+        ("name,metric,avg,p99\na,ttft_ms,1,2\n", {"a mean_ttft": [0.001], "a p99_ttft": [0.002]}),
+        ("name,Time (old),Time (new)\na,1,2\n", {"a time_old": [1], "a time_new": [2]}),
+        ("name,time,note\na,1,x\nb,2\nc,3,y\n", {"a time": [1], "b time": [2], "c time": [3]}),
+        ("# bs,time\n1,10\n2,20\n", {"bench bs=1 time": [10], "bench bs=2 time": [20]}),
+        ("# time, in ms\n1,5\n", {"bench value": [1.5]}),
+        (
+            "N,Triton-GB/s,Torch-GB/s\n8.000000,1.5,2.5\n",
+            {
+                "bench n=8 provider=triton bandwidth": [1.5e9],
+                "bench n=8 provider=torch bandwidth": [2.5e9],
+            },
+        ),
+        (
+            "N,Triton [FP16],Triton [FP8]\n8.000000,1.5,2.5\n",
+            {
+                "bench n=8 provider=triton [fp16] value": [1.5],
+                "bench n=8 provider=triton [fp8] value": [2.5],
+            },
+        ),
         ("M,cuBLAS\n512.0,31.25\n", {"bench m=512 cublas": [31.25]}),
         ("stage,bs,time\nfwd,8,1\ntotal,8,3\n", {"fwd bs=8 time": [1], "total bs=8 time": [3]}),
     ],
 )
 def test_each_column_finds_its_role(values, table, expected):
     assert values(table) == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "metric", "value", "unit", "better"),
+    [
+        ("tok_s", "tok_per_s", 2, "tok/s", "higher"),
+        ("decode_tokens_sec", "decode_tokens_per_s", 2, "tok/s", "higher"),
+        ("copy_gb_s", "copy_gb_per_s", 2e9, "B/s", "higher"),
+        ("Copy GB/s", "copy_gb_per_s", 2e9, "B/s", "higher"),
+        ("tokensPerSecond", "tokens_per_second", 2, "tok/s", "higher"),
+        ("QPS", "qps", 2, "req/s", "higher"),
+        ("errors_per_s", "errors_per_s", 2, "errors/s", None),
+        ("time_s", "time", 2, "s", "lower"),
+        ("prefill_s", "prefill", 2, "s", "lower"),
+        ("time_saved_s", "time_saved", 2, "s", None),
+        ("latencyMs", "latency", 0.002, "s", "lower"),
+        ("ms_per_token", "ms_per_token", 0.002, "s", "lower"),
+        ("ms_median", "ms_median", 0.002, "s", "lower"),
+        ("latency_ms (p99)", "latency_p99", 0.002, "s", "lower"),
+        ("Latency (p99)", "latency_p99", 2, "", "lower"),
+        ("peakMemoryMiB", "peak_memory", 2**21, "B", None),
+        ("topAccuracy", "topaccuracy", 2, "", None),
+    ],
+)
+def test_a_title_gives_the_unit_and_the_direction(read, title, metric, value, unit, better):
+    [found] = read(f"name,{title}\na,2\n").results
+    assert (found.metric, found.value, found.unit, found.better) == (metric, value, unit, better)
+
+
+@pytest.mark.parametrize(
+    ("table", "settling"),
+    [
+        ("name,iter_s\na,2.5\n", {"unit": "it/s"}),
+        ("name,calls,time_ms\na,7013,1.5\na,6922,2.5\n", {"param_columns": ["none"]}),
+        ("name,time_ms,level\na,1.5,3\na,2.5,4\n", {"param_columns": ["level"]}),
+    ],
+)
+def test_what_can_be_read_in_two_ways_is_not_gated_until_the_user_says(read, table, settling):
+    assert all(not r.gate and "may be" in r.warnings[0] for r in read(table).results)
+    assert all(r.gate and not r.warnings for r in read(table, **settling).results)
 
 
 def test_options_settle_what_the_table_leaves_open(values):
@@ -122,6 +191,7 @@ def test_a_failed_row_is_a_failed_case(read):
         ("name,time_ms,time_s\na,1,2\n", "'time_ms' and 'time_s' have one name"),
         ("name,value,better\na,1,up\n", "`better` must be lower, higher or empty"),
         ("name,value,unit\na,1,s\na,1,B\n", "occurs in 's' and in 'B'"),
+        ("name,a,b\nx,1,2\n\nname,c\ny,3\n", "line 4 is no row of the table"),
         ("name,time\n", "holds only 'name,time'"),
         ("name,time (µs)\na,1\n".encode("cp1252"), "Save the file as UTF-8"),
         (WIDE.encode("utf-16"), "Save it as UTF-8"),

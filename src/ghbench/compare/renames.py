@@ -4,6 +4,7 @@ import glob
 import math
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ghbench.model.result import Result, Series
@@ -16,19 +17,24 @@ _PREFIXES = {"s": "n u m", "B": "k M G Ki Mi Gi", "FLOP": "M G T"}
 
 
 def renames(gone: Sequence[Trend], added: Sequence[Result], store: list[str]) -> Iterator[str]:
-    """A command for each series that went, if just one new series is most like it, and in turn."""
+    """A command for each series that went, if one new series is most like it in name and value."""
     if not 0 < len(gone) * len(added) <= _MOST_PAIRS:
         return
-    olds, news = [_words(each.series) for each in gone], [_words(each) for each in added]
-    likeness = [[(len(old & new) - 1) / len(old | new) for new in news] for old in olds]
-    for index, (trend, row) in enumerate(zip(gone, likeness, strict=True)):
-        if (place := _sole_best(row)) is None or _sole_best([r[place] for r in likeness]) != index:
+    news = [_words(each) for each in added]
+    claims: dict[int, list[tuple[float, Series, str]]] = defaultdict(list)
+    for trend in gone:
+        old = _words(trend.series)
+        likeness = [(len(old & new) - 1) / len(old | new) for new in news]
+        if (place := _sole_best(likeness)) is None:
             continue
-        old, new = trend.series, added[place]
-        if (old.suite, old.testbed) == (new.suite, new.testbed) or old.label == new.label:
-            unit = _true_unit(trend.values[-1], new)
-            if unit is not None:
-                yield shlex.join([*_command(old, new, "" if unit == old.unit else unit), *store])
+        was, now = trend.series, added[place]
+        is_near = (was.suite, was.testbed) == (now.suite, now.testbed) or was.label == now.label
+        if is_near and (unit := _true_unit(trend.values[-1], now)) is not None:
+            claims[place].append((likeness[place], was, "" if unit == was.unit else unit))
+    for place, rivals in claims.items():
+        if (best := _sole_best([score for score, *_ in rivals])) is not None:
+            _, was, unit = rivals[best]
+            yield shlex.join([*_command(was, added[place], unit), *store])
 
 
 def _words(series: Series) -> set[str]:

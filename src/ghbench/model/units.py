@@ -29,6 +29,7 @@ _COUNTED_THINGS = {
 _ALIASES = {"fps": "frame/s", "qps": "req/s", "rps": "req/s", "percent": "%", "×": RATIO}
 _LOWER_WORDS = {"latency", "time", "duration", "overhead", "elapsed", "ttft", "tpot", "itl", "e2el"}
 _HIGHER_WORDS = {"throughput", "speedup", "bandwidth", "goodput", "tflops", "gflops"}
+_HIGHER_WORDS |= {"tps", "iops", "gbps", "mbps"}  # rates whose unit is open
 # These turn a rate or a time round, as in `errors_per_s` and `time_saved`.
 _UNWANTED_WORDS = {"errors", "failures", "faults", "misses", "retries", "timeouts", "drops", "J"}
 _GAIN_WORDS = {"saved", "savings", "reduction", "improvement"}

@@ -20,7 +20,7 @@ _SETTINGS = re.compile(
 _VERSIONS = re.compile(r"(.*_)?version|python|(py)?torch|cuda|rocm|driver|numpy|jax")
 _MEASUREMENTS = re.compile(
     r"(.*_)?(loss|acc|accuracy|score|ppl|perplexity|f1|auc|mse|rmse|errors?|failed|failures|memory|mem|rss|power"
-    r"|energy|util|utilization|usage|mfu|allocs|allocations|cycles|instructions|misses|retries)"
+    r"|energy|util|utilization|usage|pct|percent|mfu|allocs|allocations|cycles|instructions|misses|retries)"
 )
 _SPREAD = re.compile(r"(?:(.+)_)?(?:std|stdev|stddev|std_dev|sd|spread)(?:_(.+))?")
 _DOTTED = re.compile(r"\d+(\.\d+)*\.\d{1,2}(\.\d+)+|\d+(\.\d+)+\.\d{1,2}")

@@ -14,6 +14,9 @@ _SIZE = r"bytes|[kmgt]i?b"
 _PER_SECOND = re.compile(r"(?:.*_)?([a-z]+)_per_(?:s|sec|second)")
 _PER_THING = re.compile(r"(?:.*_)?(ns|us|ms|s|sec|seconds)_per_([a-z]+)")
 _RATE_WORD = re.compile(r"(?:.*_)?(qps|rps|fps|[kmgtp]flops)")
+_BEFORE_A_STATISTIC = re.compile(
+    rf"(?:.*_)?(ns|us|ms|seconds|{_SIZE})_(?:mean|avg|median|min|max|total|p\d+)"
+)
 _SUFFIX = re.compile(rf"(.+)_(ns|us|ms|s|sec|secs|seconds|{_SIZE})")
 # Before `_s`, the first are so many a second. The second may also be the time of one.
 _COUNTS = re.compile(
@@ -64,6 +67,10 @@ def of_key(key: str) -> Heading:
         return Heading(key, match[1])
     if match := _RATE_WORD.fullmatch(key):
         return Heading(key, match[1])
+    if match := _BEFORE_A_STATISTIC.fullmatch(key):
+        return Heading(key, _spelt(match[1]))
+    if key in ("ns", "us", "ms", "seconds"):
+        return Heading(key, key)
     if not (match := _SUFFIX.fullmatch(key)):
         return Heading(key)
     name, unit = match[1], _spelt(match[2])

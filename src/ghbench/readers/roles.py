@@ -13,7 +13,9 @@ STATISTIC = re.compile(r"min|max|mean|avg|median|p\d+(_\d+)?|count|range")
 
 _NAMING = ("benchmark", "name", "test", "test_name", "case")
 _DESCRIBING = {"metric", "unit", "better", "testbed", "params", "status"}
-_COUNTS_REPEATS = re.compile(r"(run|build|job)_id|run|trial|rep|repeats?|repetition")
+_COUNTS_REPEATS = re.compile(
+    r"(run|build|job)_id|(run|trial|rep|repeats?|repetition)(_(number|no|index|idx|id))?"
+)
 # These change from run to run: neither identity nor measurement.
 _IGNORED = re.compile(
     r"(run_)?date(time)?|(.*_)?timestamp|(start|end)_time_utc|launches|(n_|num_)?runs|uuid|pid"
