@@ -57,7 +57,8 @@ def read_table(source: Source, grid: Grid, repeats: Repeats) -> Run:
 
 def _ends_in_a_footer(roles: Roles) -> bool:
     """Whether the last row is a spreadsheet's total, whose params are blank or added up."""
-    if not roles.benchmark or roles.benchmark.cells[-1:] not in (["Total"], ["TOTAL"], ["total"]):
+    names = (column.cells[-1:] for column in (roles.benchmark, *roles.params) if column)
+    if not any(last in (["Total"], ["TOTAL"], ["total"]) for last in names):
         return False
     return any(
         (all(above) and not last)

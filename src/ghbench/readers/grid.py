@@ -86,7 +86,7 @@ def parse_grid(text: str) -> Grid:
     named = [index for index, name in enumerate(header) if name]
     body = []
     for line, cells in rows[start + 1 :]:
-        is_note = sum(map(bool, cells)) == 1 and len(cells) == 1 and " " in cells[0]
+        is_note = len(cells) == 1 and (" " in cells[0] or not re.search(r"\w", cells[0]))
         if cells == header or is_note:  # a script that appends writes its header again
             continue
         if any(cells[named[-1] + 1 :]):
