@@ -4,6 +4,7 @@ import re
 
 from ghbench.errors import BadInput
 from ghbench.model.run import Run
+from ghbench.readers.declared import BY_ORDER
 from ghbench.readers.findings import Findings, number
 from ghbench.readers.reader import Reader
 from ghbench.readers.serving import add_serving
@@ -19,10 +20,15 @@ _FIELDS = {
 }
 _RESPONSES = re.compile(r"\[(\d{3})\]\s+(\d+) responses")
 _ERRORS = re.compile(r"Error distribution:[ \t]*((?:\n[ \t]*\[\d+\].*)+)")
+_CSV_HEADER = "response-time,DNS+dialup,"
 _MOST_LISTED = 1_000_000
 
 
 def read(source: Source) -> Run:
+    if source.text.startswith(_CSV_HEADER):
+        raise BadInput(
+            "hey's CSV leaves out the requests that got no response. Run hey without `-o csv`"
+        )
     findings, parts = Findings(source.options), _START.split(source.clean_text)[1:]
     name = findings.name("serving")
     for position, (seconds, text) in enumerate(zip(parts[::2], parts[1::2], strict=True), 1):
@@ -46,16 +52,13 @@ def read(source: Source) -> Run:
                 "Keep all that hey prints"
             )
         add_serving(findings, name, params, measured, total, None)
-    if len(parts) > 2:
-        source.guesses.append(
-            "hey does not print its load, so its summaries are told apart by their order, as "
-            "`block`. To name them, give each its own case or file"
-        )
+    source.guesses += [BY_ORDER] * (len(parts) > 2)
     return findings.run()
 
 
 def _recognises(source: Source) -> bool:
-    return "Slowest:" in source.text and bool(_START.search(source.clean_text))
+    has_summary = "Slowest:" in source.text and bool(_START.search(source.clean_text))
+    return has_summary or source.text.startswith(_CSV_HEADER)
 
 
 READER = Reader("text", _recognises, read)

@@ -12,15 +12,13 @@ from ghbench.readers.headings import snake_case
 from ghbench.readers.identity import alike, tell_apart
 from ghbench.readers.logs import clean, line_number
 from ghbench.readers.reader import Reader
-from ghbench.readers.serving import add_serving, load_params, mean_length
+from ghbench.readers.serving import add_serving, load_params, mean_length, unrounded
 from ghbench.readers.source import Source
 
 _BANNER = "Serving Benchmark Result"
 _RULE = "=" * 30
 _CONFIG = "Server-Config:"
 _LONGEST_BLOCK = 200_000
-# Two decimals leave a rate below this with an error of 5% or more.
-_ROUNDED_AWAY = 0.1
 
 
 @dataclass
@@ -60,11 +58,16 @@ def read(source: Source) -> Run:
     # A block names few of its settings, so where those collide, its counts must do.
     tell_apart([block.params for block in blocks], [block.work for block in blocks])
     _number_unlike_repeats(blocks)
+    if any("num_prompts" in b.params and "failed_requests" not in b.fields for b in blocks):
+        source.guesses.append(
+            "its blocks list no failures, so their successful requests are taken for all that were "
+            "sent, as `num_prompts`. The client's JSON file has both counts"
+        )
     for block in blocks:
         measured: dict[str, object] = dict(block.fields)
-        rate, seconds = block.count("request_throughput"), block.count("benchmark_duration")
-        if rate is not None and rate < _ROUNDED_AWAY and seconds and block.completed:
-            measured["request_throughput"] = block.completed / seconds
+        if (rate := block.count("request_throughput")) is not None:
+            seconds = block.count("benchmark_duration_s")
+            measured["request_throughput"] = unrounded(rate, block.completed, seconds)
         name = findings.name("serving")
         add_serving(findings, name, block.params, measured, block.completed, block.failed)
     return findings.run()
@@ -94,8 +97,9 @@ def _blocks(text: str) -> Iterator[_Block]:
 
 
 def _key(label: str) -> str:
-    """A label as a key, without its unit, and without a prefix that `clean` does not know."""
-    return snake_case(re.sub(r"\([^()]*\)\s*$", "", re.split(r"[\]|>] |: ", label)[-1]))
+    """A label as a key, with only a time's unit, and without a prefix unknown to `clean`."""
+    own = re.split(r"[\]|>] |: ", label)[-1]
+    return snake_case(re.sub(r"\((?![num]?s\))[^()]*\)\s*$", "", own))
 
 
 def _config(line: str) -> dict[str, object]:

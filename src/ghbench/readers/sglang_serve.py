@@ -1,6 +1,7 @@
 """The lines that sglang's bench_serving and bench_offline_throughput append to their file."""
 
 from ghbench.model.run import Run
+from ghbench.readers.declared import number_blocks
 from ghbench.readers.findings import Findings, number
 from ghbench.readers.identity import model_name, settings_in, tell_apart
 from ghbench.readers.reader import Reader
@@ -15,10 +16,19 @@ def read(source: Source) -> Run:
     findings, records = Findings(source.options), source.records
     params = [_params(record) for record in records]
     tell_apart(params, [_extras(record) for record in records])
+    # A line does not say how many requests were sent, so fewer may be a setting or a failure.
+    if number_blocks(params, [_completed(record) for record in records]):
+        source.guesses.append(
+            "lines with the same settings completed different numbers of requests, so they are "
+            "told apart by their order, as `block`. To name them, give each a `--tag`. Series that "
+            "were stored with `num_prompts` go on after "
+            "`ghbench history rename NAME --where num_prompts=N --to num_prompts= --to block=2`"
+        )
+    sent = number(source.options.params.get("num_prompts")) or 0
     for record, own in zip(records, params, strict=True):
-        name = findings.name(_model(record) or "serving")
-        failed = sum(map(bool, record.get("errors") or ()))
-        add_serving(findings, name, own, record, _completed(record), failed)
+        name, completed = findings.name(_model(record) or "serving"), _completed(record)
+        failed = max(sum(map(bool, record.get("errors") or ())), sent - (completed or sent))
+        add_serving(findings, name, own, record, completed, failed)
     return findings.run()
 
 
@@ -48,7 +58,6 @@ def _extras(record: Record) -> dict[str, object]:
     return {
         "model": _model(record),
         **settings_in({key: server.get(key) for key in _SERVER_SETTINGS}),
-        "num_prompts": _completed(record),
     }
 
 

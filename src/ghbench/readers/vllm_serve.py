@@ -1,9 +1,13 @@
-"""What `vllm bench serve --save-result` writes, as does TensorRT-LLM's client."""
+"""What `vllm bench serve --save-result` writes, as does TensorRT-LLM's client.
+
+InferenceMAX rewrites these files: it divides each time by 1,000 and drops `_ms` from its key.
+"""
 
 import math
 import re
 
 from ghbench.model.run import Run
+from ghbench.readers.declared import ServingFormat
 from ghbench.readers.findings import Findings, number
 from ghbench.readers.identity import model_name, settings_in, tell_apart
 from ghbench.readers.reader import Reader
@@ -14,10 +18,28 @@ _ITS_OWN = re.compile(
     r"backend|endpoint_type|(model|tokenizer)_id|request_(rate|goodput:)|burstiness|num_prompts"
     r"|completed|failed|duration|rtfx|(total|std)_.*|max_(concurren|output_tokens).*"
 )
+_PARALLELISM = ("tp", "ep", "dp_attention", "num_workers")
+_INFERENCEMAX = ServingFormat(
+    model="model",
+    params={
+        **{"concurrency": "conc", "input_len": "isl", "output_len": "osl"},
+        **{key: key for key in ("framework", "precision", "spec_decoding", "mtp", "disagg")},
+        **{
+            stage + key: stage + key
+            for stage in ("", "prefill_", "decode_")
+            for key in _PARALLELISM
+        },
+    },
+    completed="completed",
+    sent="num_prompts",
+    gpu="hw",
+)
 
 
 def read(source: Source) -> Run:
     findings, records = Findings(source.options), source.records
+    if source.has("tput_per_gpu", "conc"):
+        return _INFERENCEMAX.read(source, [_of_inferencemax(record) for record in records])
     params = [_params(record) for record in records]
     tell_apart(params, [_extras(record) for record in records])
     for record, own in zip(records, params, strict=True):
@@ -29,6 +51,17 @@ def read(source: Source) -> Run:
         name = findings.name(model_name(record.get("model_id") or source.stem))
         add_serving(findings, name, own, measured, completed, failed)
     return findings.run()
+
+
+def _of_inferencemax(record: Record) -> Record:
+    """The record with its unit in each time's key, and without the settings that are off."""
+    bare = (key for key in record if (named := metric_named(key)) and named[1:] == ("", "lower"))
+    renamed = {key: f"{key}_s" for key in bare}
+    return {
+        renamed.get(key, key): value
+        for key, value in record.items()
+        if str(value).lower() not in ("false", "none", "off") and (key, value) != ("ep", 1)
+    }
 
 
 def _params(record: Record) -> dict[str, object]:
@@ -57,4 +90,8 @@ def _extras(record: Record) -> dict[str, object]:
     }
 
 
-READER = Reader("json", lambda source: source.has("completed", "num_prompts"), read)
+def _recognises(source: Source) -> bool:
+    return source.has("completed", "num_prompts") or source.has("tput_per_gpu", "conc")
+
+
+READER = Reader("json", _recognises, read)
