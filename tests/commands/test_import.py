@@ -17,6 +17,11 @@ OLD_BENCHES = {
         [{"name": "BM_a/0/threads:2", "value": 500, "unit": "ms/iter"}],
     ),
     "custom-json": ("customSmallerIsBetter", [{"name": "b0", "value": 0.5, "unit": "s"}]),
+    "catch2": ("catch2", [{"name": "b0", "value": 500, "unit": "ms", "range": "± 900"}]),
+    "jmh": ("jmh", [{"name": 'a.B.sort ( {"n":"0"} )', "value": 500, "unit": "ms/op"}]),
+    "benchmarkdotnet": ("benchmarkdotnet", [{"name": "A.B.Sum(N: 0)", "value": 5e8, "unit": "ns"}]),
+    "benchmarkjs": ("benchmarkjs", [{"name": "b0 ", "value": 2500, "unit": "ops/sec"}]),
+    "julia-benchmarktools": ("julia", [{"name": "sum/b0", "value": 5e8, "unit": "ns"}]),
     "go": (
         "go",
         [
@@ -67,9 +72,9 @@ def test_the_next_run_of_the_same_tool_continues_the_series(ghbench, tmp_path, n
     ghbench("compare", "new", *STORE, "--testbed", "rig", "--json", "verdict.json")
     ghbench("record", "new", *STORE, "--testbed", "rig")
 
-    (outcome,) = json.loads((tmp_path / "verdict.json").read_text())["series"]
+    outcome, *memory = json.loads((tmp_path / "verdict.json").read_text())["series"]
     assert outcome["change"] == pytest.approx(-0.5)
-    assert [len(trend.values) for trend in trends(tmp_path)] == [2]
+    assert [len(trend.values) for trend in trends(tmp_path)] == [2] + [1] * len(memory)
 
 
 def test_another_testbed_or_suite_does_not_continue_it(ghbench, tmp_path):

@@ -56,6 +56,15 @@ def test_its_pip_lines_become_the_python_of_each_side(ghbench, tmp_path):
     assert written(tmp_path, "ghbench.yml")["python"] == {"install": ["-e .[gpu]"]}
 
 
+@pytest.mark.parametrize("tool", ["benchmarkdotnet", "benchmarkjs", "catch2", "jmh", "julia"])
+def test_a_step_of_any_harness_is_taken_over(ghbench, tmp_path, tool):
+    lay_out(
+        tmp_path, {n: text.replace("customBiggerIsBetter", tool) for n, text in OLD_ACTION.items()}
+    )
+    ghbench("init")
+    assert written(tmp_path, "ghbench.yml")["benchmarks"][tool]["results"] == "out/result.json"
+
+
 def test_an_existing_suite_gets_a_workflow_and_nothing_is_overwritten(ghbench, tmp_path):
     (tmp_path / "ghbench.yml").write_text("mine")
     assert "ghbench.yml exists" in ghbench("init", "--run=true", expect=2).stderr
@@ -69,7 +78,7 @@ def test_an_existing_suite_gets_a_workflow_and_nothing_is_overwritten(ghbench, t
     ("old", "new", "message"),
     [
         ("benchmark-action/", "other/", "ghbench init --run COMMAND"),
-        ("customBiggerIsBetter", "jmh", "no reader for jmh"),
+        ("customBiggerIsBetter", "benchmarkluau", "no reader for benchmarkluau"),
         ("bench.py", "bench.py ${{ matrix.size }}", "its commands use ${{ }}"),
         ("jobs:", "jobz:", "is not a valid workflow"),
     ],

@@ -6,17 +6,20 @@ from datetime import datetime, timezone
 
 from ghbench.model.base import digest
 from ghbench.model.run import PullRequest, Run, RunHeader
-from ghbench.model.units import Better, infer_direction
+from ghbench.model.units import Better, canonical_unit, infer_direction
 from ghbench.readers import go, google_benchmark
 from ghbench.readers.custom_json import parse_range
 from ghbench.readers.findings import Findings, number
 from ghbench.readers.identity import public
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import ReadOptions, Record, Source
+from ghbench.readers.twins import Entry, kept_apart
 
 # What the action names a suite that the user has not.
 _UNNAMED = "Benchmark"
 _BIGGER_IS_BETTER = {"benchmarkjs", "pytest", "customBiggerIsBetter"}
+# These keep the action's names, which `history/imported_series` joins to those of our readers.
+_HARNESSES = {"benchmarkdotnet", "benchmarkjs", "catch2", "jmh", "julia"}
 
 
 def read(source: Source) -> Run:
@@ -51,7 +54,7 @@ def _run(source: Source, suite: str, entry: Record) -> Run:
 
 
 def _findings(tool: str, benches: list[Record]) -> Findings:
-    """The results, named as by our reader of the same tool, so that its next run continues them."""
+    """The results, named so that the next run of the same tool continues them."""
     findings = Findings(ReadOptions(), repeats="samples")
     if tool == "googlecpp":
         rows = (
@@ -61,23 +64,27 @@ def _findings(tool: str, benches: list[Record]) -> Findings:
     elif tool == "go":
         _add_go(findings, benches)
     else:
-        for bench in benches:
-            _add(findings, tool, bench)
+        entries = [Entry(b["name"], {}, b, {"unit": _unit(b)}) for b in benches]
+        for entry in kept_apart(entries) if tool in _HARNESSES else entries:
+            _add(findings, tool, entry.measured, entry.params)
     return findings
 
 
-def _add(findings: Findings, tool: str, bench: Record) -> None:
+def _unit(bench: Record) -> str:
+    return canonical_unit(bench.get("unit") or "")[0]
+
+
+def _add(findings: Findings, tool: str, bench: Record, params: dict[str, object]) -> None:
     value, unit = number(bench["value"]), bench.get("unit") or ""
     if tool == "pytest":  # it stores 1 / mean, and the deviation in seconds
         value, unit = 1 / value if value else None, "s"
     # The action has one direction for a whole file, which is wrong for a time among rates.
     stated: Better = "higher" if tool in _BIGGER_IS_BETTER else "lower"
-    better, spread = (
-        infer_direction("", unit) or stated,
-        parse_range(bench.get("range"), value, unit),
-    )
+    better = infer_direction("", unit) or stated
+    # Of Catch2's deviation it drops the unit, which need not be the mean's.
+    spread = None if tool == "catch2" else parse_range(bench.get("range"), value, unit)
     metric = "time" if tool in ("pytest", "cargo") else "value"
-    findings.add(bench["name"], {}, metric, value, unit, better=better, spread=spread)
+    findings.add(bench["name"], params, metric, value, unit, better=better, spread=spread)
 
 
 def _add_go(findings: Findings, benches: list[Record]) -> None:

@@ -15,7 +15,8 @@ Keys = dict[str, Any]
 
 _ACTION = re.compile(r"(benchmark-action|rhysd)/github-action-benchmark@")
 _DIRECTIONS = {"customBiggerIsBetter": "higher", "customSmallerIsBetter": "lower"}
-_READABLE_TOOLS = {"pytest", "go", "cargo", "googlecpp", *_DIRECTIONS}
+_READABLE_TOOLS = {"pytest", "go", "cargo", "googlecpp", "catch2", "jmh", "julia", *_DIRECTIONS}
+_READABLE_TOOLS |= {"benchmarkdotnet", "benchmarkjs"}
 _INSTALL = re.compile(r"\s*(?:python3? -m |uv )?pip3? install\s+([^;&|<>$`\\]+)")
 # These prepare the job, and not a tree, so they stay in the workflow.
 _OF_THE_JOB = re.compile(r"\bsudo\b|\bapt(-get)?\b|\bGITHUB_(ENV|PATH)\b")
