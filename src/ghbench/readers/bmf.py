@@ -1,10 +1,11 @@
 """Bencher Metric Format: benchmark, then measure, then value. It has no unit or direction."""
 
+import functools
 import re
 
 from ghbench.model.run import Run
 from ghbench.readers.findings import Findings, number
-from ghbench.readers.headings import heading
+from ghbench.readers.headings import Heading, heading
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Source
 
@@ -18,7 +19,15 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Run:
-    findings = Findings(source.options)
+    findings, is_told = Findings(source.options), source.options.unit or source.options.better
+
+    @functools.cache
+    def headings(measure: str) -> Heading:
+        named = heading(re.sub("(?i) bytes$", " size (B)", measure))
+        if named.guess and (named.unit or not is_told):
+            source.guesses.append(named.guess)
+        return named
+
     for report in source.records:
         for benchmark, measures in report.items():
             for measure, metric in measures.items():
@@ -26,8 +35,11 @@ def read(source: Source) -> Run:
                 value, spread = number(metric["value"]), None
                 if low is not None and high is not None and low <= (value or 0) <= high:
                     spread = (high - low) / 2
-                name, unit, *_ = heading(re.sub("(?i) bytes$", " size (B)", measure))
-                findings.add(benchmark, {}, name, value, unit, spread=spread)
+                named = headings(measure)
+                doubt = named.guess if named.is_doubtful and not is_told else ""
+                findings.add(
+                    benchmark, {}, named.name, value, named.unit, spread=spread, doubt=doubt
+                )
     return findings.run()
 
 

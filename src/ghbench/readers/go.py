@@ -85,4 +85,4 @@ def _is_cut(unit: str) -> bool:
     return any(known.startswith(unit) and known != unit for known in _KNOWN)
 
 
-READER = Reader("text", recognises, read)
+READER = Reader("text", recognises, read, statistic="median")
