@@ -176,6 +176,8 @@ def _result(case: Case, metric: str, value: float, unit: str, gate: bool = True)
 def _usage(case: Case, watch: Watch, process: Process | None) -> list[Result]:
     """The launch's memory and energy. No `process` means a container, with unseen host memory."""
     host = _host_peak(process, watch.peak_host_memory) if process else None
+    if process and case.settings.server:  # its memory is always sampled, however small
+        host = host or watch.peak_host_memory
     measured = zip(USAGE_METRICS.items(), [watch.peak_gpu_memory, watch.energy, host], strict=True)
     return [_result(case, name, v, unit, gate=False) for (name, unit), v in measured if v]
 

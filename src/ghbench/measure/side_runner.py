@@ -47,7 +47,9 @@ class SideRunner:
         try:
             self._serve(case)
             self.warm_up(case, seed, given)
-            return self._launch(case, name, seed, given)
+            done = self._launch(case, name, seed, given)
+            self._refuse_failed_requests(done)
+            return done
         except CaseFailed:
             self.stop_server()  # it may still be working on the failed launch's requests
             raise
@@ -116,16 +118,29 @@ class SideRunner:
         pool, workspace = self.preparation.pool, self.workspace
         hidden = workspace.runner.hidden_pids
         watch = Watch(self.preparation.lease, pool.tolerance, self._server_pids, hidden)
+        if server:  # a short launch ends before the first sample
+            watch.peak_host_memory = server.resident_memory()
         try:
             done = launch(case, workspace, workspace.log(case, name), self._check, watch, **given)
         except Crashed:
-            if server:  # a client notices a dying server first
-                time.sleep(0.2)
-            self._check()
+            self._check_after_failure()
             raise
         if server:
             server.check()
         return done
+
+    def _refuse_failed_requests(self, done: Measurement) -> None:
+        """Fails a launch that has only a failure to report. Load clients exit with 0 after one."""
+        told = [each for run in done.readings for each in run.cases]
+        has_results = any(run.results for run in done.readings)
+        if self._server and len(told) == 1 and told[0].failed and not has_results:
+            self._check_after_failure()
+            raise self._server.failure(told[0].message)
+
+    def _check_after_failure(self) -> None:
+        if self._server:  # a client notices a dying server first
+            time.sleep(0.2)
+        self._check()
 
     def _check(self) -> None:
         self.preparation.pool.stop.check()

@@ -7,6 +7,8 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator, Mapping
 
+import psutil
+
 from ghbench import console
 from ghbench.machine.process import Process, Sink
 from ghbench.machine.stopping import Stop
@@ -44,6 +46,15 @@ class Server:
         ending = f"logged: {line}" if line else self._process.how_it_ended
         self._process.end()  # so that its last words are in the log's tail
         raise Crashed(f"its server {ending}", self._process)
+
+    def failure(self, message: str) -> CaseFailed:
+        """A failure that comes with the end of the server's log, where its cause is."""
+        return CaseFailed(message, self._process)
+
+    def resident_memory(self) -> int:
+        with contextlib.suppress(psutil.Error):
+            return sum(each.memory_info().rss for each in self._process.family.members())
+        return 0
 
     def _wait_until_ready(self, stop: Stop) -> None:
         start, limit = time.monotonic(), self._settings.ready_timeout
