@@ -16,6 +16,7 @@ from samples import SAMPLES  # noqa: E402
 from support import ghbench  # noqa: E402
 
 from ghbench.readers.formats import read  # noqa: E402
+from ghbench.readers.identity import public  # noqa: E402
 from ghbench.readers.source import ReadOptions  # noqa: E402
 
 USUAL = 500
@@ -29,6 +30,7 @@ def cost(text: str, options: ReadOptions) -> tuple[float, int]:
     """The best of three times, and the peak of allocated bytes."""
     times = []
     for _ in range(3):
+        public.cache_clear()  # it would hold all the names of the small input, and not of the large
         start = time.process_time()
         read("file", text, options)
         times.append(time.process_time() - start)

@@ -32,9 +32,23 @@ FORMATS = (
     "pytorch",
     "data-js",
     "custom-json",
+    "aiperf",
+    "guidellm",
+    "hf-trainer",
+    "lm-eval",
+    "nvbandwidth",
+    "jmh",
+    "benchmarkdotnet",
+    "julia-benchmarktools",
+    "asv",
     "bmf",
     "serving-text",
     "nccl-tests",
+    "mlperf-loadgen",
+    "hey",
+    "trtexec",
+    "catch2",
+    "benchmarkjs",
     "go",
     "cargo",
     "numbers",
@@ -166,8 +180,9 @@ def _recognise(source: Source) -> tuple[str, Source]:
 
 
 def _first(source: Source, syntax: str, but: tuple[str, ...] = ()) -> str | None:
+    broken_json = (BadInput,) if syntax == "text" else ()  # a log may only start with JSON
     for name in FORMATS:
-        with contextlib.suppress(*_WRONG_SHAPE):
+        with contextlib.suppress(*_WRONG_SHAPE, *broken_json):
             reader = reader_named(name)
             if name not in but and reader.syntax in (syntax, "both") and reader.recognises(source):
                 return name
