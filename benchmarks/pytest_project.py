@@ -26,7 +26,9 @@ def main() -> int:
             print(base, last.status, dict(Counter(last.words.values())), slower, flush=True)
         seconds = statistics.fmean(each.seconds for each in verdicts)
         failed.append(sum(each.status for each in verdicts) / runs)
-        print(f"against {base}: {failed[-1]:.0%} failed the gate, after {seconds:.0f} s", flush=True)
+        print(
+            f"against {base}: {failed[-1]:.0%} failed the gate, after {seconds:.0f} s", flush=True
+        )
     return int(failed[0] < 0.9 or failed[1] > 0)
 
 

@@ -32,7 +32,9 @@ def events_of(tree: Path) -> list[tuple[str, str, float]]:
     script = (tree.parent / "site/dashboard/data/events.js").read_text()
     events = json.loads(script[script.index("[") : script.rindex("]") + 1])
     blamed = (e for e in events if not e["alsoChanged"])
-    return [(e["before"]["subject"], e["after"]["subject"], e["steps"][0]["change"]) for e in blamed]
+    return [
+        (e["before"]["subject"], e["after"]["subject"], e["steps"][0]["change"]) for e in blamed
+    ]
 
 
 def main() -> int:

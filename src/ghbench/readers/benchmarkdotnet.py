@@ -1,6 +1,5 @@
 """BenchmarkDotNet's JSON, brief or full."""
 
-import contextlib
 import re
 
 from ghbench.errors import BadInput
@@ -22,9 +21,7 @@ def recognises(source: Source) -> bool:
     if not source.looks_like_json:
         is_table = bool(_TABLE.search(source.text[:20_000]))
         return is_table and '"HostEnvironmentInfo"' not in source.text
-    with contextlib.suppress(BadInput):  # another tool's log may start with JSON
-        return source.has("Benchmarks", "HostEnvironmentInfo")
-    return False
+    return source.has("Benchmarks", "HostEnvironmentInfo")
 
 
 def read(source: Source) -> Run:

@@ -22,9 +22,7 @@ _PERCENTILES = {"min": "0.0", "median": "50.0", "max": "100.0"}
 def recognises(source: Source) -> bool:
     if not source.looks_like_json:
         return bool(_HEADER.search(source.text[:5000]))
-    with contextlib.suppress(BadInput):  # another tool's log may start with JSON
-        return source.has("benchmark", "primaryMetric")
-    return False
+    return source.has("benchmark", "primaryMetric")
 
 
 def read(source: Source) -> Run:

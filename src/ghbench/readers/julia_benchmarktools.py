@@ -1,6 +1,5 @@
 """The JSON of Julia's `BenchmarkTools.save`, alone or inside PkgBenchmark's results."""
 
-import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -22,9 +21,7 @@ _BARE = re.compile(r'\s*\[\s*"(?:BenchmarkTools\.)?(?:BenchmarkGroup|Trial|Trial
 def recognises(source: Source) -> bool:
     if not source.looks_like_json:
         return bool(_BARE.match(source.text))
-    with contextlib.suppress(BadInput):  # another tool's log may start with JSON
-        return source.has("Julia", "BenchmarkTools") or source.has("benchmarkgroup", "julia_commit")
-    return False
+    return source.has("Julia", "BenchmarkTools") or source.has("benchmarkgroup", "julia_commit")
 
 
 def read(source: Source) -> Run:
