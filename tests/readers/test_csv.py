@@ -236,3 +236,66 @@ def test_a_tables_own_mark_of_failure_fails_its_row(read, column, good, bad):
 
 def test_an_error_that_is_a_measurement_is_no_failure(read):
     assert not read("name,time_ms,error\na,1,0.003\n").failed_cases
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        (
+            ",time,f1\nold,9,.5\nnew,3,.5\n",
+            {"bench index=old time": [9], "bench index=new time": [3]},
+        ),
+        (",time,f1\n1,9,.5\n8,3,.5\n", {"bench index=1 time": [9], "bench index=8 time": [3]}),
+        (",time,f1\n1,9,.5\n2,3,.5\n", {"bench time": [9, 3]}),
+        (",time,f1\n0,9,.5\n5,3,.5\n", {"bench time": [9, 3]}),
+        (",name,time\nx,a,9\ny,b,3\n", {"a time": [9], "b time": [3]}),
+        ("name,run,time\na,old,9\na,new,3\n", {"a run=old time": [9], "a run=new time": [3]}),
+        ("name,run,time\na,1,9\na,2,3\na,mean,6\n", {"a time": [9, 3], "a run=mean time": [6]}),
+        ("name,run,time\na,run-1,9\na,run-2,3\n", {"a time": [9, 3]}),
+        ("name,run_id,time\na,f3a,9\na,c07,3\n", {"a time": [9, 3]}),
+        ("name,buffer_kb,time\na,4,3\na,64,9\n", {"a buffer=4 time": [3], "a buffer=64 time": [9]}),
+        ("name,buffer_kb,time\na,61,3\na,64,9\n", {"a time": [3, 9]}),
+        ("name,peak_kb,time\na,4,3\na,64,9\n", {"a time": [3, 9]}),
+    ],
+)
+def test_only_like_rows_are_pooled(values, table, expected):
+    assert {k: v for k, v in values(table).items() if k.endswith(" time")} == expected
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [
+        ("qps,ttft_ms\n1,20.5\n8,90.5\n", "qps"),
+        ("name,generated_tokens,time\na,37,1.5\na,37,1.6\nb,90,2.5\n", "generated_tokens"),
+    ],
+)
+def test_a_load_that_may_have_been_measured_is_left_to_the_user(read, table, column):
+    assert [r.gate for r in read(table).results] == [False, False]
+    assert [r.gate for r in read(table, param_columns=[column]).results] == [True, True]
+
+
+def test_generated_text_stays_out_of_the_identity(values):
+    table = "name,time,response\na,2,Once upon a time there was a very small fox\n"
+    assert values(table) == {"a time": [2]}
+
+
+@pytest.mark.parametrize("column", ["correct", "Validation", "result"])
+def test_a_check_that_failed_in_words_fails_its_row(read, column):
+    found = read(f"name,time_ms,{column}\na,1,PASS\nb,2,FAIL\n")
+    assert [case.name for case in found.failed_cases] == ["b"]
+
+
+def test_a_column_of_mostly_failures_does_not_become_identity(read):
+    with pytest.raises(BadInput, match="'OOM' in the column 'old_ms'"):
+        read("n,old_ms,new_ms\n1,1.5,0.5\n2,OOM,2.5\n4,OOM,9.5\n")
+
+
+def test_minus_one_is_absent_unless_it_can_be_a_value(values):
+    table = "name,time_s,delta_s,reward\na,-1.00,-1,-1\n"
+    assert values(table) == {"a time": [], "a delta": [-1], "a reward": [-1]}
+    assert values("name,skew_s\na,-1\nb,-2\n") == {"a skew": [-1], "b skew": [-2]}
+
+
+@pytest.mark.parametrize("title", ["ttft_samples", "latency_count"])
+def test_a_count_of_measurements_has_no_direction(read, title):
+    assert read(f"name,{title}\na,8\n").results[0].better is None

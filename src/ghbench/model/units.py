@@ -91,6 +91,8 @@ def infer_direction(metric: str, unit: str) -> Better | None:
         return "lower"
     if is_rate:
         return "higher"
+    if re.search(r"(?<!per)_count$|^(ttft|tpot|itl|latency|time)_samples$", metric.lower()):
+        return None  # how many were measured
     lower, higher = bool(words & _LOWER_WORDS), bool(words & _HIGHER_WORDS)
     return None if lower == higher else "lower" if lower else "higher"
 
@@ -127,6 +129,10 @@ def format_value(value: float, unit: str, spread: float | None = None) -> str:
     if spread:
         text += f" ± {format_number(spread / divisor, 2)}"
     return f"{text}×" if unit == RATIO else f"{text} {name}".rstrip()
+
+
+def format_change(change: float) -> str:
+    return f"{change:+.1%}" if abs(change) < 10 else f"{change:+,.0%}"
 
 
 def format_duration(seconds: float) -> str:

@@ -15,6 +15,9 @@ _QUANTITY = re.compile(
     r"(?:\s*(?:±|\+/?-)\s*(\d+(?:[.,]\d+)?))?"
     r"\s*(%|×|[^\W\d_]+(?:/[^\W\d_]+)?)?"
 )
+_FAILED = re.compile(
+    r"(?i)fail(ed|ure)?|err(or)?|oom|out of memory|time(d )?out|crash(ed)?|wrong|incorrect|mismatch"
+)
 _THOUSANDS = {
     "point": re.compile(r"[-+−]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"),
     "comma": re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
@@ -39,6 +42,10 @@ def quantity(cell: str) -> Quantity | None:
 
 def is_absent(cell: str) -> bool:
     return cell.lower() in ABSENT
+
+
+def says_failed(cell: str) -> bool:
+    return bool(_FAILED.fullmatch(cell))
 
 
 def _can_be(digits: str, mark: DecimalMark) -> bool:

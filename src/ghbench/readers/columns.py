@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ghbench.errors import BadInput
 from ghbench.model.units import canonical_unit, infer_direction
-from ghbench.readers.cells import Quantity, is_absent, quantity
+from ghbench.readers.cells import Quantity, is_absent, quantity, says_failed
 from ghbench.readers.grid import Grid
 from ghbench.readers.headings import Heading, heading, snake_case, words_of
 
@@ -22,6 +22,7 @@ _MEASUREMENTS = re.compile(
     r"(.*_)?(loss|acc|accuracy|score|ppl|perplexity|f1|auc|mse|rmse|errors?|failed|failures|memory|mem|rss|power"
     r"|energy|util|utilization|usage|pct|percent|mfu|allocs|allocations|cycles|instructions|misses|retries)"
 )
+_USED_BYTES = re.compile(r"peak|mem|v?ram|rss|alloc|used|usage|reserved|heap")
 _SPREAD = re.compile(r"(?:(.+)_)?(?:std|stdev|stddev|std_dev|sd|spread)(?:_(.+))?")
 _DOTTED = re.compile(r"\d+(\.\d+)*\.\d{1,2}(\.\d+)+|\d+(\.\d+)+\.\d{1,2}")
 
@@ -50,6 +51,7 @@ class Column:
         """Whether it is mostly numbers, so that a stray word is an error and not a new param."""
         if self.is_surely_measured:
             numbers = sum(map(bool, self.quantities))
+            numbers += sum(map(says_failed, self.cells)) if self.unit else 0
         elif any(map(_DOTTED.fullmatch, self.cells)):
             return False
         else:
@@ -74,6 +76,11 @@ class Column:
         names = (self.name, words_of(self.title))
         return any(_SETTINGS.fullmatch(name) or _VERSIONS.fullmatch(name) for name in names)
 
+    @cached_property
+    def has_other_negatives(self) -> bool:
+        """Whether it holds a negative number that is not -1."""
+        return any(re.match(r"-(?!1([.,]0*)?(\s|$))\d", cell) for cell in self.cells)
+
     @property
     def holds_whole_numbers(self) -> bool:
         return all(re.fullmatch(r"-?\d+([.,]0*)?", cell) for cell in self.cells)
@@ -90,6 +97,15 @@ class Column:
         mantissas = (re.split("[eE]", found.digits)[0] for found in self.quantities if found)
         digits = {re.sub(r"\D", "", each).strip("0") for each in mantissas}
         return all(len(each) < 3 or each in ("125", "375", "625", "875") for each in digits)
+
+    @property
+    def may_be_a_load(self) -> bool:
+        """Whether it may be a sweep of sizes or request rates: wider than repeats would differ."""
+        is_load = canonical_unit(self.unit)[0] in ("B", "req/s")
+        if not is_load or _USED_BYTES.search(self.name) or not self.looks_chosen:
+            return False
+        numbers = [float(cell) for cell in self.cells if re.fullmatch(r"\d+(\.\d*)?", cell)]
+        return bool(numbers) and max(numbers) >= 2 * min(numbers)
 
 
 def _is_measured(found: Quantity | None) -> bool:

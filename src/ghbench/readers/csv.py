@@ -4,8 +4,15 @@ import re
 
 from ghbench.errors import BadInput
 from ghbench.model.run import CaseStatus, Run
-from ghbench.model.units import Better, canonical_unit
-from ghbench.readers.cells import DecimalMark, decimal_mark, is_absent, quantity, to_float
+from ghbench.model.units import Better, canonical_unit, infer_direction
+from ghbench.readers.cells import (
+    DecimalMark,
+    decimal_mark,
+    is_absent,
+    quantity,
+    says_failed,
+    to_float,
+)
 from ghbench.readers.columns import Column
 from ghbench.readers.findings import Findings, Repeats
 from ghbench.readers.grid import Grid, find_delimiter, parse_grid
@@ -17,6 +24,9 @@ from ghbench.readers.source import Source
 _DIRECTIONS: dict[str, Better | None] = {"": None, "lower": "lower", "higher": "higher"}
 _GOOD_STATUSES = {"", "ok", "pass", "passed", "success", "succeeded", "done", "completed"}
 _SUCCESS = re.compile(r"success(ful)?|succeeded|passed|ok|correct")
+_CHECK = re.compile(
+    r"(is_)?(pass|correct(ness)?|valid(ation|ated)?|verif(y|ied|ication)|check|result|outcome)"
+)
 _FAILURE = re.compile(
     r"(n_|num_|total_)?(errors?|failed|failures?|timeouts)(_(count|requests|occurred|message))?"
     r"|(exit|return)_?(code|status)|oom"
@@ -92,6 +102,8 @@ def _read_row(
     for column in roles.metrics:
         named = _named(column, roles, said.get("metric", ""), source.options.metric)
         value, unit = _measurement(column, row, mark, named.unit or said.get("unit", ""))
+        if value == -1 and "better" not in said and _is_a_placeholder(column, named.name, unit):
+            value = None
         is_told = unit or better or source.options.unit or source.options.better
         if (is_doubtful := named.is_doubtful and not is_told) or (named.guess and named.unit):
             source.guesses.append(named.guess)
@@ -123,9 +135,17 @@ def _named(column: Column, roles: Roles, of_row: str, given: str | None) -> Head
     return own._replace(name=named.name) if own.unit else named
 
 
+def _is_a_placeholder(column: Column, metric: str, unit: str) -> bool:
+    """Whether a -1 stands for no value: no time or rate is negative, but a difference may be."""
+    is_signed = column.has_other_negatives or re.search("overhead|delta|diff|change", metric)
+    return bool(infer_direction(metric, unit)) and unit != "%" and not is_signed
+
+
 def _marks_failure(column: Column, cell: str) -> bool:
     if _SUCCESS.fullmatch(column.name):
-        return cell in _NO
+        return cell in _NO or says_failed(cell)
+    if _CHECK.fullmatch(column.name):  # a `check` of 0 may only be switched off
+        return says_failed(cell)
     # An `error` of 0.003 is a measurement. One of 96, or in words, is a failure.
     is_count = all(re.fullmatch(r"-?\d*", each) for each in column.cells)
     is_mark = _FAILURE.fullmatch(column.name) and (is_count or not column.is_numeric)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ghbench.errors import BadInput
 from ghbench.readers.cells import is_absent, quantity
@@ -25,6 +25,7 @@ class Grid:
     header: list[str]
     rows: list[Row]
     counts: str = "line"  # what the rows' numbers count
+    index: list[str] = field(default_factory=list)  # the cells of an unnamed first column
 
 
 def has_commented_header(text: str) -> bool:
@@ -84,7 +85,7 @@ def parse_grid(text: str) -> Grid:
         )
     header = rows[start][1]
     named = [index for index, name in enumerate(header) if name]
-    body = []
+    body, labels = [], []
     for line, cells in rows[start + 1 :]:
         is_note = len(cells) == 1 and (" " in cells[0] or not re.search(r"\w", cells[0]))
         if cells == header or is_note:  # a script that appends writes its header again
@@ -106,4 +107,5 @@ def parse_grid(text: str) -> Grid:
                 )
             cells = cells + [""] * len(header)
         body.append((line, [cells[index] for index in named]))
-    return Grid([header[index] for index in named], body)
+        labels += [] if header[0] else cells[:1]
+    return Grid([header[index] for index in named], body, index=labels)

@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ghbench.errors import BadInput, suggest
+from ghbench.model.units import infer_direction
 from ghbench.readers.columns import Column, attach_spreads, columns_of
 from ghbench.readers.grid import Grid
-from ghbench.readers.headings import heading
+from ghbench.readers.headings import Heading, heading
 
 STATISTIC = re.compile(r"min|max|mean|avg|median|p\d+(_\d+)?|count|range")
 
@@ -26,6 +27,9 @@ _TELLS_APART = re.compile(
     r"(n_|num_)?samples|description|(note|comment|remark)s?|message|(gpu|device)_(id|index)"
     r"|host(name)?|branch|(git_|build_)?(commit|sha)(_(sha|hash|id))?|build_number"
 )
+_NUMBERED = re.compile(r"(?i)(run|trial|rep|repeat|repetition|iter|r|t)?[\W\d_TZ]*|[a-z]")
+_WRITTEN = re.compile(r"generat|response|completion|output|answer|prediction|reply")
+_GENERATED_TOKENS = re.compile(r"(n_|num_)?((generated|completion)_tokens|tokens_generated)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
 _OVERRULE = "`param-columns` names the params yourself"
 
@@ -50,7 +54,8 @@ class Roles:
         return _distinct_rows(self._identity) < len(self.metrics[0].cells)
 
     def is_split_by(self, column: Column) -> bool:
-        return _distinct_rows([*self._identity, column]) > _distinct_rows(self._identity)
+        others = [each for each in self._identity if each.title != column.title]
+        return _distinct_rows([*others, column]) > _distinct_rows(others)
 
 
 def assign_roles(grid: Grid, param_columns: list[str] | None, *, has_name: bool) -> Roles:
@@ -63,12 +68,19 @@ def assign_roles(grid: Grid, param_columns: list[str] | None, *, has_name: bool)
             columns.append(column)
         elif _COUNTS_REPEATS.fullmatch(column.name):
             roles.counters.append(column)
+            if not column.name.endswith("id"):  # `warmup` or `mean` is no number of a repeat
+                words = ["" if _NUMBERED.fullmatch(cell) else cell for cell in column.cells]
+                reserves.append(Column(column.title, column.heading, words))
         elif _TELLS_APART.fullmatch(column.name):
             reserves.append(column)
         elif _is_unreadable_measurement(column):
             roles.guesses.append(f"'{column.title}' is left out, since its cells are no numbers")
+        elif _is_generated_text(column):
+            roles.guesses.append(f"'{column.title}' is left out as generated text. {_OVERRULE}")
         elif not (_IGNORED.fullmatch(column.name) or all(map(_DATE.fullmatch, column.cells))):
             columns.append(column)
+    if _names_rows(grid.index):
+        reserves.append(Column("index", Heading("index"), grid.index))
     known = [column.name for column in columns]
     if unknown := [name for name in named if name not in (*known, "none")]:
         raise BadInput(f"it has no column '{unknown[0]}'. {suggest(unknown[0], known)}")
@@ -107,6 +119,19 @@ def _is_unreadable_measurement(column: Column) -> bool:
     return column.is_named_as_measured and starts and not column.is_numeric
 
 
+def _is_generated_text(column: Column) -> bool:
+    is_named = _WRITTEN.search(column.name) and not re.search("error|status", column.name)
+    return bool(is_named) and any(len(cell.split()) > 7 for cell in column.cells)
+
+
+def _names_rows(index: list[str]) -> bool:
+    """Whether pandas' index holds names or a sweep, and not row numbers or dates."""
+    if all(map(str.isdecimal, index)):
+        numbers = set(map(int, index))
+        return bool(numbers) and 0 not in numbers and max(numbers) - min(numbers) >= len(numbers)
+    return not all(map(_DATE.fullmatch, index))
+
+
 def _candidates(columns: list[Column], named: list[str] | None) -> list[Column]:
     """The columns that may be measurements, going by their names."""
     numeric = [column for column in columns if column.is_numeric]
@@ -131,6 +156,7 @@ def _find_settings(roles: Roles) -> None:
     is_leading = True
     for column in list(roles.metrics):
         is_open = not (column.is_named_as_measured or STATISTIC.fullmatch(column.name))
+        is_open = is_open or (is_leading and column.may_be_a_load and roles.is_split_by(column))
         if column.is_blank and not column.is_surely_measured and len(roles.metrics) > 1:
             roles.metrics.remove(column)
             continue
@@ -144,8 +170,11 @@ def _find_settings(roles: Roles) -> None:
             is_leading = False
             roles.guesses.append(f"'{column.title}' is read as a measurement. {_OVERRULE}")
             continue
-        is_clear = (is_leading and column.looks_chosen) or _evenness(column) > 1
-        if roles.is_split_by(column) and not is_clear:
+        is_rate = infer_direction("", column.unit)  # offered, or achieved
+        is_clear = (is_leading and column.looks_chosen and not is_rate) or _evenness(column) > 1
+        # A model may stop early, so another run would give other params.
+        is_unsteady = _GENERATED_TOKENS.fullmatch(column.name) and len(set(column.cells)) > 1
+        if not is_clear if roles.is_split_by(column) else is_unsteady:
             roles.doubt = f"'{column.title}' may be a setting or a measurement. {_OVERRULE}"
             roles.guesses.append(roles.doubt)
         else:
