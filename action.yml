@@ -166,6 +166,12 @@ outputs:
   suspects:
     description: How many series regressed on history or repeats alone.
     value: ${{ steps.ci.outputs.suspects }}
+  suspect:
+    description: What the action `bisect` needs for trunk's largest new suspect, as JSON. It is empty if there is none.
+    value: ${{ steps.ci.outputs.suspect }}
+  issue:
+    description: The number of the issue that `open-issue` wrote to.
+    value: ${{ steps.ci.outputs.issue }}
   comment-url:
     description: The address of the comment, or of the issue.
     value: ${{ steps.ci.outputs.comment-url }}

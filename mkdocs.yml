@@ -23,6 +23,8 @@ nav:
       - pull-requests.md
       - verdicts.md
       - turns.md
+      - bisecting.md
+      - explain.md
       - formats.md
       - gpus.md
       - serving.md

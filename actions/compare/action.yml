@@ -55,7 +55,8 @@ inputs:
   suite-name:
     description: The suite's name, for a file that gives none.
   run-file:
-    description: A run file, or a results file in any supported format.
+    description: A run file, a results file in any supported format, or a stored run's commit
+      or id.
     default: ghbench-out/run.json
   baseline:
     description: 'Another run to compare with: a file, or the commit or id of a stored run.'
@@ -76,6 +77,12 @@ outputs:
   suspects:
     description: How many series regressed on history or repeats alone.
     value: ${{ steps.compare.outputs.suspects }}
+  suspect:
+    description: What the action `bisect` needs for trunk's largest new suspect, as JSON. It is empty if there is none.
+    value: ${{ steps.compare.outputs.suspect }}
+  issue:
+    description: The number of the issue that `open-issue` wrote to.
+    value: ${{ steps.compare.outputs.issue }}
   comment-url:
     description: The address of the comment, or of the issue.
     value: ${{ steps.compare.outputs.comment-url }}

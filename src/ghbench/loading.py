@@ -1,12 +1,15 @@
-"""Reads results files from disk."""
+"""Reads results files and profiles from disk."""
 
+import contextlib
 import gzip
 import io
 import os
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from ghbench.errors import BadInput
+from ghbench.model.profile import Profile
 from ghbench.model.run import Run
 from ghbench.readers.formats import Interpretation, interpret
 from ghbench.readers.source import ReadOptions
@@ -24,13 +27,24 @@ def load_with(path: Path, options: ReadOptions) -> Interpretation:
     return interpret(str(path), read_text(path), options)
 
 
+def load_profile(path: Path) -> Profile:
+    """Reads a profile of any size, a piece at a time."""
+    from ghbench.readers.profiles.formats import read_profile  # NumPy is slow to import
+
+    with _naming_failures(path), path.open("rb") as opened:
+        file = opened if opened.seekable() else io.BytesIO(opened.read())
+        is_packed = file.read(2) == _GZIP
+        file.seek(0)
+        return read_profile(str(path), gzip.GzipFile(fileobj=file) if is_packed else file)
+
+
 def read_text(path: Path) -> str:
     return decode(read_bytes(path), str(path))
 
 
 def read_bytes(path: Path) -> bytes:
     """The content of a file, unpacked if it is gzip."""
-    try:
+    with _naming_failures(path):
         refuse_beyond_limit(path, path.stat().st_size)
         with path.open("rb") as file:
             content = file.read() if path.is_file() else file.read(MOST_BYTES + 1)
@@ -38,12 +52,18 @@ def read_bytes(path: Path) -> bytes:
             with gzip.GzipFile(fileobj=io.BytesIO(content)) as packed:
                 refuse_beyond_limit(path, packed.seek(MOST_BYTES + 1))  # counts, and keeps nothing
             content = gzip.decompress(content)
+    refuse_beyond_limit(path, len(content))
+    return content
+
+
+@contextlib.contextmanager
+def _naming_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise BadInput(f"{path}: its gzip data is cut off or damaged ({error})") from None
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}. Check the path") from None
-    refuse_beyond_limit(path, len(content))
-    return content
 
 
 def refuse_beyond_limit(path: Path | str, size: int) -> None:

@@ -125,6 +125,47 @@ def test_new_suspects_on_the_default_branch_share_one_issue(worker, repository, 
     assert len(api.comments_on(issue["number"])) == 1
 
 
+def test_a_step_that_was_merged_with_the_accept_label_is_accepted(worker, repository, api):
+    def push(run_id, seconds):
+        repository.commit(suite({"step": reporting(seconds)}) | {"number": str(run_id)})
+        if run_id == 2:
+            merged = {
+                "merged_at": "2026-01-05T03:00:00Z",
+                "merge_commit_sha": repository.head("main"),
+            }
+            api.merged.append({"number": 7, "labels": [{"name": "accept-regression"}]} | merged)
+        step = action(open_issue=True, max_change="10%", fail_on="regression", upload=False)
+        return worker.run(step, trigger=Trigger(run_id=run_id, api_url=api.url)).conclusion
+
+    assert [push(1, 1), push(2, 2), push(3, 2)] == ["success"] * 3
+    assert api.issues == []
+    assert push(4, 3) == "failure"
+
+
+def test_a_nightly_run_bisects_its_suspect_and_answers_on_the_issue(act, repository, api):
+    def commit(cost):
+        keys = {
+            "run": "echo time_ms; cat cost",
+            "results": "stdout",
+            "metrics": {"time": {"max-change": "10%"}},
+        }
+        repository.commit(
+            suite({"step": keys}) | {"cost": f"{cost}\n# {repository.head('main')}\n"}
+        )
+        return repository.head("main")
+
+    repository.commit_example("nightly-bisect")
+    commit(10)
+    act.run(trigger=Trigger("workflow_dispatch", run_id=1, api_url=api.url))
+    _, culprit, _ = commit(10), commit(13), commit(13)
+    jobs = act.run(trigger=Trigger("workflow_dispatch", run_id=2, api_url=api.url))
+
+    assert conclusions(jobs) == {"measure": "success"}
+    (issue,) = api.issues
+    assert "ghbench bisect" in issue["body"]
+    assert f"Found: {culprit[:7]}" in api.comments_on(issue["number"])[0]["body"]
+
+
 def test_bench_measures_the_pinned_commit_with_the_trusted_suite(act, repository, api):
     base = repository.commit_example("try-branch")
     repository.commit({"ghbench.yml": "not the suite that is used"}, "change")

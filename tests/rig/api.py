@@ -47,7 +47,7 @@ def _least(schema: dict[str, Any], given: Any = None) -> Any:
     if schema.get("type") == "object":
         fields = schema.get("properties", {})
         names = {*schema.get("required", ()), *(given or ())}
-        return {name: _least(fields[name], (given or {}).get(name)) for name in names}
+        return {name: _least(fields.get(name, {}), (given or {}).get(name)) for name in names}
     if given is not None:
         return given
     text = "2026-01-05T03:00:00Z" if schema.get("format") == "date-time" else "x"
@@ -59,6 +59,7 @@ class FakeApi:
     def __init__(self, repository: Repository):
         self.comments: dict[int, dict[str, Any]] = {}
         self.issues: list[dict[str, Any]] = []
+        self.merged: list[dict[str, Any]] = []
         self.reactions: list[str] = []
         self.labels: list[str] = []
         self.writers = {"maintainer"}
@@ -112,6 +113,7 @@ class FakeApi:
             ("GET", "/issues"): lambda _: self.issues,
             ("POST", "/issues"): self._open_issue,
             ("GET", "/collaborators/{username}/permission"): self._permission,
+            ("GET", "/pulls"): lambda _: self.merged,
             ("GET", "/pulls/{pull_number}"): self._pull,
             ("GET", "/compare/{basehead}"): self._compare,
             ("GET", "/commits/{ref}"): lambda _, ref: {"sha": self._repository.head(ref)},

@@ -31,6 +31,10 @@ def list_runs(job: Job, store: Store, last: int, pr: int | None) -> None:
         newest = order.newest_first(history.reader, names[::-1][:last], by_commit=False)
         rows = [_row(run, run.name.run in notes.excluded) for run in newest]
         sentences = [f"run {note.run_id} is excluded: {note.reason}" for note in notes.exclusions]
+        sentences += [
+            f"the step at {note.run_id or note.commit[:7]} is accepted: {note.reason}"
+            for note in notes.acceptances
+        ]
         sentences += [f"renamed: {note}" for note in notes.renames]
     shown = f", the newest {last:,}" if len(names) > last else ""
     blocks: list[Block] = [

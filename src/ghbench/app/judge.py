@@ -1,16 +1,18 @@
 """Judges a run, delivers the verdict, and gates."""
 
 import contextlib
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ghbench.app.headers import with_workflow_header
 from ghbench.app.job import Job
-from ghbench.app.notifying import Notifying, accepting_label, notify
+from ghbench.app.notifying import Notifying, accepting_label, merged_acceptance, notify
 from ghbench.app.reading import Reading, load_run
 from ghbench.app.store import Store, Trunk, opened, store_name, stored_baseline, why_not_trunk
 from ghbench.compare.baseline import Baseline, run_as_baseline
 from ghbench.compare.comparison import Comparison, compare
+from ghbench.compare.leads import lead_in
 from ghbench.errors import BadInput, CheckFailed, MachineError, suggest
 from ghbench.files import write_atomically
 from ghbench.git.trees import local_commit
@@ -39,8 +41,15 @@ def judge_file(
     baseline: str | None,
     baseline_testbed: str | None,
 ) -> None:
-    loaded = load_run(run_file, reading)
-    run, against = with_workflow_header(job, loaded), Baseline()
+    is_stored = not run_file.exists() and not run_file.suffix.strip(".0123456789")
+    loaded = (
+        _named_run(job, store, str(run_file), reading) if is_stored else load_run(run_file, reading)
+    )
+    run, against = loaded if is_stored else with_workflow_header(job, loaded), Baseline()
+    if is_stored:  # it is no news, and nothing to do with this workflow's pull request
+        gating = replace(
+            gating, notifying=replace(gating.notifying, comment=False, open_issue=False)
+        )
     if baseline:  # the user's choice goes before the run's own base
         run = run.unpaired()
         against = run_as_baseline(_named_run(job, store, baseline, reading), run, baseline_testbed)
@@ -69,9 +78,7 @@ def _named_run(job: Job, store: Store, name: str, reading: Reading) -> Run:
     with opened(job, store) as history:
         if stored := history.find(name) or (commit and history.find(commit)):
             return stored
-    raise BadInput(
-        f"--baseline {name} is no file, and no run or commit in {store_name(job, store)}"
-    )
+    raise BadInput(f"{name} is no file, and no run or commit in {store_name(job, store)}")
 
 
 def judge(
@@ -86,12 +93,19 @@ def judge(
     comparison = compare(run, baseline, gating.max_change, margin)
     if comparison.regressions or comparison.suspects or comparison.undecided:
         comparison.accepted_by = accepting_label(job, gating.notifying)
+    is_trunk, acceptance = not why_not_trunk(job, gating.trunk, run), None
+    if is_trunk and not comparison.accepted_by:
+        base = comparison.pairing.commit_sha if comparison.pairing else None
+        worse = comparison.having("regressed")
+        if acceptance := merged_acceptance(job, gating.notifying, run, worse, base):
+            comparison.accepted_by = gating.notifying.accept_label
     outcome = Gate(
         fail_on=gating.fail_on,
         passed=not comparison.fails(gating.fail_on),
         headline=headline(comparison),
         max_change=gating.max_change,
         accepted_by=comparison.accepted_by,
+        acceptance=acceptance,
     )
     shards = {result.key: result.shard for result in run.results}
     for shard in run.shards:
@@ -104,8 +118,10 @@ def judge(
         write_atomically(gating.markdown, markdown.render(blocks))
     counts = {"regressions": len(comparison.regressions), "suspects": len(comparison.suspects)}
     job.set_outputs(headline=outcome.headline, passed=outcome.passed, **counts)
+    if is_trunk and (lead := lead_in(comparison, run)):
+        job.set_outputs(suspect=json.dumps(lead.inputs))
     job.show(blocks)
-    is_trunks_news = any(counts.values()) and not why_not_trunk(job, gating.trunk, run)
+    is_trunks_news = any(counts.values()) and is_trunk and not acceptance
     try:  # last, since it may fail
         notify(job, gating.notifying, run, blocks, about, is_trunks_news)
     except MachineError as error:

@@ -3,8 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ghbench import console
 from ghbench.app.job import WHERE_THE_REST_IS, Job
+from ghbench.app.store import lineage
+from ghbench.compare.outcome import Outcome
 from ghbench.errors import MachineError
+from ghbench.model.acceptance import Acceptance
+from ghbench.model.result import Series
 from ghbench.model.run import Run
 from ghbench.report import markdown
 from ghbench.report.blocks import Block, Links
@@ -35,6 +40,29 @@ def accepting_label(job: Job, notifying: Notifying) -> str | None:
     return label if label.lower() in map(str.lower, labels) else None
 
 
+def merged_acceptance(
+    job: Job, notifying: Notifying, run: Run, worse: Sequence[Outcome], base: str | None
+) -> Acceptance | None:
+    """Accepts trunk's step, if a pull request with the label was merged since the run before."""
+    if not (job.github and job.token and run.commit_sha and worse):
+        return None
+    from ghbench.github.comments import merged_with_label
+
+    ancestry = lineage(job, run.commit_sha, job.checkout)() or []
+    befores = {each.baseline_commit or base for each in worse}
+    since = next((ancestry[:n] for n, each in enumerate(ancestry) if each in befores), [])
+    try:
+        merged = merged_with_label(job.api(), notifying.accept_label, {run.commit_sha, *since})
+    except MachineError as error:
+        console.say(f"No label can accept this step, since ghbench {error}")
+        return None
+    if not merged:
+        return None
+    reason = f"#{merged} was merged with the label {notifying.accept_label}"
+    series = [Series(**each.series_fields()) for each in worse]
+    return Acceptance(commit=run.commit_sha, series=series, reason=reason)
+
+
 def notify(
     job: Job, notifying: Notifying, run: Run, blocks: Sequence[Block], about: str, is_news: bool
 ) -> None:
@@ -56,4 +84,18 @@ def notify(
         job.set_outputs(comment_url=keep_comment(job.api(), github.pr.number, note))
     else:
         title = f"Benchmarks may have regressed{f': {subject[:100]}' if subject else ''}"
-        job.set_outputs(comment_url=keep_issue(job.api(), title, note))
+        issue = keep_issue(job.api(), title, note)
+        job.set_outputs(comment_url=issue.html_url, issue=issue.number)
+
+
+def answer_on_issue(job: Job, number: int, key: str, blocks: Sequence[Block]) -> None:
+    if not (github := job.github):
+        job.warn("--issue works only in a workflow")
+        return
+    from ghbench.github.comments import MOST_BYTES, Note, keep_comment
+
+    text = markdown.render([*blocks, Links({"The workflow run": github.run_url})], MOST_BYTES)
+    try:
+        keep_comment(job.api(), number, Note(key, text, (int(github.run_id or 0), github.attempt)))
+    except MachineError as error:
+        job.warn(f"{error} The answer is in the job summary.")

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from ghbench.app.headers import with_workflow_header
+from ghbench.app.headers import now, with_workflow_header
 from ghbench.app.job import Job
 from ghbench.app.reading import Reading, expanded, load_run
 from ghbench.app.store import Store, Trunk, is_on_a_laptop, opened, store_name, why_not_trunk
 from ghbench.compare.comparison import with_findings
 from ghbench.errors import BadInput, MachineError, counted
 from ghbench.files import write_atomically
+from ghbench.history.editing import add_note
 from ghbench.history.history import History
+from ghbench.history.notes import AcceptanceNote
 from ghbench.loading import read_text
 from ghbench.model.result import DEFAULT_TESTBED, IMPORTED
 from ghbench.model.run import LOCAL_HISTORY, Run
@@ -54,6 +56,9 @@ def record_runs(
         job.warn(f"this pull request's run was not recorded: {error}")
         job.show([Paragraph("The run was not recorded.")])
         return
+    for gate in (shard.gate for run in runs for shard in run.shards[:1] if not run.pr):
+        if gate and gate.acceptance and added:
+            add_note(history, AcceptanceNote(date=now(), **dict(gate.acceptance)))
     job.set_outputs(recorded=added)
     outcome = f"Recorded {counted(added, 'shard')} in {name}."
     if is_on_a_laptop(job, store):

@@ -52,8 +52,7 @@ def store_name(job: Job, store: Store) -> str:
     return f"the branch {store.history_branch or DEFAULT_BRANCH}"
 
 
-def store_arguments(job: Job, store: Store) -> list[str]:
-    """What names the history in a command that a person is to type."""
+def _arguments(job: Job, store: Store) -> list[str]:
     if store.history or is_on_a_laptop(job, store):
         return ["--history", str(store.history)] if store.history else []
     remote = ["--history-remote", public(store.history_remote)] if store.history_remote else []
@@ -62,11 +61,14 @@ def store_arguments(job: Job, store: Store) -> list[str]:
 
 @contextlib.contextmanager
 def opened(job: Job, store: Store) -> Iterator[History]:
-    if store.history or is_on_a_laptop(job, store):
-        yield open_history(store.history or LOCAL_HISTORY)
-        return
-    with RemoteBranch(remote_of(job, store), store.history_branch or DEFAULT_BRANCH) as branch:
-        yield open_history(branch)
+    with contextlib.ExitStack() as stack:
+        if store.history or is_on_a_laptop(job, store):
+            history = open_history(store.history or LOCAL_HISTORY)
+        else:
+            branch = RemoteBranch(remote_of(job, store), store.history_branch or DEFAULT_BRANCH)
+            history = open_history(stack.enter_context(branch))
+        history.arguments = _arguments(job, store)
+        yield history
 
 
 @contextlib.contextmanager
@@ -118,7 +120,7 @@ def stored_baseline(
     is_local, branch = is_on_a_laptop(job, store), run.pr.base_branch if run.pr else run.branch
     branch = None if is_local or branch in _trunk_branches(job, trunk) else branch
     baseline = history.baseline(run, commits, trunk_only=not is_local, branch=branch)
-    baseline.testbed, baseline.store = testbed, store_arguments(job, store)
+    baseline.testbed, baseline.store = testbed, history.arguments
     return baseline
 
 

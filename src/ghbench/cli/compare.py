@@ -19,7 +19,7 @@ COMMAND = Command(
         **GATE,
         **READING,
         run_file=Option(
-            "A run file, or a results file in any supported format.",
+            "A run file, a results file in any supported format, or a stored run's commit or id.",
             DEFAULT_RUN_FILE,
             metavar="[RUN]",
             positional=True,

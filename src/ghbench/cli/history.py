@@ -1,6 +1,6 @@
 """Look into a history, and tend it."""
 
-from ghbench.app import history
+from ghbench.app import history, steps
 from ghbench.cli.declaration import REQUIRED, Command, Option
 from ghbench.cli.groups import (
     STORE,
@@ -11,6 +11,16 @@ from ghbench.cli.values import (
     at_least,
 )
 
+_SERIES = dict(
+    select=Option(
+        "Benchmark globs and key=value filters. By default, all.",
+        (),
+        metavar="[SELECT]...",
+        positional=True,
+    ),
+    metric=Option("A metric, or a glob. By default, all of them.", metavar="NAME"),
+)
+
 COMMANDS = {
     "list": Command(
         "List the newest stored runs, and the history's notes.",
@@ -19,6 +29,31 @@ COMMANDS = {
             **STORE,
             last=Option("How many runs to list.", 30, metavar="N", parse=at_least(1)),
             pr=Option("Only this pull request's runs.", metavar="NUMBER", parse=at_least(1)),
+        ),
+    ),
+    "events": Command(
+        "List the steps of trunk, each with the command that bisects it.",
+        steps.list_events,
+        dict(
+            **STORE,
+            **_SERIES,
+            last=Option("How many events to list.", 20, metavar="N", parse=at_least(1)),
+        ),
+    ),
+    "accept": Command(
+        "Mark a step as intended. Baselines start there, and reports stop naming it.",
+        steps.accept,
+        dict(
+            **STORE,
+            step=Option(
+                "The first commit, or the first run, that has the new level.",
+                REQUIRED,
+                metavar="COMMIT_OR_RUN",
+                positional=True,
+            ),
+            **_SERIES,
+            reason=Option("Why, for whoever reads the history later.", "", metavar="TEXT"),
+            undo=Option("Takes back the acceptance that had these arguments.", False),
         ),
     ),
     "export": Command(

@@ -1,6 +1,7 @@
 """What a history says of a run's series, and which of its earlier steps still stand."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -29,17 +30,27 @@ class HistoryView:
 
 def history_view(run: Run, baseline: Baseline, margin: float) -> HistoryView:
     """Judges each series by its history. Launches share disturbances, so count as one value."""
-    found = ((result, baseline.trends.get(baseline.key_for(result))) for result in run.results)
-    known = [(r, own) for r, trend in found if trend and (own := _measured(trend, r)).values]
     view = HistoryView()
-    if not known:
+    if not baseline.trends:
         return view
-    from ghbench.stats.history import judge_history  # numpy is slow to import
+    from ghbench.compare.accepted import restarted  # numpy is slow to import
+    from ghbench.stats.history import judge_history
     from ghbench.stats.steps import change_points_of_each
 
+    accepted, known = defaultdict(list), []
+    for key, step in baseline.accepted:
+        accepted[key].append(step)
+    for result in run.results:
+        if not (whole := baseline.trends.get(key := baseline.key_for(result))):
+            continue
+        since = restarted(whole, result, accepted[key])
+        if (trend := _measured(since.trend, result)).values:
+            known.append((result, trend, since))
+        elif since.reason:
+            view.findings[result.key] = Finding(verdict="new", note=f"accepted: {since.reason}")
     shards = {shard.name: shard for shard in run.shards}
-    points = change_points_of_each([trend.values for _, trend in known])
-    for (result, trend), steps in zip(known, points, strict=True):
+    points = change_points_of_each([trend.values for _, trend, _ in known])
+    for (result, trend, since), steps in zip(known, points, strict=True):
         new = [] if result.value is None else [result.value]
         judgement, jumps = judge_history(trend.values, steps, new, result.better, margin)
         # A young branch's own runs must not acquit what trunk suspects.
@@ -50,7 +61,8 @@ def history_view(run: Run, baseline: Baseline, margin: float) -> HistoryView:
         finding = _finding(result, trend, judgement)
         view.findings[result.key] = _if_alike(finding, result, shards[result.shard], latest)
         view.commits[result.key] = trend.runs[-1].commit_sha if trend.runs else None
-        view.steps += _standing_steps(result, trend, jumps, latest.steps)
+        jumps = [jump for jump in jumps if jump.place > since.place]
+        view.steps += _standing_steps(result, trend, jumps, [] if since.reason else latest.steps)
     return view
 
 

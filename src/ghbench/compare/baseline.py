@@ -1,6 +1,7 @@
 """What a run is compared with."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ghbench.model.evidence import Environment
 from ghbench.model.result import EarlierStep, Result, SeriesKey
@@ -17,12 +18,19 @@ class Latest:
     steps: list[EarlierStep] = field(default_factory=list)
 
 
+class Accepted(NamedTuple):
+    place: int  # in its trend, of the first value since
+    reason: str
+    is_named: bool  # and not merely one of all the series
+
+
 @dataclass
 class Baseline:
     """What a run is compared with: a history's `trends`, or one other run's `results`."""
 
     trends: dict[SeriesKey, Trend] = field(default_factory=dict)
     latest: dict[SeriesKey, Latest] = field(default_factory=dict)
+    accepted: list[tuple[SeriesKey, Accepted]] = field(default_factory=list)
     branch: str | None = None  # whose own runs are in the trends, beside trunk's
     is_damaged: bool = False
     results: dict[SeriesKey, Result] = field(default_factory=dict)

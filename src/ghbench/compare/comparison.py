@@ -50,6 +50,7 @@ class Comparison(Model):
     renames: list[str] = Field(
         default_factory=list, description="Commands that join a new series to one that went."
     )
+    store: list[str] = Field(default_factory=list, exclude=True)
 
     def having(self, *verdicts: Verdict) -> list[Outcome]:
         return [outcome for outcome in self.series if outcome.verdict in verdicts]
@@ -128,6 +129,7 @@ def compare(
         warnings=[*_too_good(outcomes), *baseline.notes, *run.warnings],
         unaffected=[name for shard in run.shards for name in shard.unaffected],
         earlier_steps=history.steps,
+        store=baseline.store or [],
         renames=[] if baseline.store is None else list(renames(went, unknown, baseline.store)),
     )
 

@@ -8,7 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from ghbench.compare.environments import machine_differences, redefinitions
+from ghbench.compare.leads import Lead
 from ghbench.compare.paired_trunk import Move, Moves, paired_moves
+from ghbench.model.bisection import Culprit
+from ghbench.model.result import Series
 from ghbench.model.timeline import Timeline, Track
 from ghbench.stats.history import judge_level
 from ghbench.stats.steps import SHORTEST_LEVEL, places_of_steps
@@ -30,6 +33,8 @@ class Step:
     new: float
     is_provisional: bool = False
     is_paired: bool = False
+    culprit: Culprit | None = None
+    accepted: str = ""  # the reason
 
     def places(self, doubt: float = _DOUBT_IN_A_RANGE) -> list[int]:
         """The places in the series where the step may lie, likeliest first."""
@@ -59,6 +64,15 @@ class Event:
     def is_provisional(self) -> bool:
         return all(step.is_provisional for step in self.steps)
 
+    @property
+    def culprits(self) -> list[Culprit]:
+        return list({s.culprit.candidates[-1]: s.culprit for s in self.steps if s.culprit}.values())
+
+    @property
+    def accepted(self) -> str:
+        """The reason, if all its steps were accepted."""
+        return self.steps[0].accepted if all(step.accepted for step in self.steps) else ""
+
 
 def verdict_of(step: Step, track: Track) -> str:
     better = track.series.better
@@ -76,6 +90,7 @@ def find_events(timeline: Timeline) -> list[Event]:
     }
     steps = [s for s in steps if not any((s.series, p) in proven for p in s.places(_DOUBT_TO_JOIN))]
     steps += proven.values()
+    _apply_notes(timeline, steps)
     events: dict[object, Event] = {}
     for step in sorted(steps, key=lambda step: (len(step.places()), -step.size)):
         runs = tracks[step.series].runs
@@ -90,6 +105,42 @@ def find_events(timeline: Timeline) -> list[Event]:
         event.steps.sort(key=lambda step: (step.is_provisional, -step.size))
         event.also_changed = list(dict.fromkeys(_also_changed(timeline, event, paired)))
     return sorted(events.values(), key=lambda event: (event.after, event.before), reverse=True)
+
+
+def lead_of(timeline: Timeline, event: Event) -> Lead | None:
+    """What to bisect for an event: its largest step for the worse that nothing explains yet."""
+    good, bad = (timeline.trunk[run].header.commit_sha for run in (event.before, event.after))
+    steps = [step for step in event.steps if not step.accepted]
+    if not (good and bad and steps) or good == bad or event.culprits:
+        return None
+    step = min(steps, key=lambda s: verdict_of(s, timeline.tracks[s.series]) != "regressed")
+    track = timeline.tracks[step.series]
+    shards = timeline.trunk[track.runs[step.places()[0]]].shards
+    arguments = next(rows.arguments for rows in shards if step.series in rows.series)
+    return Lead(good, bad, track.series, step.change, [*arguments, *timeline.store])
+
+
+def _apply_notes(timeline: Timeline, steps: list[Step]) -> None:
+    """Moves each step to its proven culprit, and marks those that were accepted."""
+
+    def at(run: int | None, series: list[Series]) -> Iterator[tuple[Step, int]]:
+        keys = {each.key for each in series}
+        for step in steps if run is not None else ():
+            track = timeline.tracks[step.series]
+            place = int(track.runs.searchsorted(run or 0))
+            if (not keys or track.series.key in keys) and place in step.places(_DOUBT_TO_JOIN):
+                yield step, place
+
+    for blame in timeline.blames:
+        commits = (blame.culprit.candidates[-1], blame.bad)
+        run = next(filter(None, map(timeline.first_run_with, commits)), None)
+        for step, place in at(run, [blame.series]):
+            step.doubts, step.culprit, step.is_provisional = {place: 0}, blame.culprit, False
+    ids = {entry.header.run_id: number for number, entry in enumerate(timeline.trunk)}
+    for each in timeline.acceptances:
+        run = ids.get(each.run_id) if each.run_id else timeline.first_run_with(each.commit)
+        for step, place in at(run, each.series):
+            step.doubts, step.accepted = {place: 0}, each.reason
 
 
 def _moment(timeline: Timeline, before: int, after: int) -> object:

@@ -17,7 +17,7 @@ def ancestors(commit: str, checkout: Checkout | None, remote: Remote | None) -> 
     if not re.fullmatch(r"[0-9a-fA-F]{4,64}", commit):
         return None
     local = git(checkout.root, *_LIST, commit, "--").text.split() if checkout else []
-    if checkout and local and _is_complete(checkout):
+    if checkout and local and is_complete(checkout):
         return local
     if remote is None:
         return None
@@ -29,7 +29,7 @@ def ancestors(commit: str, checkout: Checkout | None, remote: Remote | None) -> 
     return None
 
 
-def _is_complete(checkout: Checkout) -> bool:
+def is_complete(checkout: Checkout) -> bool:
     return git(checkout.root, "rev-parse", "--is-shallow-repository").text == "false"
 
 

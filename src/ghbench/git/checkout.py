@@ -45,6 +45,11 @@ class Checkout:
     def tracks(self, path: Path) -> bool:
         return bool(self._ask("ls-files", "--", f":(literal){path}"))
 
+    def files(self) -> list[str]:
+        """The paths of what git tracks, and of what it does not ignore."""
+        listed = self._ask("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return list(filter(None, listed.split("\0")))
+
     def _ask(self, *arguments: str) -> str:
         reply = git(self.root, *arguments)
         return reply.text if reply.ok else ""

@@ -1,7 +1,9 @@
 """The one comment on a pull request, and the one issue, that ghbench keeps for a suite."""
 
 import contextlib
+import itertools
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from github import GithubException
@@ -13,6 +15,7 @@ from ghbench.model.base import slug
 
 # GitHub takes 65,536 characters.
 MOST_BYTES = 60_000
+_MOST_PULLS = 300
 _STAMP = re.compile(r"<!-- ghbench \S+ (\d+) (\d+) -->")
 
 
@@ -60,7 +63,7 @@ def _keep_comment(api: Api, issue: Issue, note: Note) -> str:
     return comment.html_url
 
 
-def keep_issue(api: Api, title: str, note: Note) -> str:
+def keep_issue(api: Api, title: str, note: Note) -> Issue:
     """Opens the issue, or adds a comment to the open one, which tells its subscribers."""
 
     def find() -> Issue | None:
@@ -72,9 +75,20 @@ def keep_issue(api: Api, title: str, note: Note) -> str:
         issue = created_once(find, lambda: api.repository.create_issue(title, note.body))
         if not issue.body.startswith(f"{note.marker}{note.order[0]} "):
             _keep_comment(api, issue, Note(f"{note.key} {note.order[0]}", note.text, note.order))
-        return issue.html_url
+        return issue
 
 
 def labels_of(api: Api, number: int) -> set[str]:
     with calling(f"read the labels of #{number}", "pull-requests: read"):
         return {label.name for label in api.repository.get_issue(number).get_labels()}
+
+
+def merged_with_label(api: Api, label: str, commits: Collection[str]) -> int | None:
+    """The number of a pull request with that label that one of the commits merged."""
+    with calling("read the merged pull requests", "pull-requests: read"):
+        closed = api.repository.get_pulls(state="closed", sort="updated", direction="desc")
+        for pull in itertools.islice(closed, _MOST_PULLS):
+            is_among = pull.merged_at and pull.merge_commit_sha in commits
+            if is_among and label.lower() in (each.name.lower() for each in pull.labels):
+                return pull.number
+    return None

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from ghbench.compare.baseline import Baseline, Latest
 from ghbench.errors import abridge, counted
 from ghbench.history import order
+from ghbench.history.accepted import accepted_steps
 from ghbench.history.names import TRUNK, RunName
 from ghbench.history.reader import Reader, StoredRun
 from ghbench.history.trends import gather, newest_last, points
@@ -75,13 +76,17 @@ def find_baseline(
                 f"Only the newest {MOST_RUNS:,} runs were searched, and they lack "
                 f"{abridge(series.label for series in unfound)}."
             )
-    trends = {old: search.trends[key] for old, key in keys.items()}
+    found = ((old, search.trends[key]) for old, key in keys.items())
+    trends = {old: newest_last(trend) for old, trend in found if trend.values}
     latest = _latest(reader, search.runs, run)
     return Baseline(
         latest={old: latest[key] for old, key in keys.items() if key in latest},
         branch=branch,
         is_damaged=bool(reader.damaged),
-        trends={key: newest_last(trend) for key, trend in trends.items() if trend.values},
+        trends=trends,
+        accepted=list(
+            accepted_steps(reader.acceptances(), trends, run, candidates, ancestry or [])
+        ),
         gone=_gone(run, search.runs, depth),
         other_units=list(search.other_units.values()),
         environments=_environments(reader, search.runs, {result.testbed for result in run.results}),

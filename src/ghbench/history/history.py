@@ -1,7 +1,7 @@
 """A history: runs go in, and baselines and trends come out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
@@ -18,7 +18,7 @@ from ghbench.history.recording import Recording
 from ghbench.history.store import Changes, DirectoryStore, Store
 from ghbench.history.trends import gather
 from ghbench.model.base import digest
-from ghbench.model.merging import merge, same_commit
+from ghbench.model.merging import merge, newest_results, same_commit
 from ghbench.model.run import Run
 from ghbench.model.trend import Trend
 
@@ -36,6 +36,7 @@ class History:
         marker.check(store)
         self._store = store
         self.reader = Reader(store)
+        self.arguments: list[str] = []  # what names it in a command that a person is to type
 
     def __str__(self) -> str:
         return str(self._store)
@@ -89,7 +90,7 @@ class History:
 
     def latest(self, trunk_only: bool = True) -> Run | None:
         """The newest run that can be read, with the newest attempt of each shard."""
-        return self._newest_of(self.newest_first(trunk_only))
+        return next(self._whole_runs(self.newest_first(trunk_only)), None)
 
     def timeline(self, ancestry: list[str], trunk_only: bool = True) -> "Timeline":
         """The timeline of every run. While trunk is empty, other branches stand in for it."""
@@ -97,14 +98,17 @@ class History:
 
         areas = {TRUNK} if trunk_only and self.newest_first(trunk_only) else {TRUNK, BRANCHES}
         self.reader.continue_into()
-        return read_timeline(self.reader, self.names(), areas, ancestry)
+        timeline = read_timeline(self.reader, self.names(), areas, ancestry)
+        timeline.store = self.arguments
+        return timeline
 
     def find(self, wanted: str) -> Run | None:
-        """The run with this id, or else the newest at this commit, with trunk's preferred."""
+        """The run with this id, or else a commit's newest result of each series, trunk's first."""
         excluded = self.reader.notes.excluded
         names = self.names_for(wanted)
         names.sort(key=lambda name: (name.run not in excluded, name.area == TRUNK, name))
-        return self._newest_of(names[::-1])
+        counted_ones = [name for name in names if name.run not in excluded] or names
+        return newest_results(self._whole_runs(counted_ones[::-1]))
 
     def names(self) -> list[RunName]:
         """The names of the stored runs, oldest first."""
@@ -117,14 +121,13 @@ class History:
         at_commit = [name for name in names if is_commit and same_commit(name.commit, wanted)]
         return [name for name in names if name.run == run] or at_commit
 
-    def _newest_of(self, names: list[RunName]) -> Run | None:
+    def _whole_runs(self, names: list[RunName]) -> Iterator[Run]:
         for batch in order.batches(names, 1):
             for stored in order.newest_first(self.reader, batch, by_commit=False):
                 with suppress(Damaged):
                     parts = [(stored.name.path, part) for part in self.reader.parts(stored)]
                     whole = merge(parts, stored.header)
-                    return Run.model_validate(dict(whole) | stored.first_line.run)
-        return None
+                    yield Run.model_validate(dict(whole) | stored.first_line.run)
 
     def newest_first(self, trunk_only: bool) -> list[RunName]:
         """The names of the runs that count, which leaves out pull requests and excluded runs."""

@@ -12,7 +12,9 @@ from pydantic import Field
 
 from ghbench.errors import BadInput
 from ghbench.history.store import Store
+from ghbench.model.acceptance import Acceptance
 from ghbench.model.base import Model, digest
+from ghbench.model.bisection import Blame
 from ghbench.model.noise import Experience
 from ghbench.model.params import canonical_params, canonical_value, param_text
 from ghbench.model.result import Series
@@ -38,6 +40,19 @@ class CalibrationNote(Note):
     def path(self) -> str:
         """The same for the same series, so that a new calibration replaces the last."""
         return f"notes/noise-{digest([each.key for each in self.found.series])}.json"
+
+
+class CulpritNote(Blame, Note):
+    @property
+    def path(self) -> str:
+        return f"notes/culprit-{digest([self.series.key, self.culprit.candidates[-1]])}.json"
+
+
+class AcceptanceNote(Acceptance, Note):
+    @property
+    def path(self) -> str:
+        about = [self.commit, self.run_id, [each.key for each in self.series]]
+        return f"notes/accept-{digest(about)}.json"
 
 
 class Exclusion(Note):
@@ -116,6 +131,14 @@ class Notes:
     @cached_property
     def calibrations(self) -> list[CalibrationNote]:
         return self._read("noise", CalibrationNote)
+
+    @cached_property
+    def culprits(self) -> list[CulpritNote]:
+        return self._read("culprit", CulpritNote)
+
+    @cached_property
+    def acceptances(self) -> list[AcceptanceNote]:
+        return self._read("accept", AcceptanceNote)
 
     def reasons(self) -> dict[str, str]:
         """The reason for each exclusion, by the hash of the run."""

@@ -15,6 +15,7 @@ from ghbench.history.names import RunName
 from ghbench.history.notes import Notes
 from ghbench.history.store import Store
 from ghbench.history.stored import Columns, Details, FirstLine, StoredShard
+from ghbench.model.acceptance import Acceptance
 from ghbench.model.evidence import Environment
 from ghbench.model.result import Series, SeriesKey
 from ghbench.model.run import Run, RunHeader
@@ -164,6 +165,13 @@ class Reader:
         """The series under the name that it has today."""
         renamed = self._renamed(series)
         return self._successors.get(renamed.key, renamed) if self._successors else renamed
+
+    def acceptances(self) -> list[Acceptance]:
+        """The accepted steps, with their series under today's names."""
+        return [
+            note.model_copy(update={"series": list(map(self.today, note.series))})
+            for note in self.notes.acceptances
+        ]
 
     def layouts(self) -> list[Layout]:
         """The layout of every stored shard, without reading the runs."""

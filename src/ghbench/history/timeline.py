@@ -8,7 +8,7 @@ import numpy as np
 
 from ghbench.history import order
 from ghbench.history.names import RunName
-from ghbench.history.reader import Layout, Reader
+from ghbench.history.reader import Layout, Reader, StoredRun
 from ghbench.history.stored import Columns
 from ghbench.model.result import Series, SeriesKey
 from ghbench.model.timeline import Indices, Rows, Timeline, TimelineRun
@@ -24,7 +24,7 @@ def read_timeline(
     for run in order.oldest_first(reader, names):
         key = run.header.run_id or run.name.run
         keys[key] += 1
-        shards = [numbering.rows(*shard) for shard in run.newest_attempts]
+        shards = [numbering.rows(run, *shard) for shard in run.newest_attempts]
         unique = key if keys[key] == 1 else f"{key}+{keys[key]}"
         entry = TimelineRun(unique, run.header, run.date, shards, reasons.get(run.name.run))
         entry.problems = run.problems() if run.name.pr else []
@@ -39,6 +39,11 @@ def read_timeline(
         environment_names=[PurePosixPath(path).stem for path in numbering.environments],
         trunk=[trunk[name] for name in order.in_commit_order(list(trunk), ancestry)],
         others=others,
+        ancestry=ancestry,
+        acceptances=reader.acceptances(),
+        blames=[
+            n.model_copy(update={"series": reader.today(n.series)}) for n in reader.notes.culprits
+        ],
     )
 
 
@@ -48,8 +53,11 @@ class _Numbering:
         self.environments: dict[str, int] = {}
         self._numbers: dict[tuple[SeriesKey, str], int] = {}
         self._layouts: dict[str, Indices] = {}
+        self._arguments: dict[tuple[str, str], list[str]] = {}
 
-    def rows(self, shard: Columns, layout: Layout) -> Rows:
+    def rows(self, run: StoredRun, shard: Columns, layout: Layout) -> Rows:
+        if (like := (shard.name, shard.layout)) not in self._arguments:  # details are slow to read
+            self._arguments[like] = run.details_of(shard.name).shard.get("arguments", [])
         if shard.layout not in self._layouts:
             self._layouts[shard.layout] = np.array([self._number(*row) for row in layout], np.int32)
         return Rows(
@@ -60,6 +68,7 @@ class _Numbering:
             disturbed=shard.disturbed,
             paired=shard.paired,
             paired_with=shard.paired_with,
+            arguments=self._arguments[like],
         )
 
     def _number(self, key: SeriesKey, series: Series) -> int:

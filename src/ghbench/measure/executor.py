@@ -19,6 +19,7 @@ from ghbench.machine.stopping import Stop, Stopped
 from ghbench.measure.launcher import ProcessLauncher
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.preparation import Preparation
+from ghbench.measure.profiling import profile_regressions
 from ghbench.measure.retries import Retries
 from ghbench.measure.runners.container import remove_leftovers
 from ghbench.measure.shard_file import ShardFile
@@ -87,14 +88,21 @@ class _Execution:
         if not self.plan.cases:
             return
         head, *others = self.plan.sides
-        self._workspaces["head"] = prepare_side(self.plan, head, scratch, logs, self.pool.stop)
+        try:
+            self._workspaces["head"] = prepare_side(self.plan, head, scratch, logs, self.pool.stop)
+        except MachineError as error:
+            if not head.home:
+                raise
+            for case in self.plan.cases:  # a bisection goes round what does not build
+                self.shard.records.fail(case, CaseFailed(_first_line(error)))
+            return
         for base in others:
             try:
                 self._workspaces["base"] = prepare_side(
                     self.plan, base, scratch, logs, self.pool.stop
                 )
             except MachineError as error:
-                reason = str(error).partition("\n")[0].removesuffix(":")
+                reason = _first_line(error)
                 console.say(f"The base cannot be measured: {reason}")
                 for log in self.shard.logs.values():
                     log.fail("base", reason)
@@ -158,6 +166,7 @@ class _Execution:
                 run_calibration(logs, launcher, partial(_is_before, min(end, limit.fair)))
             else:
                 self._schedule.run(logs, launcher, limit)
+                profile_regressions([case for bundle in group for case in bundle], launcher)
 
     def _time_limit(self, cases: int) -> TimeLimit:
         """The share of --max-time for so many cases, who may borrow half of what comes later."""
@@ -166,6 +175,10 @@ class _Execution:
         unstarted = max(len(self.plan.cases) - len(self._started), cases)
         of_others = (deadline - time.time()) * (1 - cases / unstarted)
         return TimeLimit(deadline - of_others, deadline - of_others / 2)
+
+
+def _first_line(error: MachineError) -> str:
+    return str(error).partition("\n")[0].removesuffix(":")
 
 
 def _is_before(moment: float) -> bool:

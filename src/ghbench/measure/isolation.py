@@ -27,15 +27,18 @@ def refuse_shared_code(head: Workspace, base: Workspace) -> None:
     for own, other in [(base, head), (head, base)]:
         # A benchmarks repository that lies inside one tree belongs to both sides.
         homes = [own.side.tree, own.side.folder, own.scratch]
+        foreign = {other.side.tree: f"{other.side.name}'s tree"}
+        foreign |= {own.plan.checkout.tree: "your checkout"} if own.plan.checkout else {}
         answer = own.python_output(_PROBE).strip().rpartition("\n")[2]
         for reason, place in json.loads(answer) if answer.startswith("[") else ():
             is_url = "://" in place
             path = Path(unquote(urlparse(place).path) if is_url else place).resolve()
-            holders = [home for home in (*homes, other.side.tree) if path.is_relative_to(home)]
+            holders = [home for home in (*homes, *foreign) if path.is_relative_to(home)]
             nearest = max(holders, key=lambda home: len(home.parts), default=None)
-            if nearest == other.side.tree and (not is_url or place.startswith("file:")):
+            is_foreign = nearest and nearest in foreign and nearest != own.side.tree
+            if nearest and is_foreign and (not is_url or place.startswith("file:")):
                 raise BadInput(
-                    f"{own.side.name} would import from {other.side.name}'s tree, so the two would "
+                    f"{own.side.name} would import from {foreign[nearest]}, so the two would "
                     f"measure the same code: {reason} {path}. Install the project through the "
                     "suite's `python` key or setup-gpu-env's `install`, which give each side its "
                     "own environment, and write paths with {{ tree }}"

@@ -8,6 +8,7 @@ from ghbench.machine.leases import GpuPool, Lease
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.container import Container
 from ghbench.measure.workspace import Workspace
+from ghbench.model.base import digest
 from ghbench.model.evidence import Environment, Image
 from ghbench.suite.cases import Case
 from ghbench.suite.schema import Benchmark, ContainerSettings
@@ -68,11 +69,23 @@ class Preparation:
         if case.settings.setup and self.needs_setup(case):
             setups[key], self._is_described = None, False
             try:
-                self.workspace.run_step("setup", case.settings.setup, case, self.pool.stop.check)
+                self._build(case, case.settings.setup)
             except CaseFailed as failure:
                 setups[key] = failure
         if earlier_failure := setups.get(key):
             raise earlier_failure
+
+    def _build(self, case: Case, setup: str) -> None:
+        """Runs a setup, unless it was the side's last. A new container may have lost its work."""
+        home = None if self.workspace.container else self.workspace.side.home
+        mark = home and home / f"set-up-{digest(setup_key(case))}"
+        if mark and mark.exists():
+            return
+        for earlier in home.glob("set-up-*") if home else ():
+            earlier.unlink()
+        self.workspace.run_step("setup", setup, case, self.pool.stop.check)
+        if mark:
+            mark.touch()
 
     def _describe(self) -> None:
         packages = packages_in(self.workspace.python_output(PACKAGES_PROBE))

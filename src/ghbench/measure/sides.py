@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ghbench.measure.workspace import Workspace
 from ghbench.programs import users_environment
 from ghbench.suite.placeholders import fill_command
 from ghbench.suite.plan import Plan, Side
+from ghbench.suite.schema import PythonRecipe
 
 _TAKES_A_PATH = {
     "-e",
@@ -34,19 +36,26 @@ def prepare_side(plan: Plan, side: Side, scratch: Path, logs: Path, stop: Stop) 
     if any(case.settings.container for case in plan.cases):
         scratch.chmod(0o711)
         open_to_containers(own)
-    if plan.python:
-        head, start = plan.sides[0], plan.python_folder or plan.sides[0].folder
-        lines = [fill_command(line, {"tree": str(head.tree)}) for line in plan.python.install]
-        if side is not head:
-            lines = [shlex.join(_moved(shlex.split(line), start, head, side)) for line in lines]
-            start = _counterpart(start, head, side)
-        recipe, log = (
-            plan.python.model_copy(update={"install": lines}),
-            logs / f"python-{side.name}.log",
-        )
-        build_python_env(recipe, own / "python", start, env, log, stop.check)
-        env = activated(env, own / "python")
+    if recipe := side.python or plan.python:
+        venv = (side.home or own) / "python"
+        if not (built := venv / ".built").exists():
+            shutil.rmtree(venv, ignore_errors=True)
+            recipe, start = _for_side(recipe, plan, side)
+            build_python_env(recipe, venv, start, env, logs / f"python-{side.name}.log", stop.check)
+            built.touch()
+        env = activated(env, venv)
     return Workspace(plan, side, own, logs, env)
+
+
+def _for_side(recipe: PythonRecipe, plan: Plan, side: Side) -> tuple[PythonRecipe, Path]:
+    """The recipe with its paths leading into the side's tree, and the folder that they start in."""
+    head = plan.checkout or plan.sides[0]
+    start = plan.python_folder or head.folder
+    lines = [fill_command(line, {"tree": str(head.tree)}) for line in recipe.install]
+    if side is not head:
+        lines = [shlex.join(_moved(shlex.split(line), start, head, side)) for line in lines]
+        start = _counterpart(start, head, side)
+    return recipe.model_copy(update={"install": lines}), start
 
 
 def _moved(words: list[str], start: Path, head: Side, side: Side) -> Iterator[str]:

@@ -79,7 +79,8 @@ class TurnTaking:
             attempts = []
             for place, runner in zip(("first", "second"), runners, strict=True):
                 log = runner.workspace.log(case, f"launch-{number}-{place}")
-                attempts.append(stack.enter_context(attempt(case, runner.workspace, log, given)))
+                own = runner.workspace.side.own(case)
+                attempts.append(stack.enter_context(attempt(own, runner.workspace, log, given)))
             # Two outputs at once would be unreadable. The other one is in its log.
             shown = next(each for each in attempts if each.workspace.side.name == "head")
             seats = [Seat(each.steps, partial(each.start, each is shown)) for each in attempts]

@@ -103,3 +103,27 @@ def _without_overlap(shards: list[tuple[str, Run]], rejected: list[str]) -> list
             part.results = [result for result in part.results if result.key not in owners]
         owners |= {result.key: here for result in part.results}
     return [part for _, part in shards]
+
+
+def newest_results(newest_first: Iterable[Run]) -> Run | None:
+    """The first run, with what only the others have measured: other series and other testbeds."""
+    whole = None
+    for run in newest_first:
+        if whole is None:
+            whole = run.model_copy(deep=True)
+            continue
+        keys, taken = {r.key for r in whole.results if r.values}, {s.name for s in whole.shards}
+        for part in run.split_into_shards():
+            results = [
+                result for result in part.results if result.key not in keys and result.values
+            ]
+            is_other = part.shards[0].name not in taken
+            cases = [c for c in part.cases if is_other or c.name in {r.case for r in results}]
+            if results or (is_other and not part.results):
+                name = part.shards[0].name + ("" if is_other else f" of run {run.run_id}")
+                own = part.model_copy(update={"results": results, "cases": cases}).renamed(name)
+                fresh = {result.key for result in results}
+                whole.results = [r for r in whole.results if r.key not in fresh] + own.results
+                whole.cases += own.cases
+                whole.shards += own.shards
+    return whole

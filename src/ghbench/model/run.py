@@ -9,9 +9,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ghbench.errors import abridge, counted
+from ghbench.model.acceptance import Acceptance
 from ghbench.model.base import Model, digest
 from ghbench.model.evidence import Environment, GpuEvidence
 from ghbench.model.params import Params, case_name
+from ghbench.model.profile import Explanation
 from ghbench.model.result import EarlierStep, Result
 from ghbench.model.units import RATIO
 from ghbench.model.verdict import FailOn
@@ -73,6 +75,7 @@ class Gate(Model):
     headline: str
     max_change: float | None = None
     accepted_by: str | None = None
+    acceptance: Acceptance | None = Field(None, description="Of trunk's step, for its history.")
     earlier_steps: list[EarlierStep] = Field(default_factory=list)
 
 
@@ -125,6 +128,7 @@ class CaseRecord(Model):
     base_launches: list[GpuEvidence] = Field(
         default_factory=list, description="The same, for the base of a paired run."
     )
+    explanation: Explanation | None = Field(None, description="What its profiles showed.")
     shard: str = ""
 
     @property

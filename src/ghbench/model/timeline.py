@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ghbench.model.acceptance import Acceptance
+from ghbench.model.bisection import Blame
 from ghbench.model.evidence import Environment
 from ghbench.model.result import Series
 from ghbench.model.run import RunHeader
@@ -27,6 +29,7 @@ class Rows:
     disturbed: dict[int, str]
     paired: dict[int, tuple[str, float | None]]  # the verdict and the change
     paired_with: str | None  # the base's commit
+    arguments: list[str] = field(default_factory=list)  # what finds its cases again
 
 
 @dataclass
@@ -60,6 +63,16 @@ class Timeline:
     environment_names: list[str]
     trunk: list[TimelineRun]
     others: list[TimelineRun]
+    ancestry: list[str] = field(default_factory=list)  # newest first
+    acceptances: list[Acceptance] = field(default_factory=list)
+    blames: list[Blame] = field(default_factory=list)
+    store: list[str] = field(default_factory=list)  # what names the history in a command
+
+    def first_run_with(self, commit: str) -> int | None:
+        """The first run of trunk at this commit or after it, where that is known."""
+        rank = next((n for n, each in enumerate(self.ancestry) if each.startswith(commit)), -1)
+        later = {commit[:7], *(each[:7] for each in self.ancestry[: rank + 1])}
+        return next((n for n, run in enumerate(self.trunk) if run.header.short_sha in later), None)
 
     @cached_property
     def tracks(self) -> list[Track]:

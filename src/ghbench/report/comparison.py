@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Sized
 
 from ghbench.compare.comparison import Comparison
+from ghbench.compare.leads import lead_in
 from ghbench.compare.outcome import Outcome
 from ghbench.errors import counted
 from ghbench.model.result import EarlierStep
 from ghbench.model.run import Run
-from ghbench.model.units import format_duration, format_value
+from ghbench.model.units import format_change, format_duration, format_value
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
+from ghbench.report.explanation import explanations_section
 from ghbench.report.results import (
     identity_columns,
     problems,
@@ -113,6 +115,7 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
         ("Improvements", comparison.having("improved")),
     ]:
         blocks += [Heading(title), _table(outcomes)] if outcomes else []
+        blocks += explanations_section(run) if title == "Regressions" else []
     blocks += _earlier_steps(comparison.earlier_steps)
     blocks += _section("Inconclusive", [each for each in gated if _state(each) == "inconclusive"])
     if any(_state(each) == "inconclusive" and each.ending == "noise" for each in gated):
@@ -124,13 +127,16 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     blocks += unaffected_section(comparison.unaffected)
     if any(mean.series > 1 for mean in comparison.means):
         rows = [
-            [each.metric, _percent(each.change), f"{each.series:,}"] for each in comparison.means
+            [each.metric, format_change(each.change), f"{each.series:,}"]
+            for each in comparison.means
         ]
         numeric = ["change", "series"]
         blocks += [Heading("Geometric means"), Table(["metric", *numeric], rows, numeric)]
     if comparison.environment_changes:
         blocks += [Heading("The environment has changed"), Bullets(comparison.environment_changes)]
     blocks += [*warnings_section(comparison.warnings), *_reproduction(comparison, run)]
+    if lead := lead_in(comparison, run):
+        blocks += [Heading("To find the commit"), Code(lead.command)]
     unchanged = [outcome for outcome in gated if outcome.verdict == "unchanged"]
     ungated = [outcome for outcome in comparison.series if not outcome.gate]
     for outcomes, what in [(unchanged, "unchanged"), (ungated, "shown and not gated")]:
@@ -163,7 +169,7 @@ def _earlier_steps(steps: list[EarlierStep]) -> list[Block]:
         [
             *identity,
             *(format_value(value, step.unit) for value in (step.old, step.new)),
-            _percent(step.new / step.old - 1) if step.old else "",
+            format_change(step.new / step.old - 1) if step.old else "",
             "…".join(commit[:7] for commit in (step.last_good, step.first_bad) if commit),
             f"{step.date:%Y-%m-%d}" if step.date else "",
         ]
@@ -196,17 +202,13 @@ def _cells(each: Outcome) -> Iterator[str]:
     else:
         yield "" if each.new is None else format_value(each.new, each.unit, each.spread)
     is_absent = each.verdict in ("new", "removed", "missing")
-    yield each.verdict if is_absent else "" if each.change is None else _percent(each.change)
-    yield " to ".join(map(_percent, each.interval)) if each.interval else ""
+    yield each.verdict if is_absent else "" if each.change is None else format_change(each.change)
+    yield " to ".join(map(format_change, each.interval)) if each.interval else ""
     # A paired verdict rests on its interval.
     yield f"±{each.threshold:.1%}" if each.threshold and each.evidence != "paired" else ""
     count = each.launches or 4 * (each.rounds or 0)
     launches = counted(count, "launch") if count and each.evidence == "paired" else ""
     yield ", ".join(filter(None, [each.evidence, launches, each.note]))
-
-
-def _percent(change: float) -> str:
-    return f"{change:+.1%}" if abs(change) < 10 else f"{change:+,.0%}"
 
 
 def _reproduction(comparison: Comparison, run: Run) -> list[Block]:

@@ -42,6 +42,7 @@ jobs:
 {place}
     permissions:
       contents: write # the history is kept on the branch ghbench-data
+      pull-requests: read # for the accept label of a merged pull request
 {steps}
 """
 _STEPS = """\

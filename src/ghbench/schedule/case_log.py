@@ -43,7 +43,8 @@ class CaseLog:
         self, results: Iterable[Result], side: SideName, toss: int, is_of_a_pair: bool
     ) -> None:
         self._terms = None
-        for result in results:
+        focus = self.paired and self.paired.focus
+        for result in map(focus.applied, results) if focus else results:
             self.series.setdefault(result.key, SeriesLog(self.takes_turns)).add(
                 result, side, toss, is_of_a_pair
             )
@@ -65,6 +66,11 @@ class CaseLog:
         for log in self.series.values():
             log.is_closed = log.first.is_gated and log.is_settled(terms)
         return [log for log in self.series.values() if log.first.is_gated and not log.is_closed]
+
+    @property
+    def wanted(self) -> Sequence[str]:
+        """The benchmarks that its launches are narrowed to from the start."""
+        return self.paired.focus.only if self.paired and self.paired.focus else ()
 
     @property
     def takes_turns(self) -> bool:

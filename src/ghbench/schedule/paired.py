@@ -90,7 +90,9 @@ class PairedSchedule:
         self, logs: Bundle, launcher: Launcher, order: Sequence[SideName], toss: int
     ) -> dict[str, list[Launch]]:
         return {
-            log.name: launcher.launch_in_turns(log.name, order, toss, self._only.get(log.name, ()))
+            log.name: launcher.launch_in_turns(
+                log.name, order, toss, self._only.get(log.name, log.wanted)
+            )
             for log in logs
         }
 
@@ -110,7 +112,7 @@ class PairedSchedule:
                 launch = ready.pop(0)
             else:
                 launcher.progress(log.name, f"launch {len(log.launches) + 1}, {side}")
-                launch = launcher.launch(log.name, side, toss, self._only.get(log.name, ()))
+                launch = launcher.launch(log.name, side, toss, self._only.get(log.name, log.wanted))
             log.add(launch, toss, is_of_a_pair)
             launcher.progress(log.name)
         launcher.end_start(side)

@@ -11,6 +11,7 @@ from ghbench.model.params import Params
 from ghbench.model.result import SeriesKey
 from ghbench.model.run import Run, RunHeader, Shard, SideName
 from ghbench.suite.cases import Case
+from ghbench.suite.focus import Focus
 from ghbench.suite.schema import PinBy, PythonRecipe, SlurmSettings
 
 
@@ -20,6 +21,13 @@ class Side(Model):
     name: SideName
     tree: Path
     folder: Path  # where its commands run
+    # The rest is for a bisection, whose sides outlast one run and may differ in a variable.
+    home: Path | None = None  # keeps its Python environment, and the marks of what is built
+    cases: dict[str, Case] = Field(default_factory=dict)
+    python: PythonRecipe | None = None
+
+    def own(self, case: Case) -> Case:
+        return self.cases.get(case.name, case)
 
 
 class Leasing(Model):
@@ -38,6 +46,7 @@ class PairedRun(Model):
     measures_on: bool = False
     added: list[str] = Field(default_factory=list)  # cases that the base cannot be expected to run
     noise: list[SeriesNoise] = Field(default_factory=list)
+    focus: Focus | None = None
 
     @functools.cached_property
     def usual_noise(self) -> dict[SeriesKey, float]:
@@ -63,6 +72,7 @@ class Plan(Model):
     shard: Shard
     cases: list[Case]
     sides: list[Side]
+    checkout: Side | None = None  # the user's own, where that is none of the sides
     leasing: Leasing
     record_env: list[str]
     pin_by: PinBy = "auto"

@@ -3,15 +3,28 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from typing import Protocol, TypeVar
 
 from ghbench.errors import BadInput, suggest
-from ghbench.model.params import param_text
+from ghbench.model.params import Params, param_text
 from ghbench.suite.cases import Case
 from ghbench.suite.matrix import same_value
 from ghbench.suite.sharing import by_server, grouped
 
 
-def select(cases: list[Case], words: Sequence[str], skips: Sequence[str] = ()) -> list[Case]:
+class Selectable(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    benchmark: str
+    params: Params
+    partner: str | None
+
+
+C = TypeVar("C", bound=Selectable)
+
+
+def select(cases: list[C], words: Sequence[str], skips: Sequence[str] = ()) -> list[C]:
     """The cases that `words` choose and `skips` leave, with those that they are `relative-to`."""
     chosen = _in_any(cases, words)
     for skip in skips:
@@ -23,7 +36,7 @@ def select(cases: list[Case], words: Sequence[str], skips: Sequence[str] = ()) -
     return [case for case in cases if case.name in chosen]
 
 
-def _in_any(cases: list[Case], phrases: Sequence[str]) -> set[str]:
+def _in_any(cases: list[C], phrases: Sequence[str]) -> set[str]:
     """The names of the cases that match one of the selections, which the word `or` joins."""
     selections: list[list[str]] = [[]]
     for phrase in phrases:
@@ -37,7 +50,7 @@ def _in_any(cases: list[Case], phrases: Sequence[str]) -> set[str]:
     return set().union(*(_matching(cases, own) for own in selections))
 
 
-def _matching(cases: list[Case], phrases: Sequence[str]) -> set[str]:
+def _matching(cases: list[C], phrases: Sequence[str]) -> set[str]:
     """The names of the cases that match. Globs are alternatives, and filters must all hold."""
     named: set[str] = set()
     filtered = {case.name for case in cases}
@@ -53,7 +66,7 @@ def _matching(cases: list[Case], phrases: Sequence[str]) -> set[str]:
     return filtered & named if named else filtered
 
 
-def _is_one_word(phrase: str, cases: list[Case]) -> bool:
+def _is_one_word(phrase: str, cases: list[C]) -> bool:
     """Whether the phrase is one name or one value, which may hold a space."""
     key, is_filter, value = phrase.partition("=")
     if is_filter:
@@ -61,14 +74,14 @@ def _is_one_word(phrase: str, cases: list[Case]) -> bool:
     return any(fnmatchcase(case.benchmark, phrase) for case in cases)
 
 
-def _glob(cases: list[Case], glob: str) -> set[str]:
+def _glob(cases: list[C], glob: str) -> set[str]:
     if found := {case.name for case in cases if fnmatchcase(case.benchmark, glob)}:
         return found
     known = (case.benchmark for case in cases)
     raise BadInput(f"no benchmark matches '{glob}'. {suggest(glob, known)}")
 
 
-def _filter(cases: list[Case], key: str, alternatives: str) -> set[str]:
+def _filter(cases: list[C], key: str, alternatives: str) -> set[str]:
     values = {case.name: param_text(case.params[key]) for case in cases if key in case.params}
     if not values:
         known = (name for case in cases for name in case.params)

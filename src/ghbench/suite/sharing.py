@@ -44,7 +44,7 @@ def server_key(case: Case) -> Hashable:
 
 def _as_run(case: Case, command: str) -> Hashable:
     variables = ((n, fill_known(text, case.values)) for n, text in case.settings.env.items())
-    return fill_known(command, case.values), frozenset(variables)
+    return fill_known(command, case.values), tuple(sorted(variables))
 
 
 def grouped(cases: Iterable[Case], key: Callable[[Case], Key]) -> dict[Key, list[Case]]:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ghbench.compare.comparison import metric_means
-from ghbench.compare.events import Event, Step, verdict_of
+from ghbench.compare.events import Event, Step, lead_of, verdict_of
 from ghbench.compare.pull_requests import PullRequestRun, pull_requests
 from ghbench.model.timeline import Timeline
 from ghbench.report.dashboard.runs import run_label
@@ -22,6 +22,9 @@ def event_data(
         "provisional": event.is_provisional,
         "paired": any(step.is_paired for step in event.steps),
         "alsoChanged": event.also_changed,
+        "culprits": [each.model_dump() for each in event.culprits],
+        "accepted": event.accepted,
+        "bisect": (lead := lead_of(timeline, event)) and lead.command,
         "counts": Counter(verdicts),
         "steps": list(map(_step_data, event.steps[:most_steps], verdicts)),
     }
@@ -34,6 +37,7 @@ def _step_data(step: Step, verdict: str) -> dict[str, object]:
         "new": rounded(step.new),
         "change": rounded(step.change, 4),
         "verdict": verdict,
+        "accepted": step.accepted,
     }
 
 

@@ -1,0 +1,97 @@
+"""What a bisection searches, and the tree in which each candidate is built once."""
+
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ghbench import console
+from ghbench.app.job import Job
+from ghbench.app.pairing import side_in
+from ghbench.app.planning import LoadedSuite, load_suite
+from ghbench.errors import BadInput, suggest
+from ghbench.git.ranges import commits_between
+from ghbench.git.trees import check_out, local_commit
+from ghbench.model.bisection import Candidate
+from ghbench.model.run import SideName
+from ghbench.suite.plan import Plan, Side
+
+
+def commits(job: Job, suite: LoadedSuite, good: str, bad: str) -> list[Candidate]:
+    if not (checkout := suite.checkout):
+        raise BadInput("there is no git checkout here. Run it in one, or give --tree or --over")
+    found = commits_between(good, bad, checkout, job.remote_of(checkout))
+    if local_commit(good, checkout) not in (None, found[0].name):
+        job.warn(f"{good} is on another branch, so the search starts at {found[0].short}")
+    return found
+
+
+def values(job: Job, suite: LoadedSuite, variable: str, listed: str) -> list[Candidate]:
+    names = [name.strip() for name in listed.split(",")]
+    if variable not in suite.settings.vars:
+        known = suggest(variable, suite.settings.vars)
+        raise BadInput(f"--over {variable}: the suite has no such entry under `vars`. {known}")
+    if not 1 < len(names) == len(set(filter(None, names))):
+        raise BadInput(f"--over needs two or more different values, as in {variable}=A,B,C")
+    ends = [_with_value(job, suite, variable, name) for name in (names[0], names[-1])]
+    old, new = ([each.settings.python, *(c.definition for c in each.selected)] for each in ends)
+    if old == new:
+        raise BadInput(f"--over {variable}: nothing that is measured uses {{{{ {variable} }}}}")
+    if len({tuple(case.name for case in each.selected) for each in ends}) > 1:
+        raise BadInput(f"--over {variable}: it is a param of the cases. List it under `not-params`")
+    return [Candidate(name=name, is_commit=False) for name in names]
+
+
+def _with_value(job: Job, suite: LoadedSuite, variable: str, value: str) -> LoadedSuite:
+    return load_suite(job, replace(suite.selection, set=(*suite.selection.set, (variable, value))))
+
+
+@dataclass
+class Trees:
+    """The candidates' sides. They stay in `folder` until the bisection has its answer."""
+
+    job: Job
+    suite: LoadedSuite
+    plan: Plan
+    variable: str | None
+    folder: Path
+    output: Path
+
+    def side(self, place: int, candidate: Candidate, name: SideName) -> Side:
+        own, home = self.plan.sides[0], self.folder / str(place)
+        # Under the checkout's own name, which builds and paths may depend on.
+        root = self.suite.checkout.root if self.suite.checkout else own.tree
+        copy, changes = home / "tree" / root.name, {"name": name, "home": home}
+        needs_tree = self.plan.python or any(case.settings.setup for case in self.plan.cases)
+        home.mkdir(parents=True, exist_ok=True)
+        if needs_tree or not self.variable:
+            if not (mark := home / "checked-out").exists():
+                shutil.rmtree(copy, ignore_errors=True)
+                self._fill(copy, root, candidate)
+                mark.touch()
+            own = side_in(self.job, self.suite, self.plan, copy / own.tree.relative_to(root))
+        if not self.variable:
+            return own.model_copy(update=changes)
+        varied = _with_value(self.job, self.suite, self.variable, candidate.name)
+        cases = {case.name: case for case in varied.selected}
+        return own.model_copy(update=changes | {"cases": cases, "python": varied.settings.python})
+
+    def _fill(self, copy: Path, root: Path, candidate: Candidate) -> None:
+        checkout = self.suite.checkout
+        if checkout and candidate.is_commit:
+            console.say(f"Checking out {candidate.short}: {candidate.subject}")
+            check_out(candidate.name, copy, checkout, self.job.remote_of(checkout))
+            return
+        # A value is measured on the files as they are, with local changes.
+        files = {root / name for name in checkout.files()} if checkout else {root}
+        wanted = files.union(*(file.parents for file in files))
+
+        def left_out(folder: str, names: list[str]) -> list[str]:
+            paths = (Path(folder, name) for name in names)
+            return [
+                path.name
+                for path in paths
+                if path in (self.output, self.folder.parent)
+                or (path not in wanted and files.isdisjoint(path.parents))
+            ]
+
+        shutil.copytree(root, copy, symlinks=True, ignore=left_out)

@@ -1,0 +1,195 @@
+"""Runs a bisection's paired runs, and keeps what they showed for the next call."""
+
+import contextlib
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+from ghbench import console
+from ghbench.app.candidates import Trees
+from ghbench.app.measure import execute_where_planned
+from ghbench.compare.sequential import RULE
+from ghbench.errors import BadInput, suggest
+from ghbench.files import write_atomically
+from ghbench.machine.stopping import Stop, Stopped
+from ghbench.model.base import Model
+from ghbench.model.bisection import Candidate, Trial
+from ghbench.model.result import Result, Series
+from ghbench.model.run import Pairing, Run
+from ghbench.schedule.bisection import Undecided
+from ghbench.schedule.trials import most_moved, rounds_for, with_outcome
+from ghbench.suite.cases import Case
+from ghbench.suite.focus import Focus
+from ghbench.suite.plan import PairedRun, Plan
+from ghbench.suite.selection import select
+
+_STATE = "state.json"
+_ABANDONED_SECONDS = 7 * 86400
+
+
+class State(Model):
+    key: str
+    focus: Focus
+    series: Series | None = None  # as the suite describes it
+    trials: list[Trial] = Field(default_factory=list)
+
+
+@dataclass
+class Trials:
+    trees: Trees
+    candidates: list[Candidate]
+    state: State
+    stop: Stop
+    output: Path
+
+    def resume(self) -> None:
+        """Takes up what an earlier call left: on this runner, or in a restored output folder."""
+        folder = self.trees.folder
+        for other in folder.parent.glob("*") if folder.parent.exists() else ():
+            if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(other, ignore_errors=True)
+        for place in (folder, self.output):
+            with contextlib.suppress(FileNotFoundError, ValueError):
+                found = State.model_validate_json((place / _STATE).read_bytes())
+                if found.key == self.state.key and len(found.trials) > len(self.state.trials):
+                    self.state = found
+        if self.state.trials:
+            console.say(
+                f"Going on from the {len(self.state.trials)} paired runs of an earlier call"
+            )
+        else:
+            for earlier in self.output.glob("run-[0-9]*"):
+                shutil.rmtree(earlier)
+
+    def save(self) -> None:
+        for place in (self.trees.folder, self.output):
+            write_atomically(place / _STATE, self.state.model_dump_json())
+
+    def clear(self) -> None:
+        shutil.rmtree(self.trees.folder, ignore_errors=True)
+        (self.output / _STATE).unlink(missing_ok=True)
+
+    def folder_of(self, number: int) -> Path:
+        return self.output / f"run-{number + 1}"
+
+    def measure(self, old: int, new: int, pairs: int | None, margin: float) -> Trial:
+        self.save()
+        self.stop.check()
+        was, now = self.candidates[old].short, self.candidates[new].short
+        console.say(f"Measuring {now} against {was}{', briefly' if pairs else ', until it is decided'}")
+        start, plan = time.monotonic(), self._plan(old, new, pairs, margin)
+        run = execute_where_planned(plan, self.folder_of(len(self.state.trials)), self.stop)
+        launches = [launch for case in run.cases for launch in case.order]
+        seconds = sum(launch.seconds + launch.waited for launch in launches)
+        trial = Trial(
+            old=old,
+            new=new,
+            is_proof=not pairs,
+            launches=len(launches),
+            launch_seconds=seconds,
+            build_seconds=max(0, time.monotonic() - start - seconds),
+        )
+        if not (found := most_moved(run.results)):
+            return self._without_values(trial, run)
+        result, outcome = found
+        is_first = not self.state.focus.series
+        if is_first and outcome.verdict in ("regressed", "improved"):
+            self._follow(result, run, is_better=outcome.verdict == "improved")
+        if is_first and outcome.verdict == "improved":  # only a change for the worse is proven
+            self.state.trials.append(trial)
+            return self.measure(old, new, pairs, margin)
+        trial = with_outcome(trial, result, outcome)
+        if is_first and trial.verdict != "moved":
+            trial.ratios = []  # another series may be the one to follow
+            if failed := run.failed_cases:
+                trial.verdict, trial.note = "open", f"{now}: {failed[0].problem}"
+            elif lacking := run.shards[0].pairing and run.shards[0].pairing.base_failures:
+                trial.verdict, trial.note = "open", f"{was} cannot run {lacking[0]}"
+        if outcome.ending == "incomparable" and not is_first:
+            trial.broken = {new: outcome.note}
+        if trial.verdict == "open":
+            self._end_if_stopped(trial, is_late="--max-time" in outcome.note)
+        return trial
+
+    def _end_if_stopped(self, trial: Trial, is_late: bool) -> None:
+        """Keeps a trial that was cut short, and counts it as no failed proof."""
+        try:
+            self.stop.check()
+            if is_late:
+                raise Stopped("--max-time was reached")
+        except Stopped:
+            self.state.trials.append(trial)
+            raise
+
+    def _follow(self, result: Result, run: Run, is_better: bool) -> None:
+        self.state.series = Series(**result.series_fields())
+        followed = self.state.series.model_copy()
+        if is_better:
+            followed.better = "lower" if result.better == "higher" else "higher"
+        others = {
+            each.benchmark for each in run.results if each.case == result.case and each.paired
+        }
+        others -= {result.benchmark, *(case.benchmark for case in run.cases)}
+        self.state.focus = Focus(series=followed, only=[result.benchmark] * bool(others))
+
+    def _without_values(self, trial: Trial, run: Run) -> Trial:
+        """The trial, with the side that gave no value and the reason."""
+        self._end_if_stopped(trial, is_late=False)
+        pairing, failed = run.shards[0].pairing, run.failed_cases
+        if unreached := [case for case in failed if case.status == "not-run"]:
+            self.state.trials.append(trial)
+            raise Undecided(unreached[0].problem)
+        wanted = [result for result in run.results if result.is_gated]
+        if failed:
+            trial.broken = {trial.new: failed[0].message}
+        elif pairing and pairing.base_failures:
+            said = (text for case in run.cases for text in case.warnings if "on the base" in text)
+            trial.broken = {trial.old: next(said, "it failed").removeprefix("on the base, ")}
+        elif wanted or self.state.focus.series:
+            lacks = trial.old if any(each.values for each in wanted) else trial.new
+            trial.broken = {lacks: "it does not report the series"}
+        else:
+            known = suggest(self.state.focus.metric or "", (r.metric for r in run.results))
+            raise BadInput(f"there is no such series to bisect. Name one with --metric. {known}")
+        [(place, why)] = trial.broken.items()
+        trial.note = f"{self.candidates[place].short} cannot be measured: {why}"
+        return trial
+
+    def _plan(self, old: int, new: int, pairs: int | None, margin: float) -> Plan:
+        plan, focus = self.trees.plan, self.state.focus
+        base = self.trees.side(old, self.candidates[old], "base")
+        head = self.trees.side(new, self.candidates[new], "head")
+        cases = select(plan.cases, [focus.series.case]) if focus.series else plan.cases
+        is_last = not pairs and new - old == 1
+        own = [_for_a_trial(head.own(case), is_last) for case in cases]
+        shas = [
+            each.name if each.is_commit else None
+            for each in (self.candidates[old], self.candidates[new])
+        ]
+        count = 1 if focus.series else len(cases)
+        pairing = Pairing(commit_sha=shas[0], rule=RULE, cases=count, margin=margin)
+        paired = PairedRun(
+            cases=count,
+            margin=margin,
+            max_rounds=rounds_for(pairs),
+            has_time_budget=plan.deadline is not None,
+            focus=focus,
+        )
+        header = {"commit_sha": shas[1], "subject": self.candidates[new].subject, "dirty": False}
+        changes = {
+            "header": plan.header.model_copy(update=header if shas[1] else {}),
+            "shard": plan.shard.model_copy(update={"pairing": pairing}),
+            "cases": own,
+            "sides": [head, base],
+            "checkout": plan.sides[0],
+            "paired": paired,
+        }
+        return plan.model_copy(update=changes)
+
+
+def _for_a_trial(case: Case, is_profiled: bool) -> Case:
+    settings = case.settings.model_copy(update={} if is_profiled else {"profile": None})
+    return case.model_copy(update={"due_metrics": [], "settings": settings})

@@ -1,0 +1,43 @@
+"""`ghbench bisect`."""
+
+from dataclasses import replace
+
+from ghbench.app.bisect import bisect
+from ghbench.cli.declaration import Command, Option
+from ghbench.cli.groups import MEASURING, PAIRING, STORE
+from ghbench.cli.values import assignment, at_least
+
+_OF_A_SHARD = ("shard", "shard_name", "branch", "run_id", "job_matrix")
+
+COMMAND = Command(
+    "Find the commit that moved a series, and prove it with a paired run against its parent.",
+    bisect,
+    dict(
+        good=Option("A commit from before the change.", metavar="GOOD", positional=True),
+        bad=Option("A later commit that has the change.", metavar="BAD", positional=True),
+        **{name: option for name, option in MEASURING.items() if name not in _OF_A_SHARD}
+        | dict(
+            max_time=replace(
+                MEASURING["max_time"],
+                help="Stops after this long. The next call goes on from there.",
+            ),
+            output=replace(MEASURING["output"], help="The folder for the figure, runs and logs."),
+        ),
+        **STORE,
+        over=Option(
+            "Searches these values of one of the suite's `vars`, from good to bad, and no commits.",
+            metavar="NAME=A,B,C",
+            parse=assignment,
+        ),
+        metric=Option(
+            "A metric, a glob, or a series' name and metric. By default, the first gated series "
+            "that is proven to differ.",
+            metavar="NAME",
+        ),
+        margin=PAIRING["margin"],
+        issue=Option(
+            "An issue or a pull request to answer on.", metavar="NUMBER", parse=at_least(1)
+        ),
+        json=Option("Writes what was found there as JSON.", metavar="FILE"),
+    ),
+)

@@ -1,0 +1,36 @@
+"""A series' baseline after a step that was accepted."""
+
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ghbench.compare.baseline import Accepted
+from ghbench.model.result import Result
+from ghbench.model.trend import Trend
+from ghbench.stats.history import judge_level
+
+_NOISE_KEPT, _FIRST_VALUES = 15, 3
+
+
+class Restart(NamedTuple):
+    trend: Trend  # it has no values if the result is the first since the step
+    place: int = 0  # of the first value since
+    reason: str = ""
+
+
+def restarted(trend: Trend, result: Result, accepted: Sequence[Accepted]) -> Restart:
+    """The trend from its last accepted step. Earlier values move to its level, as known noise."""
+    for place, reason, is_named in sorted(accepted, reverse=True):
+        before, since = trend.values[:place][-_NOISE_KEPT:], trend.values[place:]
+        first = (since or result.values)[:_FIRST_VALUES]
+        if not (before and first):
+            continue
+        if not is_named and judge_level(before, first, result.better).verdict == "unchanged":
+            continue
+        if not since:
+            return Restart(Trend(trend.series), 0, reason)
+        old, new = statistics.median(before[-_FIRST_VALUES:]), statistics.median(first)
+        moved = [value * new / old if old * new > 0 else value + new - old for value in before]
+        runs = trend.runs[place - len(before) :]
+        return Restart(Trend(trend.series, runs, [*moved, *since]), len(moved), reason)
+    return Restart(trend)

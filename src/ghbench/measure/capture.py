@@ -1,0 +1,75 @@
+"""One run of a case's `profile` command on one side."""
+
+import glob
+import re
+import shutil
+from pathlib import Path
+
+from ghbench.errors import BadInput
+from ghbench.loading import load_profile
+from ghbench.measure.side_runner import SideRunner, seeded
+from ghbench.model.profile import Profile
+from ghbench.suite.cases import Case
+from ghbench.suite.placeholders import fill_text
+from ghbench.suite.schema import ProfileSettings
+
+# A launch's own `out` ends with it, so the command gets a folder of ours under another name.
+_OUT, _OUR_OUT = re.compile(r"\{\{\s*out\s*\}\}"), "ghbench.profile"
+
+
+def capture(case: Case, settings: ProfileSettings, runner: SideRunner, number: int) -> Profile:
+    """Runs it as a launch whose time is dropped. Its files are kept beside the case's logs."""
+    seed, name = ["profile", number], f"profile-{number}"
+    runner.prepare(case)
+    if case.settings.server:  # it has just started, and is cold
+        for turn in range(case.settings.warmup):
+            runner.measure(_with(case, warmup=0), "profile-warm-up", [seed, turn])
+    workspace = runner.workspace
+    with workspace.placeholders(case, **seeded(case, seed, {})) as values:
+        before = _matches(settings.results, values, workspace.side.folder)
+        runner.measure(_profiling(case, settings), name, seed, **{_OUR_OUT: values["out"]})
+        after = _matches(settings.results, values, workspace.side.folder)
+        written = [path for path, state in after.items() if before.get(path) != state]
+        if not written:
+            raise BadInput(f"it wrote no file that matches {settings.results}")
+        folder = workspace.log(case, name).parent
+        stem = f"{name}-{workspace.side.name}"
+        kept = [
+            shutil.copyfile(path, folder / f"{stem}{f'-{n}' * (len(written) > 1)}-{path.name}")
+            for n, path in enumerate(written, 1)
+        ]
+    first, *others = map(load_profile, kept)
+    for other in others:
+        if other.kind != first.kind:
+            raise BadInput(f"{settings.results} matches different kinds of profile. Narrow it")
+        first.include(other)
+    return first
+
+
+def _profiling(case: Case, settings: ProfileSettings) -> Case:
+    def into_our_folder(text: str) -> str:
+        return _OUT.sub(f"{{{{ {_OUR_OUT} }}}}", text)
+
+    return _with(
+        case,
+        run=into_our_folder(settings.run),
+        timeout=settings.timeout,
+        results=None,
+        run_for=None,
+        turns=False,
+        warmup=0,
+        must_match=[],
+        must_not_match=[],
+    )
+
+
+def _with(case: Case, **keys: object) -> Case:
+    return case.model_copy(update={"settings": case.settings.model_copy(update=keys)})
+
+
+def _matches(template: str, values: dict[str, str], folder: Path) -> dict[Path, object]:
+    """The files, each with what changes when it is written."""
+    pattern = fill_text(template, {name: glob.escape(text) for name, text in values.items()})
+    names = {fill_text(template, values), *glob.glob(pattern, root_dir=folder, recursive=True)}  # noqa: PTH207
+    files = sorted(path for name in names if (path := folder / name).is_file())
+    return {path: (path.stat().st_ino, path.stat().st_ctime_ns) for path in files}

@@ -1,0 +1,73 @@
+"""What a bisection has measured, and what it has found."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ghbench.model.base import Model
+from ghbench.model.result import Series
+
+
+class Candidate(Model):
+    """A commit, or a value of `--over`."""
+
+    name: str
+    subject: str = ""
+    author: str = ""
+    pull_request: int | None = None
+    is_commit: bool = True
+
+    @property
+    def short(self) -> str:
+        return self.name[:7] if self.is_commit else self.name
+
+
+class Trial(Model):
+    """One paired run of two candidates, which go by their places in the range."""
+
+    old: int
+    new: int
+    is_proof: bool = Field(False, description="It ran until it was decided, and was no glance.")
+    verdict: Literal["moved", "same", "open"] = "open"
+    ratios: list[float] = Field(default_factory=list, description="log(new / old) of each pair.")
+    change: float | None = None
+    interval: tuple[float, float] | None = None
+    note: str = ""
+    broken: dict[int, str] = Field(default_factory=dict, description="Why a side did not run.")
+    launches: int = 0
+    launch_seconds: float = 0
+    build_seconds: float = 0
+
+
+class Culprit(Model):
+    candidates: list[str] = Field(description="One, unless some were skipped or time ran out.")
+    change: float | None = Field(description="new / old - 1")
+    interval: tuple[float, float] | None = None
+    is_proven: bool = True
+    parent: str = Field(description="What the last candidate was measured against.")
+    subject: str = ""
+    author: str = ""
+    pull_request: int | None = None
+
+
+class Blame(Model):
+    """A proven culprit, as a history keeps it."""
+
+    series: Series
+    bad: str
+    culprit: Culprit
+
+
+class Bisection(Model):
+    status: Literal["found", "no_change", "undecided"]
+    good: str
+    bad: str
+    series: Series | None = None
+    change: float | None = Field(None, description="From the good end to the bad one.")
+    interval: tuple[float, float] | None = None
+    culprits: list[Culprit]
+    launches: int
+    builds: int
+    skipped: dict[str, str] = Field(description="Why each candidate that was left out did not run.")
+    reason: str = Field("", description="Why it is undecided.")
+    also_changed: list[str] = Field(default_factory=list)

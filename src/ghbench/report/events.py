@@ -1,0 +1,51 @@
+"""A history's events, in the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from ghbench.compare.events import Event, lead_of, verdict_of
+from ghbench.errors import counted
+from ghbench.model.timeline import Timeline
+from ghbench.model.units import format_change, format_value
+from ghbench.report.blocks import Block, Code, Heading, Paragraph, Table
+from ghbench.report.results import identity_columns
+
+_MOST_STEPS = 10
+
+
+def events_report(timeline: Timeline, events: Sequence[Event], most: int) -> list[Block]:
+    shown = f", the newest {most:,}" if len(events) > most else ""
+    title = f"{counted(len(events), 'event')} in {counted(len(timeline.trunk), 'run')}{shown}"
+    return [
+        Heading(title, 2),
+        *(block for each in events[:most] for block in _event(timeline, each)),
+    ]
+
+
+def _event(timeline: Timeline, event: Event) -> Iterator[Block]:
+    before, after = (timeline.trunk[run] for run in (event.before, event.after))
+    ends = "…".join(run.header.short_sha or f"run {run.key}" for run in (before, after))
+    yield Heading(f"{after.date:%Y-%m-%d} {ends}{', provisional' * event.is_provisional}")
+    tracks = [timeline.tracks[step.series] for step in event.steps[:_MOST_STEPS]]
+    headings, identities = identity_columns([track.series for track in tracks])
+    rows = [
+        [
+            *identity,
+            *(format_value(value, track.series.unit) for value in (step.old, step.new)),
+            "" if step.change is None else format_change(step.change),
+            "accepted" if step.accepted else verdict_of(step, track),
+        ]
+        for identity, track, step in zip(identities, tracks, event.steps, strict=False)
+    ]
+    numeric = ["before", "after", "change"]
+    yield Table([*headings, *numeric, "verdict"], rows, numeric)
+    if (rest := len(event.steps) - len(rows)) > 0:
+        yield Paragraph(f"{rest:,} more series moved by less.")
+    for culprit in event.culprits:
+        names = " or ".join(name[:7] for name in culprit.candidates)
+        yield Paragraph(f"A bisection proved {names}: {culprit.subject}".rstrip(": "))
+    for reason in dict.fromkeys(step.accepted for step in event.steps if step.accepted):
+        yield Paragraph(f"Accepted: {reason}")
+    if event.also_changed:
+        yield Paragraph(f"Also changed: {'; '.join(event.also_changed)}")
+    if lead := lead_of(timeline, event):
+        yield Code(lead.command)
