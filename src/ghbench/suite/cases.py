@@ -168,7 +168,7 @@ def _resolve(value: Any, location: Location, values: Combination, blame: Blame) 
 
     if "\0" in value:
         raise blame(location, "it holds a NUL character")
-    at_launch = bool(_LAUNCH_KEYS.intersection(location[:2]))
+    at_launch = bool(_LAUNCH_KEYS.intersection(location[:2])) or location == ("profile", "results")
     known = dict.fromkeys(LAUNCH_PLACEHOLDERS if at_launch else (), "") | values
     for name in names_in(value):
         if name not in known:

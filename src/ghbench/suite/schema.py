@@ -143,6 +143,19 @@ class ContainerSettings(Settings):
     )
 
 
+class ProfileSettings(Settings):
+    run: str = Field(min_length=1, description="The command that captures one profile.")
+    results: str = Field(min_length=1, description="The file that it writes, or a glob.")
+    timeout: Duration = Field(600, description="A capture that takes longer is given up.")
+
+    @field_validator("results")
+    @classmethod
+    def _is_a_file(cls, path: str) -> str:
+        if path == STDOUT:
+            raise ValueError("a profile is a file. End its command with `> {{ out }}/profile.csv`")
+        return path
+
+
 class SlurmSettings(Settings):
     time: Annotated[Duration, BeforeValidator(_slurm_time)] | None = Field(
         None, description="The allocation's time limit."
@@ -256,6 +269,9 @@ class Benchmark(Settings):
     )
     container: Annotated[ContainerSettings, shorthand_for("image")] | None = Field(
         None, description="The container that its commands and its server run in."
+    )
+    profile: ProfileSettings | None = Field(
+        None, description="Runs after a proven regression, to say where the time went."
     )
 
 

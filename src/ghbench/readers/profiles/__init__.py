@@ -1,0 +1,1 @@
+"""Profilers' files to parts, with a module for each format."""
