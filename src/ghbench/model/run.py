@@ -77,6 +77,18 @@ class Gate(Model):
     accepted_by: str | None = None
     acceptance: Acceptance | None = Field(None, description="Of trunk's step, for its history.")
     earlier_steps: list[EarlierStep] = Field(default_factory=list)
+    fails_from: FailOn | None = Field(None, description="The first level that the run fails.")
+    verdicts: dict[int, tuple[str | None, float | None]] = Field(
+        default_factory=dict,
+        description="The verdict and the change, by a result's place in the shard. Outside a pull "
+        "request, only of those that fail some level.",
+    )
+    judged_with: list[str] = Field(
+        default_factory=list, description="The other shards that this one's report speaks for."
+    )
+    report: list[dict[str, Any]] = Field(
+        default_factory=list, description="A pull request's comment, or else why the run fails."
+    )
 
 
 class Shard(Model):
