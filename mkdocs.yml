@@ -17,6 +17,7 @@ validation: {omitted_files: warn, anchors: warn}
 not_in_nav: /benchmarks/ # written by the Benchmarks workflow
 nav:
   - index.md
+  - tutorial.md
   - Guides:
       - starting.md
       - suite.md
@@ -38,6 +39,7 @@ nav:
       - security.md
       - troubleshooting.md
   - Reference:
+      - glossary.md
       - reference/actions.md
       - reference/commands.md
       - reference/suite.md

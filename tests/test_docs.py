@@ -62,7 +62,7 @@ def test_the_examples_line_counts_are_true():
         )
 
     table = (ROOT / "docs/starting.md").read_text("utf-8")
-    rows = re.findall(r"^\| `([\w-]+)` \|.*\| (\d+) \| (\w+) \|$", table, re.M)
+    rows = re.findall(r"^\| \[`([\w-]+)`\]\S+ \|.*\| (\d+) \| (\w+) \|$", table, re.M)
     files = ("workflow.yml", "ghbench.yml")
     assert len(rows) == 5
     assert rows == [(n, *(str(lines(ROOT / "examples" / n / f)) for f in files)) for n, *_ in rows]

@@ -14,3 +14,5 @@ benchmarks:
     matrix:
       codec: [zlib, bz2, lzma]
     results: stdout
+    metrics:
+      size: {better: lower, exact: true} # it has no noise, so any change counts

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 
 import pytest
 import support
@@ -128,6 +129,36 @@ def test_it_searches_the_values_of_a_variable(tmp_path, keys):
     found, _ = bisect(tree, "--over", "lib=a10,b10,c10,d14,e14", "step")
     assert (found["status"], blamed(found)) == ("found", [["d14"]])
     assert [path.name for path in tree.iterdir()] == ["ghbench.yml"]
+
+
+def test_each_version_of_a_library_gets_its_own_python(tmp_path, monkeypatch):
+    monkeypatch.delenv("GHBENCH_CACHE")  # uv is in the usual one
+    for version, cost in [("1", 10), ("2", 10), ("3", 13)]:
+        support.wheel(tmp_path / "wheels", "dep", f"print('time_ms'); print({cost})", version)
+    python = {
+        "version": sys.executable,
+        "install": "--no-index -f " + str(tmp_path / "wheels") + " dep=={{ v }}",
+    }
+    keys = {"run": "python -m dep", "results": "stdout"}
+    (tree := tmp_path / "tree").mkdir()
+    (tree / "ghbench.yml").write_text(
+        json.dumps({"vars": {"v": 1}, "python": python, "benchmarks": {"b": keys}})
+    )
+    found, _ = bisect(tree, "--over", "v=1,2,3")
+    assert (blamed(found), found["builds"]) == ([["3"]], 3)
+
+
+def test_a_project_that_is_imported_from_the_checkout_is_refused(tmp_path):
+    develop(tree := tmp_path / "tree", [10, 13])
+    refusal = support.ghbench(
+        "bisect",
+        "HEAD~1",
+        "HEAD",
+        cwd=tree,
+        expect=2,
+        env={"PYTHONPATH": f"{support.ROOT}/src:{tree}"},
+    )
+    assert "would import from your checkout" in refusal.stderr
 
 
 def test_metric_chooses_a_series_even_if_it_is_not_gated(tmp_path):

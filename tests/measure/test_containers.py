@@ -209,3 +209,13 @@ def test_two_containers_take_turns(podman, tmp_path):
 
     assert [launch.in_turns for launch in shard.cases[0].order] == [True] * 4
     assert len(values(shard)["step time"]) == 2
+
+
+def test_a_bisection_builds_and_measures_each_value_in_its_container(podman, tmp_path):
+    run = "test ! -e /usr/bin; echo time_ms; cat /built"
+    keys = {"setup": "echo {{ n }} | tr -d a-z > /built", "run": run, "results": "stdout"}
+    write_suite(tmp_path, json.dumps(json.loads(suite(b=keys)) | {"vars": {"n": 1}}))
+    cache = {"GHBENCH_CACHE": tmp_path / "cache"}
+    search = start("bisect", "--over", "n=a10,b10,c13", cwd=tmp_path, env=cache)
+    assert "Found: c13" in finish(search).stdout
+    assert podman.containers == []

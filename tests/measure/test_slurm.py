@@ -148,3 +148,12 @@ def test_the_sides_take_turns_in_the_allocation(tmp_path):
     write_suite(tmp_path / "base", "")
     shard, _ = measure(tmp_path / "head", suite(b=case), "--baseline=../base", "--max-rounds=1")
     assert [launch.in_turns for launch in shard.cases[0].order] == [True] * 4
+
+
+def test_a_bisection_measures_in_allocations(tmp_path):
+    keys = {"run": "echo time_ms; echo $((${SLURM_JOB_ID:+1} * {{ n }}))", "results": "stdout"}
+    write_suite(tmp_path, json.dumps(json.loads(suite(b=keys)) | {"vars": {"n": 1}}))
+    search = start(
+        "bisect", "--over", "n=10,13", cwd=tmp_path, env={"GHBENCH_CACHE": tmp_path / "c"}
+    )
+    assert "Found: 13" in finish(search).stdout

@@ -180,4 +180,5 @@ def _draw(job: Job, found: Bisection, search: Search, trials: Trials) -> None:
 
     panel = bisection_panel(found.series, found, trials.candidates, search.trials)
     write_atomically(path := trials.output / "measurements.png", render([panel], "", "png"))
+    path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     job.show([Paragraph(f"{path} shows the measurements.")])

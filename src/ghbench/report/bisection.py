@@ -86,7 +86,7 @@ def _culprit(culprit: Culprit, own: list[Candidate], kind: str) -> list[Block]:
     ]
     table = Table([kind, "pull request", "author", "subject"], rows).without_empty_columns()
     return [
-        Heading("A culprit" if culprit.is_proven else "The candidates"),
+        Heading("Culprit" if culprit.is_proven else "Candidates"),
         table,
         Paragraph(said),
     ]

@@ -118,7 +118,8 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
         blocks += explanations_section(run) if title == "Regressions" else []
     blocks += _earlier_steps(comparison.earlier_steps)
     blocks += _section("Inconclusive", [each for each in gated if _state(each) == "inconclusive"])
-    if any(_state(each) == "inconclusive" and each.ending == "noise" for each in gated):
+    noisy = (each for each in gated if _state(each) == "inconclusive" and each.ending == "noise")
+    if any(each.evidence == "paired" or each.threshold for each in noisy):  # and not merely young
         blocks.append(Paragraph("`ghbench calibrate` shows why a series is noisy, and the cure."))
     blocks += _section("New or removed", [o for o in gated if o.verdict in ("new", "removed")])
     if comparison.renames:
