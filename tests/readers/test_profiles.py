@@ -12,7 +12,16 @@ from pytest import approx
 
 def span(cat, name, ts, dur, tid=1, **args):
     pid = 0 if cat.startswith(("kernel", "gpu")) else 9
-    return dict(ph="X", cat=cat, name=name, pid=pid, tid=tid, ts=ts, dur=dur, args=args)
+    return {
+        "ph": "X",
+        "cat": cat,
+        "name": name,
+        "pid": pid,
+        "tid": tid,
+        "ts": ts,
+        "dur": dur,
+        "args": args,
+    }
 
 
 def trace(*events):
