@@ -1,4 +1,4 @@
-"""What trunk's paired runs found, where the base was the commit of the run before."""
+"""What trunk's paired runs found, where the base was no older than the series' run before."""
 
 from typing import NamedTuple
 
@@ -23,6 +23,9 @@ def paired_moves(timeline: Timeline) -> Moves:
             place = int(runs.searchsorted(run))
             if change is None or change <= -1 or not (0 < place < len(runs) and runs[place] == run):
                 continue
-            if rows.paired_with == timeline.trunk[runs[place - 1]].header.commit_sha:
-                moves[number, place] = Move(change, verdict in ("regressed", "improved"))
+            is_proven = verdict in ("regressed", "improved")
+            # A later base, which another testbed measured, can prove a step but not rule one out.
+            bases = timeline.trunk[runs[place - 1] : run if is_proven else runs[place - 1] + 1]
+            if any(rows.paired_with == base.header.commit_sha for base in bases):
+                moves[number, place] = Move(change, is_proven)
     return moves

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ghbench.compare.events import Event, lead_of, verdict_of
+from ghbench.compare.events import Event, Step, has_several_testbeds, lead_of, verdict_of
 from ghbench.errors import counted
-from ghbench.model.timeline import Timeline
+from ghbench.model.timeline import Timeline, Track
 from ghbench.model.units import format_change, format_value
 from ghbench.report.blocks import Block, Code, Heading, Paragraph, Table
 from ghbench.report.results import identity_columns
@@ -31,15 +31,18 @@ def _event(timeline: Timeline, event: Event) -> Iterator[Block]:
         [
             *identity,
             *(format_value(value, track.series.unit) for value in (step.old, step.new)),
-            "" if step.change is None else format_change(step.change),
-            "accepted" if step.accepted else verdict_of(step, track),
+            "from 0" if step.change is None else format_change(step.change),
+            _verdict(event, step, track),
         ]
         for identity, track, step in zip(identities, tracks, event.steps, strict=False)
     ]
+    testbeds = {track.series.testbed for track in tracks}
+    if len(testbeds) == 1 and has_several_testbeds(timeline):
+        yield Paragraph(f"On {testbeds.pop()}:")
     numeric = ["before", "after", "change"]
     yield Table([*headings, *numeric, "verdict"], rows, numeric)
     if (rest := len(event.steps) - len(rows)) > 0:
-        yield Paragraph(f"{rest:,} more series moved by less.")
+        yield Paragraph(f"{rest:,} more series moved.")
     for culprit in event.culprits:
         names = " or ".join(name[:7] for name in culprit.candidates)
         yield Paragraph(f"A bisection proved {names}: {culprit.subject}".rstrip(": "))
@@ -49,3 +52,10 @@ def _event(timeline: Timeline, event: Event) -> Iterator[Block]:
         yield Paragraph(f"Also changed: {'; '.join(event.also_changed)}")
     if lead := lead_of(timeline, event):
         yield Code(lead.command)
+
+
+def _verdict(event: Event, step: Step, track: Track) -> str:
+    words = ["accepted" if step.accepted else verdict_of(step, track)]
+    words += ["not gated"] * (not track.series.gate)
+    words += ["provisional"] * (step.is_provisional and not event.is_provisional)
+    return ", ".join(words)

@@ -64,15 +64,18 @@ def _placed(values: Numbers, indices: NDArray[np.intp], steps: list[int]) -> lis
     return [{int(indices[place]): doubt for place, doubt in each.items()} for each in nearby]
 
 
-def places_near(values: Numbers, step: int, start: int, end: int) -> dict[int, float]:
+def places_near(
+    values: Numbers, step: int, start: int, end: int, noise: float | None = None
+) -> dict[int, float]:
     """Where a step between the levels from `start` to `end` may lie, likeliest first.
 
     Each place comes with its doubt: twice the logarithm of how much likelier the first is.
+    Levels that are too short to show their noise need it given, on the scale of `relative`.
     """
     first = max(start, step - _NEAR)
     near, at = relative(values[first : min(end, step + _NEAR)]), step - first
     old, new = np.median(near[:at]), np.median(near[at:])
-    noise = _noise(near[None])[0]
+    noise = noise or noise_of(near)
     # Student's t with three degrees: under the cap, a value off both levels would fit either.
     as_old, as_new = (4 * np.log1p(((near - level) / noise) ** 2 / 3) for level in (old, new))
     costs = np.cumsum(as_old - as_new)  # of a step after each value, less a constant
@@ -94,6 +97,10 @@ def _windows(length: int) -> Iterator[tuple[int, int]]:
         yield from ((start, _WINDOW) for start in starts)
     elif length >= 2 * SHORTEST_LEVEL:
         yield 0, length
+
+
+def noise_of(values: Numbers) -> float:
+    return float(_noise(values[None])[0])
 
 
 def _noise(values: Numbers) -> Numbers:
