@@ -2,12 +2,17 @@
 
 import random
 
-from history_runs import run, sha
+from history_runs import START, run, sha
 
-from ghbench.compare.comparison import with_findings
+from ghbench.compare.baseline import Baseline
+from ghbench.compare.comparison import compare, with_findings
+from ghbench.history.editing import add_note
 from ghbench.history.history import open_history
+from ghbench.history.notes import AcceptanceNote, CalibrationNote, CulpritNote
 from ghbench.model.result import Result
-from ghbench.model.run import Shard
+from ghbench.model.run import Gate, Shard
+from ghbench.report.comparison import comparison_report, headline
+from ghbench.report.dashboard.gates import store_gate
 
 REPOSITORY = "https://git.example/team/serve"
 RUNS, SLOWER_FROM, NEW_DRIVER_FROM, DISTURBED_AT, OLD_KERNEL_UNTIL = 80, 30, 55, 70, 40
@@ -74,8 +79,36 @@ def proposal(number, pr, slowdown, paired=True):
     )
 
 
+def judged(measured, max_change=None):
+    """The run as a check leaves it."""
+    comparison = compare(measured, Baseline(), max_change)
+    gate = Gate(
+        fail_on="regression",
+        passed=not comparison.fails("regression"),
+        headline=headline(comparison),
+        fails_from=comparison.fails_from,
+    )
+    store_gate(measured, gate, comparison, comparison_report(comparison, measured))
+    return measured
+
+
+def add_notes(history):
+    """The new driver's step is accepted, and the slow commit is proven."""
+    series = {each.label: each.series_fields() for each in results_of(0, "nvidia-h100")}
+    gemm, llama = series["gemm time"], series["llama concurrency=8 throughput"]
+    culprit = {"candidates": [sha(SLOWER_FROM)], "change": -0.2, "parent": sha(SLOWER_FROM - 1)}
+    for note in [
+        AcceptanceNote(date=START, commit=sha(NEW_DRIVER_FROM), reason="the new driver"),
+        CulpritNote(date=START, series=llama, bad=sha(35), culprit=culprit | {"author": "Ada"}),
+        CalibrationNote(date=START, suite="", found={"series": [gemm | {"noise": 0.012}]}),
+    ]:
+        add_note(history, note)
+
+
 def tell(folder):
-    proposals = [proposal(100, 7, 1.0), proposal(101, 7, 1.25), proposal(102, 8, 0.5, False)]
+    """Pull request 8 has no verdict, like a run of release 1.0."""
+    proposals = [judged(proposal(100, 7, 1.0)), judged(proposal(101, 7, 1.25))]
+    proposals.append(proposal(102, 8, 0.5, False))
     history = open_history(folder)
     history.record([(trunk_run(number), True) for number in range(RUNS)])
     history.record([(with_findings(each), False) for each in proposals])

@@ -73,12 +73,13 @@ def test_a_history_of_one_run_with_odd_names_and_values(page, browser, ghbench, 
 
     with watched_page(browser, java_script_enabled=False) as plain:
         plain.goto(address)
-        expect(plain.locator("tbody td:first-child")).to_have_text(ODD_NAMES)
+        expect(plain.locator("tbody td:first-child")).to_contain_text(ODD_NAMES)
         expect(plain.locator("img").first).to_be_visible()
         for target in plain.locator("a").all():
             assert (tmp_path / "site" / target.get_attribute("href")).is_file()
 
 
 def test_the_same_history_gives_the_same_bytes(ghbench, tmp_path, told):
-    ghbench("publish", "--history", told / "history", "--site-dir=again")
+    (tmp_path / "history").symlink_to(told / "history")  # the command that bisects names it
+    ghbench("publish", "--history=history", "--site-dir=again")
     assert read_tree(tmp_path / "again") == read_tree(told / "my site")

@@ -20,6 +20,7 @@ from ghbench.model.run import DEFAULT_MARGIN, DEFAULT_RUN_FILE, Gate, Run
 from ghbench.model.verdict import FailOn
 from ghbench.report import markdown
 from ghbench.report.comparison import comparison_report, headline
+from ghbench.report.dashboard.gates import store_gate
 
 
 @dataclass(frozen=True)
@@ -106,12 +107,10 @@ def judge(
         max_change=gating.max_change,
         accepted_by=comparison.accepted_by,
         acceptance=acceptance,
+        fails_from=comparison.fails_from,
     )
-    shards = {result.key: result.shard for result in run.results}
-    for shard in run.shards:
-        steps = [step for step in comparison.earlier_steps if shards.get(step.key) == shard.name]
-        shard.gate = outcome.model_copy(update={"earlier_steps": steps})
     blocks = comparison_report(comparison, run)
+    store_gate(run, outcome, comparison, blocks)
     if gating.json:
         write_atomically(gating.json, comparison.model_dump_json(indent=2) + "\n")
     if gating.markdown:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from ghbench.model.acceptance import Acceptance
 from ghbench.model.bisection import Blame
 from ghbench.model.evidence import Environment
-from ghbench.model.result import Series
-from ghbench.model.run import RunHeader
+from ghbench.model.result import Series, SeriesKey
+from ghbench.model.run import Run, RunHeader
 
 Numbers = NDArray[np.float64]
 Indices = NDArray[np.int32]
@@ -22,6 +22,7 @@ Indices = NDArray[np.int32]
 class Rows:
     """The values of one shard of a run, as arrays. What is absent is NaN."""
 
+    name: str
     series: Indices
     values: Numbers
     deviations: Numbers
@@ -31,6 +32,10 @@ class Rows:
     paired_with: str | None  # the base's commit
     arguments: list[str] = field(default_factory=list)  # what finds its cases again
 
+    @property
+    def without_value(self) -> list[int]:
+        return list(map(int, self.series[np.isnan(self.values)]))
+
 
 @dataclass
 class TimelineRun:
@@ -39,7 +44,14 @@ class TimelineRun:
     date: datetime
     shards: list[Rows]
     excluded: str | None = None  # the reason
-    problems: list[str] = field(default_factory=list)  # only of a pull request's run
+    # Its shards and failed cases: of a pull request's run, and of trunk's newest of each kind.
+    outline: Run | None = None
+
+    @property
+    def commit(self) -> str:
+        """The commit as people know it. A run without one stands alone."""
+        pr = self.header.pr
+        return ((pr and pr.head_sha) or self.header.commit_sha or "")[:7] or f"run-{self.key}"
 
 
 @dataclass
@@ -52,6 +64,11 @@ class Track:
     deviations: Numbers
     environments: Indices
     disturbed: list[tuple[int, float, str]] = field(default_factory=list)  # run, value, reason
+
+    @property
+    def last_run(self) -> int | None:
+        runs = [*self.runs[-1:].tolist(), *(run for run, _, _ in self.disturbed[-1:])]
+        return max(runs, default=None)
 
 
 @dataclass
@@ -67,6 +84,7 @@ class Timeline:
     acceptances: list[Acceptance] = field(default_factory=list)
     blames: list[Blame] = field(default_factory=list)
     store: list[str] = field(default_factory=list)  # what names the history in a command
+    noises: dict[SeriesKey, float] = field(default_factory=dict)  # between launches, as calibrated
 
     def first_run_with(self, commit: str) -> int | None:
         """The first run of trunk at this commit or after it, where that is known."""

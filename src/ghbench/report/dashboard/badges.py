@@ -1,27 +1,45 @@
-"""SVG badges for a README: the state of the latest run, and each series' latest value."""
+"""SVG badges for a README: the state of trunk's checks, and each series' latest value."""
 
+import re
+from collections.abc import Mapping
 from html import escape
 
 from ghbench.console import printable
-from ghbench.model.run import Run
 from ghbench.model.timeline import Timeline
 from ghbench.model.units import format_value
+from ghbench.report.dashboard.checks import Card
 from ghbench.report.dashboard.series import series_id
-from ghbench.report.results import trouble
 
-_GREEN, _RED, _BLUE, _GREY = "#1a7f37", "#cf222e", "#0969da", "#57606a"
+_GREEN, _AMBER, _RED, _BLUE, _GREY = "#1a7f37", "#9a6700", "#cf222e", "#0969da", "#57606a"
 _LETTER, _PADDING, _LONGEST = 6.4, 7, 60
 
 
-def badge_files(timeline: Timeline, latest: Run, stopped: set[int]) -> dict[str, bytes]:
-    problems = ", ".join(trouble(latest.failed_cases, latest.shortfalls))
-    files = {"status": _badge("benchmarks", problems or "complete", _RED if problems else _GREEN)}
+def badge_files(timeline: Timeline, worst: Card, states: Mapping[int, str]) -> dict[str, bytes]:
+    files = {"status": _badge("benchmarks", *_status(worst))}
     for number, track in enumerate(timeline.tracks):
         if len(track.values):
             value = format_value(float(track.values[-1]), track.series.unit)
-            look = ("stopped", _GREY) if number in stopped else (value, _BLUE)
-            files[series_id(track.series)] = _badge(track.series.label, *look)
+            files[series_id(track.series)] = _badge(
+                track.series.label, *_reading(value, states.get(number))
+            )
     return {f"badges/{name}.svg": content for name, content in files.items()}
+
+
+def _status(card: Card) -> tuple[str, str]:
+    if card.state in ("passed", "complete"):
+        return card.state, _GREEN
+    opening = re.split(", |: ", card.headline)[0]
+    if card.state == "failed":
+        return "inconclusive" if opening.startswith("No regression") else opening, _RED
+    return opening if opening[:1].isdigit() else "inconclusive", _AMBER
+
+
+def _reading(value: str, state: str | None) -> tuple[str, str]:
+    if not state:
+        return value, _BLUE
+    if state == "regressed":
+        return f"{value}, regressed", _RED
+    return state, _GREY if state == "stopped" else _RED
 
 
 def _badge(label: str, message: str, colour: str) -> bytes:

@@ -4,62 +4,55 @@ from collections.abc import Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 
+from ghbench.compare.checks import standing_checks
 from ghbench.compare.comparison import Comparison
 from ghbench.compare.events import find_events
 from ghbench.compare.stopped_series import stopped_series
 from ghbench.model.run import Run
 from ghbench.model.timeline import Timeline
-from ghbench.report.comparison import page_headline
 from ghbench.report.dashboard.badges import badge_files
-from ghbench.report.dashboard.events import event_data, pull_request_files
-from ghbench.report.dashboard.runs import repository_url, run_files, run_label
+from ghbench.report.dashboard.checks import check_card, own_card, series_faults, worst
+from ghbench.report.dashboard.events import event_data
+from ghbench.report.dashboard.pull_requests import pull_request_files
+from ghbench.report.dashboard.runs import place_names, repository_url, run_files
 from ghbench.report.dashboard.scripts import script
-from ghbench.report.dashboard.series import catalogue, trend_files
+from ghbench.report.dashboard.series import catalogue
+from ghbench.report.dashboard.trends import trend_files
 
 BROWSER = Path(__file__).with_name("browser")
 _RECENT_EVENTS, _STEPS_OF_EACH = 4, 4
-_MOST_PROBLEMS = 100
+_MOST_DAMAGED = 100
 
 
 def dashboard_files(
     timeline: Timeline, latest: Run, comparison: Comparison | None, damaged: Sequence[str]
 ) -> dict[str, bytes]:
     events, stopped = find_events(timeline), stopped_series(timeline)
+    checks = standing_checks(timeline, timeline.trunk, stopped)
+    states = dict.fromkeys(stopped, "stopped") | series_faults(timeline, checks)
+    cards, own = list(map(check_card, checks)), own_card(latest, comparison)
+    shown = [check.entry for check in checks] if comparison else timeline.trunk
+    is_shown = any(entry.header.run_id == latest.run_id for entry in shown)
     headers = [entry.header for entry in (*timeline.others, *timeline.trunk)]
+    names = place_names(timeline)
     overview = {
         "repository": repository_url([*headers, latest]),
-        "latest": _state(latest, comparison, damaged),
+        "own": None if is_shown else vars(own),
+        "checks": list(map(vars, cards)),
+        "damaged": damaged[:_MOST_DAMAGED],
         "trunkRuns": len(timeline.trunk),
         "eventCount": len(events),
-        "events": [event_data(timeline, each, _STEPS_OF_EACH) for each in events[:_RECENT_EVENTS]],
-        "series": catalogue(timeline, stopped),
+        "events": [event_data(timeline, names, e, _STEPS_OF_EACH) for e in events[:_RECENT_EVENTS]],
+        "series": catalogue(timeline, states),
     }
     return {
         **_code(),
         **script("overview", overview),
-        **script("events", [event_data(timeline, event) for event in events]),
+        **script("events", [event_data(timeline, names, event) for event in events]),
         **trend_files(timeline, events),
-        **run_files(timeline),
+        **run_files(timeline, names),
         **pull_request_files(timeline),
-        **badge_files(timeline, latest, stopped),
-    }
-
-
-def _state(run: Run, comparison: Comparison | None, damaged: Sequence[str]) -> dict[str, object]:
-    absent = [result for result in run.results if result.gate and not result.values]
-    missing = comparison.having("missing") if comparison else absent
-    problems = [
-        *run.problems,
-        *(f"{series.label} has no value" for series in missing),
-        *damaged,
-    ]
-    if (rest := len(problems) - _MOST_PROBLEMS) > 0:
-        problems[_MOST_PROBLEMS:] = [f"and {rest:,} more"]
-    return {
-        "run": run_label(run.run_id or "", run),
-        "headline": page_headline(run, comparison),
-        "problems": problems,
-        "isBad": bool(problems or (comparison and comparison.fails("suspect"))),
+        **badge_files(timeline, worst(cards) or own, states),
     }
 
 

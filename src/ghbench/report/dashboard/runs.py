@@ -1,6 +1,10 @@
 """The dashboard's data on each run: its header, its values and its environments."""
 
 import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import quote
 
 from ghbench.model.evidence import Environment
 from ghbench.model.run import RunHeader
@@ -8,6 +12,7 @@ from ghbench.model.timeline import Rows, Timeline, TimelineRun
 from ghbench.report.dashboard.scripts import packed, packed_gaps, script
 
 _RUNS_IN_A_FILE = 25
+_RUNS_IN_A_LIST = 250  # the browser knows this number
 _LONGEST_SUBJECT = 120
 
 
@@ -27,20 +32,55 @@ def repository_url(headers: list[RunHeader]) -> str:
     return next((url for url in urls if re.fullmatch(r"https?://\S+", url)), "")
 
 
-def run_files(timeline: Timeline) -> dict[str, bytes]:
+def place_names(timeline: Timeline) -> list[str]:
+    """What a link calls each run of trunk: its commit, and its number there unless it is first."""
+    seen, names = Counter[str](), []
+    for entry in timeline.trunk:
+        seen[commit := entry.commit] += 1
+        names.append(commit if seen[commit] == 1 else f"{commit}~{seen[commit]}")
+    return [quote(name, safe="") for name in names]
+
+
+def run_files(timeline: Timeline, names: Sequence[str]) -> dict[str, bytes]:
     days = [entry.date.date().toordinal() - 719_163 for entry in timeline.trunk]  # since 1970
     files = script("days", packed_gaps(days))
-    index = []
+    index: dict[str, list[dict[str, object]]] = {"trunk": [], "other": []}
     for group, entries in [("trunk", timeline.trunk), ("other", timeline.others)]:
         for start in range(0, len(entries), _RUNS_IN_A_FILE):
             name, own = f"runs/{group}-{start}", entries[start : start + _RUNS_IN_A_FILE]
             shards = [[entry.key, [_shard(timeline, r) for r in entry.shards]] for entry in own]
             files |= script(name, shards)
-            index += [_listed(entry, name, in_trunk=group == "trunk") for entry in own]
+            index[group] += [_listed(entry, name, in_trunk=group == "trunk") for entry in own]
     for number, name in enumerate(timeline.environment_names):
         environment = timeline.environments.get(number, Environment())
         files |= script(f"environments/{name}", _comparable(environment))
-    return files | script("runs", index)
+    for start in range(0, len(timeline.trunk), _RUNS_IN_A_LIST):
+        files |= script(f"runs/list-{start}", index["trunk"][start : start + _RUNS_IN_A_LIST])
+    return {
+        **files,
+        **script("runs/list-other", index["other"]),
+        **script("places", {"names": " ".join(names), "excluded": _excluded_places(timeline)}),
+        **script("unmeasured", _unmeasured(timeline)),
+    }
+
+
+def _excluded_places(timeline: Timeline) -> list[tuple[str, int]]:
+    """Where each excluded run would be in trunk, for the links that name it."""
+    dates = sorted(entry.date for entry in timeline.trunk)
+    gone = (entry for entry in timeline.others if entry.excluded is not None)
+    return [(entry.commit, bisect_left(dates, entry.date)) for entry in gone]
+
+
+def _unmeasured(timeline: Timeline) -> list[list[str]]:
+    """Each commit of trunk that has a run, followed by the later ones that have none."""
+    measured = {entry.commit for entry in timeline.trunk}
+    found: list[list[str]] = []
+    for commit in (sha[:7] for sha in reversed(timeline.ancestry)):
+        if commit in measured:
+            found.append([commit])
+        elif found:
+            found[-1].append(commit)
+    return [each for each in found if len(each) > 1]
 
 
 def _listed(entry: TimelineRun, file: str, in_trunk: bool) -> dict[str, object]:

@@ -13,9 +13,11 @@ async function benchmarkView(query, overview) {
     dimensions.every(({ key, of }) => !query.has(key) || of(series) === query.get(key)));
   chosen.sort((a, b) => +b.gate - +a.gate);
 
-  const days = unpackGaps(await load('days'));
-  const zoom = sharedZoom(query, overview.trunkRuns);
+  const [days, heads] = await Promise.all([
+    load('days').then(unpackGaps), Promise.all(chosen.map((series) => loadHead(overview, series)))]);
   const last = overview.trunkRuns - 1;
+  const recentFrom = heads.reduce((latest, head) => Math.max(latest, head.recentFrom), 0);
+  const zoom = await sharedZoom(query, last, recentFrom);
   const ranges = RECENT_RANGES.filter((count) => count <= last)
     .map((count) => button(`Last ${count}`, () => zoom.set([last + 1 - count, last])));
   const sections = grouped(chosen, (series) => JSON.stringify([series.metric, series.unit])).map((own) => [
@@ -27,7 +29,8 @@ async function benchmarkView(query, overview) {
     h('h2', '', name, ' ', h('span', 'quiet', suite)),
     h('div', 'controls',
       dimensions.map((dimension) => filterFor(dimension, all, query)),
-      h('span', 'buttons', ranges, button('All runs', () => zoom.set(null)), csvButton(name, () => trendRows(chosen)))),
+      h('span', 'buttons', ranges, button('All runs', () => zoom.set(zoom.all)),
+        csvButton(name, () => trendRows(overview, chosen, zoom.range ?? [0, last])))),
     chosen.length ? [sections, chartKey()] : h('p', 'quiet', 'No series matches these filters.'),
   ];
 }
@@ -69,18 +72,4 @@ function pagesOf(all) {
     else pages.push(testbeds);
   }
   return pages;
-}
-
-/** @param {URLSearchParams} query @param {number} runs @returns {Zoom} */
-function sharedZoom(query, runs) {
-  const from = Math.max(0, Number(query.get('from') ?? 0));
-  const to = Math.min(runs - 1, Number(query.get('to') ?? Infinity));
-  return {
-    range: from < to && (query.has('from') || query.has('to')) ? [from, to] : null,
-    set(range) {
-      this.range = range;
-      remember({ from: range?.[0], to: range?.[1] });
-      redrawCharts();
-    },
-  };
 }

@@ -22,7 +22,7 @@ function inChartfuls(items) {
 
 /** @param {() => Promise<ChartPlan>} prepare */
 function lazyChart(prepare) {
-  const figure = h('figure', 'chart');
+  const figure = h('figure', { className: 'chart', tabIndex: -1 });
   const watcher = new IntersectionObserver(async (entries) => {
     if (!entries.some((entry) => entry.isIntersecting)) return;
     watcher.disconnect();
@@ -60,14 +60,15 @@ function shownRange({ xs, zoom }) {
 /** @param {HTMLElement} figure @param {ChartPlan} plan */
 function drawChart(figure, plan) {
   const canvas = h('div', { className: 'canvas', tabIndex: 0, role: 'img', ariaLabel: plan.title });
-  const caption = h('figcaption', { ariaLive: 'polite' });
+  const caption = h('figcaption', { ariaLive: 'polite' }, plan.summary);
   const readings = plan.lines.map(() => h('span', 'number'));
   const legend = plan.lines.map((line, n) => {
-    const swatch = h('span', 'swatch');
+    const swatch = h('span', 'swatch', plan.lines.length > 1 && String(n + 1));
     swatch.style.background = COLOURS[n];
-    return h('div', '', swatch, h('span', 'label', line.label), readings[n]);
+    return h('div', '', swatch, readings[n], h('span', 'label', line.label));
   });
   fill(figure, canvas, h('div', 'legend', legend), caption);
+  if (document.activeElement === figure) canvas.focus({ preventScroll: true });
 
   /** Without a place, each line's last value. @param {number} [place] */
   const read = (place) => plan.lines.forEach(({ values, deviations }, n) => {
@@ -88,7 +89,7 @@ function drawChart(figure, plan) {
   options.hooks = {
     setCursor: [followCursor],
     drawAxes: [(plot) => drawBands(plot, plan)],
-    draw: [(plot) => drawMarks(plot, plan)],
+    draw: [(plot) => drawMarks(plot, plan), (plot) => drawLineNumbers(plot, plan)],
   };
   const plot = new uPlot(options, [plan.xs, ...plan.lines.map((line) => line.values)], canvas);
   charts.set(plot, plan);
@@ -102,6 +103,11 @@ function chartOptions(plan, canvas) {
   // A few spikes do not make it logarithmic.
   const [low, high] = [0.05, 0.95].map((share) => values[Math.floor(share * values.length)]);
   const isLogarithmic = values[0] > 0 && high / low > LOGARITHMIC_FROM && plan.unit != null;
+  /** @returns {[number, number]} */
+  const logarithmicRange = () => {
+    const [min = low, max = high] = extremes(plan);
+    return [min / 1.3, max * 1.3];
+  };
   const faint = { stroke: '#8883', width: 1 };
   const stroke = () => getComputedStyle(canvas).color;
   const axis = { stroke, font: '12px system-ui, sans-serif', grid: faint, ticks: faint };
@@ -111,17 +117,22 @@ function chartOptions(plan, canvas) {
   return {
     width: canvas.clientWidth,
     height: CHART_HEIGHT,
-    padding: [14, 4 * longestTick, 0, 0],
+    padding: [14, Math.max(18, 3.6 * longestTick), 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: Boolean(plan.zoom), setScale: false }, bind: { dblclick: () => null } },
     scales: {
       x: { time: false, range: () => shownRange(plan) },
       y: isLogarithmic
-        ? { distr: 3, range: (_, min, max) => (min ? [min / 1.3, max * 1.3] : [low, high]) }
-        : { range: (_, min, max) => valueRange(plan, min, max) },
+        ? { distr: 3, range: logarithmicRange }
+        : { range: () => valueRange(plan) },
     },
     axes: [
-      { ...axis, size: 30, space: 8 * longestTick + 30, incrs: WHOLE_STEPS, values: (_, xs) => xs.map(tick) },
+      {
+        ...axis,
+        size: 30,
+        splits: (plot, _, min, max) => wholeTicks(min, max, (plot.width - 100) / (7 * longestTick + 20)),
+        values: (_, xs) => xs.map(tick),
+      },
       {
         ...axis,
         size: (_, labels) => 22 + 6.6 * Math.max(2, ...(labels ?? []).map((label) => label.length)),
@@ -143,5 +154,12 @@ function plotted({ unit }, value, spread) {
 function lineOptions(colour) {
   /** @param {uPlot} plot @param {number} _ @param {number} first @param {number} last */
   const show = (plot, _, first, last) => (last - first) * ROOM_FOR_A_DOT < plot.width;
-  return { stroke: colour, width: 1.5, spanGaps: true, points: { show, size: 5, fill: colour } };
+  /** Out to the nearest values, which in a sparse line lie far beyond the range. @type {uPlot.Series.PathBuilder} */
+  const paths = (plot, line, first, last) => {
+    const values = Array.from(plot.data[line]);
+    const from = values.findLastIndex((value, n) => n <= first && value != null);
+    const to = values.findIndex((value, n) => n >= last && value != null);
+    return uPlot.paths.linear?.()(plot, line, from < 0 ? first : from, to < 0 ? last : to) ?? null;
+  };
+  return { stroke: colour, width: 1.5, spanGaps: true, paths, points: { show, size: 5, fill: colour } };
 }

@@ -1,75 +1,139 @@
-// Any two stored runs, side by side.
+// Any two commits or stored runs, side by side. A commit is all of its runs.
 
-// One run against another proves nothing, so only a change this far beyond the spread is coloured.
+// One run against another proves nothing, so only a change this far beyond the spread is marked.
 const NOTABLE_DEVIATIONS = 3;
 const NOTABLE_CHANGE = 0.02;
+const SUGGESTED_COMMITS = 300;
+const SEARCHED_FOR_A_DEFAULT = 50;
+
+/** @typedef {{name: string, runs: ListedRun[]}} Side its runs are oldest first */
 
 /** @type {View} */
 async function compareView(query, overview) {
-  /** @type {ListedRun[]} */
-  const runs = await load('runs');
-  const trunk = runs.filter((run) => !run.place);
-  const now = findRun(runs, query.get('new')) ?? trunk.at(-1) ?? runs.at(-1);
-  if (!now || runs.length < 2) return h('p', 'quiet', 'It takes two stored runs to compare.');
-  const before = now.place ? trunk.filter((run) => run.date <= now.date) : trunk.slice(0, trunk.indexOf(now));
-  const old = findRun(runs, query.get('old')) ?? before.at(-1) ?? now;
+  const runs = await allRuns(overview);
+  if (runs.length < 2) return h('p', 'quiet', 'It takes two stored runs to compare.');
+  const asked = ['old', 'new'].map((end) => query.get(end)?.trim() ?? '');
+  const found = asked.map((name) => findSide(runs, name));
+  const unknown = asked.findIndex((name, n) => name && !found[n]);
+  if (unknown >= 0) return [h('h2', '', 'Compare'), sidePicker(runs, asked), await noSuchSide(asked, unknown)];
+  const now = found[1] ?? sideOf(runs, runs[overview.trunkRuns - 1] ?? runs[runs.length - 1]);
+  const news = await valuesOf(now);
+  const old = found[0] ?? await sideBefore(runs, now, news);
+  const olds = await valuesOf(old);
 
-  const [olds, news] = await Promise.all([old, now].map(valuesOf));
   const rows = [...new Set([...news.keys(), ...olds.keys()])].map((number) => {
     const [was, is] = [olds.get(number), news.get(number)];
-    const ratio = was && is ? is.value / was.value : NaN;
-    return { series: overview.series[number], was, is, change: Number.isFinite(ratio) ? ratio - 1 : null };
+    const size = was && is ? sizeOf(was.value, is.value) : -1;
+    return { series: overview.series[number], was, is, size };
   });
-  rows.sort(largestGatedFirst);
-
-  /** @type {[string, string][]} */
-  const choices = [...runs.slice(trunk.length), ...trunk].reverse().map((run) =>
-    [run.key, [runName(run), run.date, run.place, run.subject.slice(0, 50)].filter(Boolean).join(' · ')]);
-  const both = { old: old.key, new: now.key };
+  const shared = rows.filter(({ was, is }) => was && is).sort(largestGatedFirst);
+  const alone = rows.filter(({ was, is }) => !(was && is));
   const csv = async () => [
     [...SERIES_HEADINGS, 'old', 'new', 'change'],
-    ...rows.map(({ series, was, is, change }) => [...seriesCells(series), was?.value, is?.value, change]),
+    ...[...shared, ...alone].map(({ series, was, is }) =>
+      [...seriesCells(series), was?.value, is?.value, was && is && changeOf(was.value, is.value)]),
   ];
+  const [before, after] = [old, now].map((side) => side.runs[side.runs.length - 1]);
+  const counts = {
+    'in both': shared.length, 'only in old': rows.length - news.size, 'only in new': rows.length - olds.size,
+  };
   return [
-    h('h2', '', 'Compare'),
-    h('div', 'controls',
-      chooser('Old', 'old', choices, old.key, both), chooser('New', 'new', choices, now.key, both),
-      csvButton('comparison', csv)),
-    h('p', '', 'Commits: ', rangeLink(overview, old, now)),
+    h('h2', '', 'Compare ', rangeLink(overview, before, after)),
+    sidePicker(runs, [old.name, now.name]),
+    [old, now].map((side, n) => h('p', '', h('strong', '', n ? 'New: ' : 'Old: '), dotted(
+      runLine(overview, n ? after : before), side.runs[0].place, side.runs.length > 1 && `${side.runs.length} runs`))),
     h('h3', '', 'Environment'),
     await environmentTable(rows.map(({ was, is }) => [was?.environment, is?.environment]), olds, news),
     h('h3', '', 'Series, by the size of the change'),
-    table(['series', '>old', '>new', '>change'], rows, ({ series, was, is, change }) => [
+    h('p', 'quiet', tally(counts), '. Two runs prove nothing: “worse” and “better” mark a change beyond their spread.'),
+    table(['series', '>old', '>new', '>change'], [...shared, ...alone], ({ series, was, is }) => [
       seriesLink(overview, series),
       ...[was, is].map((side) => [
         formatValue(side?.value, series.unit, side?.deviation),
         side?.disturbed && h('span', { className: 'disturbed', title: side.disturbed }, ' disturbed'),
       ]),
-      was && is ? h('span', toneOf(series, was, is), formatChange(change)) : `only in ${is ? 'new' : 'old'}`,
+      was && is ? judged(formatMove(was.value, is.value), toneOf(series, was, is)) : `only in ${is ? 'new' : 'old'}`,
     ]),
+    csvButton('comparison', csv),
   ];
 }
 
-/** By its id, or by its commit. @param {ListedRun[]} runs @param {string | null} wanted */
-function findRun(runs, wanted) {
-  if (!wanted) return null;
-  const found = runs.find((run) => run.key === wanted) ?? runs.find((run) => run.commit.startsWith(wanted));
-  if (!found) throw new Error(`There is no stored run or commit “${wanted}”.`);
-  return found;
+/** @param {ListedRun[]} runs @param {string[]} names */
+function sidePicker(runs, names) {
+  const recent = [...runs].sort((a, b) => byName(b.date, a.date)).slice(0, SUGGESTED_COMMITS);
+  const options = grouped(recent, commitOrKey).map(([run]) =>
+    new Option([run.date, run.place, run.subject.slice(0, 50)].filter(Boolean).join(' · '), commitOrKey(run)));
+  const inputs = names.map((value) => h('input', { value, placeholder: 'a commit or a run id', spellcheck: false }));
+  for (const input of inputs) input.setAttribute('list', 'ghbench-commits');
+  /** @param {SubmitEvent} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    refine({ old: inputs[0].value, new: inputs[1].value });
+  };
+  return h('form', { className: 'controls', onsubmit },
+    inputs.map((input, n) => h('label', '', h('span', '', n ? 'New' : 'Old'), input)),
+    h('button', '', 'Compare'),
+    h('datalist', { id: 'ghbench-commits' }, options));
+}
+
+/** @param {string[]} asked @param {number} which */
+async function noSuchSide(asked, which) {
+  /** @type {string[][]} */
+  const unmeasured = await load('unmeasured');
+  const nearest = unmeasured.find((commits) => commits.includes(asked[which].slice(0, 7).toLowerCase()))?.[0];
+  const [old, now] = asked.map((name, n) => (n === which ? nearest : name));
+  return h('p', { role: 'alert' }, `There is no stored run or commit “${asked[which]}”. `,
+    nearest ? 'The last measured commit before it is ' : 'Choose another above, or ',
+    link({ view: 'compare', old, new: now }, nearest ?? 'let the page choose'), '.');
+}
+
+/** By a run's id, or by a commit. @param {ListedRun[]} runs @param {string} name @returns {Side | undefined} */
+function findSide(runs, name) {
+  if (!name) return undefined;
+  const [named, sha] = [runs.find((run) => run.key === name), name.toLowerCase()];
+  const atCommit = runs.find(({ commit }) => commit && (commit.startsWith(sha) || sha.startsWith(commit)));
+  return named ? { name, runs: [named] } : atCommit && sideOf(runs, atCommit);
+}
+
+/**
+ * The runs of its commit. Those outside trunk count only where trunk has none.
+ * @param {ListedRun[]} runs @param {ListedRun} run @returns {Side}
+ */
+function sideOf(runs, run) {
+  const own = runs.filter((each) => each === run || (run.commit && runName(each) === runName(run)));
+  const preferred = [own.filter((each) => !each.place), own.filter((each) => !each.place.startsWith('excluded'))];
+  return { name: commitOrKey(run), runs: preferred.find((some) => some.length) ?? own };
+}
+
+/**
+ * The nearest earlier commit of trunk that has one of its series, and so the same testbed.
+ * @param {ListedRun[]} runs @param {Side} now @param {Map<number, Reading>} news @returns {Promise<Side>}
+ */
+async function sideBefore(runs, now, news) {
+  const trunk = runs.filter((run) => !run.place);
+  const [first] = now.runs;
+  const earlier = first.place ? trunk.filter((run) => run.date <= first.date) : trunk.slice(0, trunk.indexOf(first));
+  /** @param {ListedRun} run */
+  const sideAt = (run) => (run.commit === first.commit ? { name: run.key, runs: [run] } : sideOf(runs, run));
+  for (const run of earlier.slice(-SEARCHED_FOR_A_DEFAULT).reverse()) {
+    const values = await valuesOf({ name: run.key, runs: [run] });
+    if ([...values.keys()].some((series) => news.has(series))) return sideAt(run);
+  }
+  return sideAt(earlier.at(-1) ?? first);
 }
 
 /** @typedef {{value: number, deviation: number, disturbed?: string, environment: string}} Reading */
 
-/** @param {ListedRun} run @returns {Promise<Map<number, Reading>>} by series */
-async function valuesOf(run) {
-  /** @type {Map<string, ShardData[]>} */
-  const file = new Map(await load(run.file));
-  return new Map((file.get(run.key) ?? []).flatMap(({ environment, disturbed, ...shard }) => {
+/** @param {Side} side @returns {Promise<Map<number, Reading>>} the newest value of each series */
+async function valuesOf({ runs }) {
+  /** @type {ShardData[][]} */
+  const shards = await Promise.all(runs.map(async (run) => new Map(await load(run.file)).get(run.key)));
+  return new Map(shards.flat().flatMap(({ environment, disturbed, ...shard }) => {
     const [values, deviations] = [shard.values, shard.deviations].map(unpack);
     return unpackGaps(shard.series).map((series, row) => {
       const reading = { value: values[row], deviation: deviations[row], disturbed: disturbed[row], environment };
       return /** @type {const} */ ([series, reading]);
-    });
+    }).filter(([, { value }]) => !Number.isNaN(value));
   }));
 }
 

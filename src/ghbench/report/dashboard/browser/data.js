@@ -1,6 +1,7 @@
 // Loads data and the chart library as classic scripts, each once and only when it is needed.
 
 const APP_URL = new URL(/** @type {HTMLScriptElement} */ (document.currentScript).src);
+const RUNS_IN_A_LIST = 250;
 /** @type {Map<string, Promise<unknown>>} */
 const requests = new Map();
 /** @type {Map<string, unknown>} */
@@ -26,6 +27,17 @@ function runScript(path) {
 async function load(name) {
   await runScript(`data/${name}.js`);
   return arrivals.get(name);
+}
+
+/** @param {number} place in trunk @returns {Promise<ListedRun>} */
+async function trunkRun(place) {
+  return (await load(`runs/list-${place - (place % RUNS_IN_A_LIST)}`))[place % RUNS_IN_A_LIST];
+}
+
+/** @param {Overview} overview @returns {Promise<ListedRun[]>} trunk's runs, and then the others */
+async function allRuns({ trunkRuns }) {
+  const starts = Array.from({ length: Math.ceil(trunkRuns / RUNS_IN_A_LIST) }, (_, n) => n * RUNS_IN_A_LIST);
+  return (await Promise.all([...starts, 'other'].map((start) => load(`runs/list-${start}`)))).flat();
 }
 
 /** @param {string} text */

@@ -44,7 +44,9 @@ function gradually(holder, items, draw, batch = ROWS_AT_FIRST) {
     const shown = holder.childElementCount;
     holder.append(...items.slice(shown, shown + batch).map(draw));
     more.textContent = `Show more (${counted(items.length - holder.childElementCount, 'other')})`;
+    const hadFocus = document.activeElement === more;
     more.hidden = holder.childElementCount >= items.length;
+    if (hadFocus) holder.children[shown].querySelector('a')?.focus();
   });
   more.click();
   return more;
@@ -60,12 +62,31 @@ function table(headings, items, cells) {
   const head = headings.map((heading, n) => h('th', kinds[n], heading.replace(/^>/, '')));
   const body = h('tbody', '');
   const more = gradually(body, items, (item) =>
-    h('tr', '', cells(item).map((cell, n) => h('td', kinds[n], cell))));
+    h('tr', '', cells(item).map((cell, n) => {
+      const element = h('td', kinds[n], cell);
+      element.dataset.heading = head[n].textContent ?? ''; // for a phone, which has no room for columns
+      return element;
+    })));
   const whole = h('table', 'rows', h('thead', '', h('tr', '', head)), body);
   return [h('div', 'scrolling', whole), more];
 }
 
-/** @param {string[]} sentences */
+/** @param {string} summary @param {Child} content */
+function folded(summary, content, open = false) {
+  return h('details', { open }, h('summary', '', summary), content);
+}
+
+/** @param {string} text */
+function tag(text) {
+  return [' ', h('span', 'tag', text)];
+}
+
+/** @param {string} text */
+function code(text) {
+  return h('pre', { tabIndex: 0 }, text);
+}
+
+/** @param {Child[]} sentences */
 function bullets(sentences, className = '') {
   return sentences.length > 0 && h('ul', className, sentences.map((text) => h('li', '', text)));
 }

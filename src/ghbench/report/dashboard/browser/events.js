@@ -2,7 +2,6 @@
 
 const STEPS_ON_A_CARD = 4;
 const EVENTS_AT_FIRST = 30;
-const RUNS_AROUND_AN_EVENT = 60;
 
 /** @type {View} */
 async function eventsView(query, overview) {
@@ -10,12 +9,13 @@ async function eventsView(query, overview) {
   /** @type {TrunkEvent[]} */
   let events = await load('events');
   if (order) {
-    /** @param {Step} step */
-    const weight = (step) => (step.verdict === order ? sizeOf(step.change) : -Infinity);
+    /** @param {Step} a @param {Step} b */
+    const worseFirst = (a, b) => +(b.verdict === order) - +(a.verdict === order)
+      || largestGatedFirst(sized(overview, a), sized(overview, b));
     events = events
-      .filter((event) => event.counts[order] && !event.provisional)
-      .map((event) => ({ ...event, steps: [...event.steps].sort((a, b) => weight(b) - weight(a)) }))
-      .sort((a, b) => weight(b.steps[0]) - weight(a.steps[0]));
+      .filter((event) => event.counts[order])
+      .map((event) => ({ ...event, steps: [...event.steps].sort(worseFirst) }))
+      .sort((a, b) => worseFirst(a.steps[0], b.steps[0]));
   }
   /** @type {[string, string][]} */
   const orders = [['', 'newest first'], ['regressed', 'largest regressions'], ['improved', 'largest improvements']];
@@ -29,6 +29,11 @@ async function eventsView(query, overview) {
   ];
 }
 
+/** @param {Overview} overview @param {Step} step @returns {Sized} */
+function sized(overview, step) {
+  return { series: overview.series[step.series], size: sizeOf(step.old, step.new) };
+}
+
 /** @type {View} */
 async function eventView(query, overview) {
   /** @type {TrunkEvent[]} */
@@ -40,7 +45,8 @@ async function eventView(query, overview) {
     [...SERIES_HEADINGS, 'before', 'after', 'change', 'verdict'],
     ...event.steps.map((s) => [...seriesCells(overview.series[s.series]), s.old, s.new, s.change, s.verdict]),
   ];
-  return [eventCard(overview, event, Infinity), csvButton('event', rows)];
+  const title = h('h2', '', `Event at ${runName(event.after)}`);
+  return [title, eventCard(overview, event, Infinity), csvButton('event', rows)];
 }
 
 /** @param {Overview} overview @param {TrunkEvent} event */
@@ -48,25 +54,44 @@ function eventCard(overview, event, most = STEPS_ON_A_CARD) {
   const { before, after, counts, alsoChanged } = event;
   const total = Object.values(counts).reduce((sum, count) => sum + count);
   const own = { view: 'event', before: before.key, after: after.key };
-  const around = { from: Math.max(0, event.run - RUNS_AROUND_AN_EVENT), to: event.run + RUNS_AROUND_AN_EVENT };
-  const tone = event.provisional ? 'open' : counts.regressed ? 'bad' : counts.improved ? 'good' : '';
-  const why = 'Too recent to tell from noise. Later runs will confirm it, or it will go.';
-  return h('article', `card event ${tone}`,
+  const [since, until] = event.around;
+  const tone = event.provisional ? 'open' : event.accepted ? '' : counts.regressed ? 'bad' : counts.improved && 'good';
+  const reasons = new Set(event.steps.map((step) => step.accepted).filter(Boolean));
+  return h('article', `card event ${tone || ''}`,
     h('div', '', h('strong', '', dotted(link(own, after.date.slice(0, 10)), tally(counts))), ' ',
-      event.provisional && h('span', { className: 'tag', title: why }, 'provisional'),
-      event.paired && h('span', 'tag', 'proven by a paired run')),
+      event.provisional && tag('provisional'),
+      event.accepted && tag('accepted'),
+      event.paired && tag('proven by a paired run')),
     h('p', '', dotted(rangeLink(overview, before, after), after.subject)),
+    event.provisional && h('p', 'quiet', 'Too recent to tell from noise. Later runs will confirm it, or it will go.'),
+    event.culprits.map((culprit) => culpritLine(overview, culprit)),
+    [...reasons].map((reason) => h('p', '', h('strong', '', 'Accepted: '), reason)),
     alsoChanged.length > 0
       && h('div', 'also', 'This changed at the same moment, and may be the cause:', bullets(alsoChanged)),
     table(['series', '>before', '>after', '>change'], event.steps.slice(0, most), (step) => {
       const series = overview.series[step.series];
+      const marks = [
+        !series.gate && 'not gated',
+        step.provisional && !event.provisional && 'provisional',
+        step.accepted && !event.accepted && 'accepted',
+      ];
       return [
-        seriesLink(overview, series, around),
+        [seriesLink(overview, series, { since, until }), marks.map((mark) => mark && tag(mark))],
         ...[step.old, step.new].map((value) => formatValue(value, series.unit)),
-        h('strong', step.verdict, formatChange(step.change)),
+        judged(formatMove(step.old, step.new), step.verdict),
       ];
     }),
     h('p', '', dotted(
       total > most && link(own, `All ${total} series`),
-      link({ view: 'compare', old: before.key, new: after.key }, 'Compare the two runs'))));
+      link(comparisonOf(before, after), 'Compare before and after'))),
+    event.bisect && folded('The command that finds the culprit', code(event.bisect), most === Infinity));
+}
+
+/** @param {Overview} overview @param {Culprit} culprit */
+function culpritLine(overview, { candidates, change, subject, author, pull_request: pull }) {
+  const commits = candidates.map((commit, n) =>
+    [n > 0 && ' or ', commitLink(overview, { commit, key: '', date: '', subject })]);
+  return h('p', 'culprit', h('strong', '', 'Culprit, proven by a bisection: '), dotted(
+    commits, subject, author, pull != null && repositoryLink(overview, `pull/${pull}`, `#${pull}`),
+    change != null && formatChange(change)));
 }

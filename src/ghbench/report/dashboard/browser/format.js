@@ -43,16 +43,37 @@ function formatChange(change) {
   return `${size < 0.05 ? '' : change < 0 ? '−' : '+'}${size < 1000 ? size.toFixed(1) : formatNumber(size, 3)}%`;
 }
 
-/** A halved throughput is as large as a doubled time. @param {number | null} change */
-function sizeOf(change) {
-  return change == null ? -1 : Math.abs(Math.log(Math.max(1 + change, 1e-9)));
+/** Its sign is that of the move, also below zero. @param {number} old @param {number} now */
+function changeOf(old, now) {
+  const change = old === now ? 0 : (now - old) / Math.abs(old);
+  return Number.isFinite(change) ? change : null;
 }
 
-/** @typedef {{series: Series, change: number | null}} Changed */
+/** @param {number} old @param {number} now */
+function formatMove(old, now) {
+  return old || !now ? formatChange(changeOf(old, now)) : 'from 0';
+}
 
-/** @param {Changed} a @param {Changed} b */
+/**
+ * A halved throughput is as large as a doubled time. Nothing is larger than a move to, from or across zero.
+ * @param {number} old @param {number} now
+ */
+function sizeOf(old, now) {
+  if (old === now) return 0;
+  return Math.sign(old) === Math.sign(now) ? Math.abs(Math.log(now / old)) : Number.MAX_VALUE;
+}
+
+/** @typedef {{series: Series, size: number}} Sized */
+
+/** @param {Sized} a @param {Sized} b */
 function largestGatedFirst(a, b) {
-  return +b.series.gate - +a.series.gate || sizeOf(b.change) - sizeOf(a.change);
+  return +b.series.gate - +a.series.gate || b.size - a.size;
+}
+
+/** The verdict on a change, in a word as well as a colour. @param {string} text @param {string} verdict */
+function judged(text, verdict) {
+  const word = { regressed: ' worse', improved: ' better' }[verdict];
+  return h('span', verdict, h('strong', '', text), word);
 }
 
 /** @param {number} count @param {string} noun */

@@ -21,6 +21,17 @@ function runName(run) {
   return run.commit.slice(0, 7) || `run ${run.key}`;
 }
 
+/** What names all the runs of its commit in a comparison. @param {RunLabel} run */
+function commitOrKey(run) {
+  return run.commit.slice(0, 12) || run.key;
+}
+
+/** @param {RunLabel} before @param {RunLabel} after @returns {Query} */
+function comparisonOf(before, after) {
+  const [old, now] = [before, after].map((run) => (before.commit === after.commit ? run.key : commitOrKey(run)));
+  return { view: 'compare', old, new: now };
+}
+
 /** @param {RunLabel} run */
 function commitPath(run) {
   return `commit/${encodeURIComponent(run.commit)}`;

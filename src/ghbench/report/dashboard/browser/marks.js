@@ -36,18 +36,45 @@ function drawMarks(plot, { marks = [] }) {
   for (const mark of marks) {
     const x = plot.valToPos(mark.x, 'x', true);
     if (x < bbox.left || x > bbox.left + bbox.width) continue;
+    const y = Math.min(bottom, Math.max(top, plot.valToPos(mark.y ?? 0, 'y', true)));
     ctx.fillStyle = ctx.strokeStyle = TONES[mark.tone];
-    ctx.lineWidth = devicePixelRatio * (mark.kind === 'disturbed' ? 2 : 1);
+    ctx.lineWidth = devicePixelRatio * (mark.kind === 'step' ? 1 : 2);
     ctx.setLineDash(mark.kind === 'step' ? [size, size] : []);
     if (mark.kind === 'step') {
       ctx.stroke(new Path2D(`M${x} ${top}V${bottom}`));
-      ctx.fill(new Path2D(`M${x} ${top}l${size} ${-2 * size}h${-2 * size}z`));
+      ctx.fill(new Path2D(`M${x} ${top}${stepShape(mark.tone, size)}z`));
     } else if (mark.kind === 'environment') {
-      ctx.fill(new Path2D(`M${x} ${bottom - size}l${size} ${size}l${-size} ${size}l${-size} ${-size}z`));
+      const reach = 1.5 * size;
+      ctx.strokeStyle = COLOURS[mark.line ?? 0];
+      ctx.stroke(new Path2D(`M${x} ${y - reach}l${reach} ${reach}l${-reach} ${reach}l${-reach} ${-reach}z`));
     } else {
-      const y = Math.min(bottom, Math.max(top, plot.valToPos(mark.y ?? 0, 'y', true)));
       for (const side of [size, -size]) ctx.stroke(new Path2D(`M${x - side} ${y - size}L${x + side} ${y + size}`));
     }
+  }
+  ctx.restore();
+}
+
+/** A path from its lowest point. @param {string} verdict @param {number} size */
+function stepShape(verdict, size) {
+  if (verdict === 'regressed') return `l${size} ${-2 * size}h${-2 * size}`;
+  if (verdict === 'improved') return `a${size} ${size} 0 1 0 -0.01 0`;
+  return `h${size}v${-2 * size}h${-2 * size}v${2 * size}`;
+}
+
+/** Each line ends in its number, so that colour is not needed. @param {uPlot} plot @param {ChartPlan} plan */
+function drawLineNumbers(plot, plan) {
+  const { ctx, bbox } = plot;
+  const size = 11 * devicePixelRatio;
+  const ends = plan.lines.flatMap((line, n) => {
+    const last = shownValues(plan, line).at(-1);
+    return last == null || plan.lines.length < 2 ? [] : [{ n, y: plot.valToPos(last, 'y', true) }];
+  });
+  ctx.save();
+  Object.assign(ctx, { font: `bold ${size}px system-ui, sans-serif`, textAlign: 'left', textBaseline: 'middle' });
+  let above = -Infinity;
+  for (const { n, y } of ends.sort((a, b) => a.y - b.y)) {
+    ctx.fillStyle = COLOURS[n];
+    ctx.fillText(String(n + 1), bbox.left + bbox.width + size / 2, (above = Math.max(y, above + size)));
   }
   ctx.restore();
 }

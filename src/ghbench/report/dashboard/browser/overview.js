@@ -1,16 +1,16 @@
-// The overview: the latest run, the recent events, and every benchmark.
+// The overview: trunk's checks, the recent events, and every benchmark.
 
 const SPARKLINES_IN_A_ROW = 6;
+const FOLDED_AFTER_DAYS = 14;
 
 /** @type {View} */
 async function overviewView(query, overview) {
-  const { latest, events } = overview;
+  const { own, checks, events } = overview;
   const largest = link({ view: 'events', order: 'regressed' }, 'Largest regressions');
   return [
-    h('div', `card ${latest.isBad ? 'bad' : 'good'}`,
-      h('strong', '', `Latest run: ${latest.headline}`),
-      h('p', '', runLine(overview, latest.run)),
-      bullets(latest.problems, 'problems')),
+    own && checksCard(overview, 'This run', [own]),
+    checks.length > 0 && checksCard(overview, 'Latest commit', checks),
+    bullets(overview.damaged, 'problems'),
     h('h2', '', 'Recent events'),
     events.length
       ? [
@@ -30,38 +30,51 @@ function benchmarkList(overview, value) {
   const list = h('div', '');
   const placeholder = 'Search by name, param, metric or testbed, or for “stopped”';
   const input = h('input', { type: 'search', value, placeholder, ariaLabel: 'Search the benchmarks' });
+  const newest = Date.parse(overview.checks[0]?.run.date.slice(0, 10));
+  /** @param {Series} series */
+  const isLongGone = ({ state, last }) =>
+    state === 'stopped' && newest - Date.parse(last?.old ?? '') > FOLDED_AFTER_DAYS * DAY;
+  /** @param {Series[]} some */
+  const listOf = (some) => {
+    const groups = grouped(some, (series) => JSON.stringify([series.suite, series.benchmark]));
+    const rows = h('div', 'benchmarks');
+    return [rows, gradually(rows, groups, (group) => benchmarkRow(overview, group))];
+  };
   const update = () => {
     const words = input.value.toLowerCase().split(/\s+/);
-    const found = all.filter((series) => words.every((word) => searchText(series).includes(word)));
-    const groups = grouped(found, (series) => JSON.stringify([series.suite, series.benchmark]));
-    const rows = h('div', 'benchmarks');
-    const more = gradually(rows, groups, (group) => benchmarkRow(overview, group));
-    fill(list, groups.length ? [rows, more] : h('p', 'quiet', 'No benchmark matches.'));
+    const found = all.filter((series) => words.every((word) => isFoundBy(series, word)));
+    const gone = found.filter(isLongGone);
+    fill(list,
+      found.length ? listOf(found.filter((series) => !isLongGone(series))) : h('p', 'quiet', 'No benchmark matches.'),
+      gone.length > 0
+        && folded(`${counted(gone.length, 'series')} that stopped long ago`, listOf(gone), Boolean(input.value)));
   };
   input.oninput = () => {
-    remember({ view: 'overview', search: input.value });
+    remember({ view: 'overview', search: input.value }, !(currentQuery().has('search') && input.value));
     update();
   };
   update();
   return [input, list];
 }
 
-/** @param {Series} series */
-function searchText(series) {
-  const state = series.stopped ? 'stopped' : '';
-  return [series.suite, caseName(series), series.metric, series.testbed, state].join(' ').toLowerCase();
+/** A param's value must match in whole: c=1 finds no c=16. @param {Series} series @param {string} word */
+function isFoundBy(series, word) {
+  const { suite, metric, testbed, state } = series;
+  const text = [suite, caseName(series), metric, testbed, state].join(' ').toLowerCase();
+  return /=./.test(word) ? [' ', /[\s,;/()[\]]/].some((gap) => text.split(gap).includes(word)) : text.includes(word);
 }
 
 /** @param {Overview} overview @param {Series[]} group */
 function benchmarkRow(overview, group) {
   const [{ benchmark, suite }] = group;
-  const stopped = group.filter((series) => series.stopped).length;
-  const state = stopped === group.length ? 'stopped reporting' : `${stopped} stopped reporting`;
-  const shown = [...group].sort((a, b) => +a.stopped - +b.stopped || +b.gate - +a.gate || swing(b) - swing(a));
+  const states = grouped(group.filter((series) => series.state), (series) => series.state);
+  /** @param {Series} series */
+  const rank = ({ state }) => (state === 'stopped' ? 2 : +!state);
+  const shown = [...group].sort((a, b) => rank(a) - rank(b) || +b.gate - +a.gate || swing(b) - swing(a));
   const about = dotted(whereabouts(overview, group[0])[0], group.length > 1 && counted(group.length, 'series'));
   return h('div', `benchmark ${group.length > 1 ? 'wide' : ''}`,
     h('div', '', link({ view: 'benchmark', benchmark, suite }, benchmark), ' ', h('span', 'quiet', about),
-      ' ', stopped > 0 && h('span', 'tag', state)),
+      states.map(({ length, 0: { state } }) => tag(length < group.length ? `${length} ${state}` : state))),
     h('div', 'sparks', shown.slice(0, SPARKLINES_IN_A_ROW).map((series) => spark(series, group))));
 }
 
@@ -75,9 +88,11 @@ function swing({ spark }) {
 function spark(series, group) {
   const metricsVary = group.some(({ metric }) => metric !== series.metric);
   const label = dotted(metricsVary && series.metric, distinction(series, group));
-  return h('div', `spark ${series.stopped ? 'quiet' : ''}`,
+  const { state, last } = series;
+  const remark = [state !== 'stopped' && state, last?.old && `last value ${last.old}`].filter(Boolean).join(', ');
+  return h('div', `spark ${state === 'stopped' ? 'quiet' : ''}`,
     sparkline(series.spark),
-    h('span', 'number', formatValue(series.last?.value, series.unit)),
+    h('span', '', h('span', 'number', formatValue(last?.value, series.unit)), ' ', h('span', 'quiet', remark)),
     group.length > 1 && h('span', 'quiet label', label));
 }
 

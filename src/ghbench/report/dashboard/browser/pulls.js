@@ -1,4 +1,4 @@
-// Pull requests: the list, and what one of them changed.
+// Pull requests: the list, and what the checks said of one of them.
 
 const MEANS_IN_THE_LIST = 3;
 
@@ -7,21 +7,22 @@ async function pullRequestsView() {
   /** @type {ListedPullRequest[]} */
   const pulls = await load('prs');
   if (!pulls.length) return h('p', 'quiet', 'No run of a pull request is stored.');
+  const headings = ['pull request', 'its latest commit', 'mean change', '>commits'];
   return [
     h('h2', '', counted(pulls.length, 'pull request')),
-    table(['pull request', 'latest run', 'geometric mean', '>runs'], pulls, ({ number, runs, latest }) => [
-      [link({ view: 'pr', number }, `#${number}`), ' ', latest.run.subject, h('div', 'quiet', latest.run.date)],
-      totals(latest),
+    table(headings, pulls, ({ number, commits, latest }) => [
+      [link({ view: 'pr', number }, `#${number} ${latest.run.subject}`), h('div', 'quiet', latest.run.date)],
+      verdictLines(latest),
       latest.means.slice(0, MEANS_IN_THE_LIST)
         .map(([metric, change]) => h('div', '', `${metric} ${formatChange(change)}`)),
-      String(runs),
+      String(commits),
     ]),
   ];
 }
 
-/** @param {ProposedRun} run */
-function totals({ problems, counts }) {
-  return dotted(problems.length > 0 && h('span', 'regressed', `${problems.length} failed or missing`), tally(counts));
+/** @param {ProposedCommit} commit */
+function verdictLines({ checks }) {
+  return worstFirst(checks).map((check) => h('div', '', checkLine(check, checks.length > 1)));
 }
 
 /** @type {View} */
@@ -33,57 +34,52 @@ async function pullRequestView(query, overview) {
     throw new Error(`No run of pull request ${number} is here. The site may not have been deployed since.`);
   }
   /** @type {ProposedChanges[]} */
-  const runs = await load(`prs/${number}`);
-  const shown = runs.find(({ run }) => run.key === query.get('run')) ?? runs[runs.length - 1];
+  const commits = await load(`prs/${number}`);
+  const shown = commits.find(({ keys }) => keys.includes(query.get('run') ?? '')) ?? commits[commits.length - 1];
   const rows = shown.changes
-    .map(([series, value, change, verdict]) => ({ series: overview.series[series], value, change, verdict }))
+    .map(([number, value, change, verdict]) =>
+      ({ series: overview.series[number], value, change, verdict, size: change == null ? -1 : sizeOf(1, 1 + change) }))
     .sort(largestGatedFirst);
   /** @type {[string, string][]} */
-  const choices = runs.map(({ run }) => [run.key, `${runName(run)} · ${run.date}`]);
+  const choices = commits.map(({ run }) => [run.key, `${runName(run)} · ${run.date}`]);
   const csv = async () => [
     [...SERIES_HEADINGS, 'value', 'change', 'verdict'],
     ...rows.map(({ series, value, change, verdict }) => [...seriesCells(series), value, change, verdict]),
   ];
-  const isBad = shown.problems.length || shown.counts.regressed || shown.counts.missing;
-  const trunk = shown.base
-    && link({ view: 'compare', old: shown.base.key, new: shown.run.key }, `trunk at ${runName(shown.base)}`);
+  const everySeries = table(['series', '>value', '>change', 'verdict'], rows, ({ series, value, change, verdict }) => [
+    seriesLink(overview, series),
+    formatValue(value, series.unit),
+    formatChange(change),
+    h('span', verdict ?? 'quiet', verdict ?? 'not gated or not judged'),
+  ]);
+  const trunk = shown.base && link(comparisonOf(shown.base, shown.run), `trunk at ${runName(shown.base)}`);
+  const isJudged = shown.checks.every((check) => check.is_judged);
   return [
     h('h2', '', 'Pull request ', repositoryLink(overview, `pull/${number}`, `#${number}`)),
-    h('div', 'controls', chooser('Run', 'run', choices.reverse(), shown.run.key), csvButton(`pr-${number}`, csv)),
-    h('div', `card ${isBad ? 'bad' : ''}`,
-      h('strong', '', totals(shown)),
-      h('p', '', runLine(overview, shown.run)),
-      bullets(shown.problems, 'problems'),
-      shown.counts['not paired'] > 0
-        && h('p', 'quiet', 'What was not paired has no verdict. ', trunk && ['Its change is from ', trunk, '.'])),
-    runs.length > 1 && [h('h3', '', 'Change from the base, over its commits'), commitCharts(overview, runs)],
-    grouped(rows, ({ series }) => series.metric).map((own) => {
-      const { metric } = own[0].series;
-      const mean = new Map(shown.means).get(metric) ?? null;
-      return [
-        h('h3', '', metric, ' ', own.length > 1 && h('span', 'quiet', `${formatChange(mean)} in the mean`)),
-        table(['series', '>value', '>change', 'verdict'], own, ({ series, value, change, verdict }) => [
-          seriesLink(overview, series),
-          formatValue(value, series.unit),
-          h('span', verdict ?? '', formatChange(change)),
-          series.gate ? h('span', verdict ?? 'quiet', verdict ?? 'not paired') : h('span', 'quiet', 'not gated'),
-        ]),
-      ];
-    }),
+    h('p', '', runLine(overview, shown.run)),
+    h('div', 'controls', chooser('Commit', 'run', choices.reverse(), shown.run.key), csvButton(`pr-${number}`, csv)),
+    worstFirst(shown.checks).map((check) => h('div', `card state-${check.state}`,
+      h('p', '', checkLine(check, shown.checks.length > 1)),
+      !check.is_judged && h('p', 'quiet', 'No check stored a verdict with this run. A paired series shows what its ',
+        'launches found, before any limit of the suite. Any other shows its change from trunk.'),
+      reportOf(check.report, 'h3'))),
+    folded(`All ${counted(rows.length, 'series')}, with links to their history`, everySeries, !isJudged),
+    trunk && h('p', '', 'Compare it with ', trunk, '.'),
+    commits.length > 1 && [h('h3', '', 'Mean change, commit by commit'), commitCharts(overview, commits)],
   ];
 }
 
-/** A line for each metric's geometric mean. @param {Overview} overview @param {ProposedRun[]} runs */
-function commitCharts(overview, runs) {
-  const means = runs.map((run) => new Map(run.means));
+/** A line for each metric's geometric mean. @param {Overview} overview @param {ProposedCommit[]} commits */
+function commitCharts(overview, commits) {
+  const means = commits.map((commit) => new Map(commit.means));
   const metrics = [...new Set(means.flatMap((each) => [...each.keys()]))];
   return inChartfuls(metrics).map((page) => lazyChart(async () => ({
     title: 'The mean change of each metric, over the commits',
     unit: null,
-    xs: runs.map((_, place) => place),
+    xs: commits.map((_, place) => place),
     lines: page.map((metric) => ({ label: metric, values: means.map((each) => each.get(metric) ?? null) })),
-    tick: (place) => (runs[place] ? runName(runs[place].run) : ''),
-    describe: async (place) => dotted(runLine(overview, runs[place].run), totals(runs[place])),
-    open: (place) => refine({ run: runs[place].run.key }),
+    tick: (place) => (commits[place] ? runName(commits[place].run) : ''),
+    describe: async (place) => [runLine(overview, commits[place].run), verdictLines(commits[place])],
+    open: (place) => refine({ run: commits[place].run.key }),
   })));
 }

@@ -15,23 +15,24 @@ const VIEWS = new Map(Object.entries({
   pr: pullRequestView,
   latest: async () => null, // the page's own Markdown, which the other views hide
 }));
+const SITE_TITLE = document.title;
+const CONTROLS = 'select, input, button, .chart';
 let showings = 0;
 
 function currentQuery() {
   return new URLSearchParams(location.search);
 }
 
-/** Changes the URL, and not the page. @param {Query} changes */
-function remember(changes) {
-  history.replaceState(null, '', address({ ...Object.fromEntries(currentQuery()), ...changes }));
+/** Changes the URL, and not the page. Back undoes a step. @param {Query} changes @param {boolean} isStep */
+function remember(changes, isStep) {
+  const url = address({ ...Object.fromEntries(currentQuery()), ...changes });
+  if (url !== location.search) history[isStep ? 'pushState' : 'replaceState'](null, '', url);
 }
 
 /** Shows the same view with other settings. @param {Query} changes */
 async function refine(changes) {
-  const focused = document.activeElement?.getAttribute('name');
-  remember(changes);
+  remember(changes, true);
   await show();
-  [...mount.querySelectorAll('select')].find((each) => each.name === focused)?.focus();
 }
 
 /** @param {string} url */
@@ -61,8 +62,16 @@ async function show() {
     const ariaCurrent = view === name || view === `${name}s` ? 'page' : null;
     return h('a', { href: address({ view }), ariaCurrent }, label);
   });
+  const section = h('section', { tabIndex: -1 }, content);
+  const focused = [...mount.querySelectorAll(CONTROLS)].findIndex((each) => each.contains(document.activeElement));
+  const hadFocus = mount.contains(document.activeElement);
   closeCharts();
-  fill(mount, h('nav', { ariaLabel: 'Dashboard' }, tabs), h('section', { tabIndex: -1 }, content));
+  fill(mount, h('nav', { ariaLabel: 'Dashboard' }, tabs), section);
+  const control = /** @type {HTMLElement | undefined} */ (mount.querySelectorAll(CONTROLS)[focused]);
+  if (hadFocus) (control ?? section).focus({ preventScroll: true });
+  const tab = tabs.find((each) => each.ariaCurrent);
+  const heading = (name === 'overview' ? null : section.querySelector('h2')) ?? tab;
+  document.title = [heading?.textContent?.trim(), SITE_TITLE].filter(Boolean).join(' · ');
 }
 
 /** @param {unknown} error */

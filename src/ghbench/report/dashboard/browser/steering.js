@@ -8,32 +8,47 @@ function steer(plot, plan, canvas) {
   const last = xs.length - 1;
 
   /** @param {number} from @param {number} to */
-  const zoomTo = (from, to) => {
-    const [first, end] = [Math.max(xs[0], Math.round(from)), Math.min(xs[last], Math.round(to))];
-    if (first < end) zoom?.set(first > xs[0] || end < xs[last] ? [first, end] : null);
+  const zoomTo = (from, to, isPan = false) => {
+    if (!zoom) return;
+    const [least, most] = zoom.all ?? [xs[0], xs[last]];
+    const [first, end] = [Math.max(least, Math.round(from)), Math.min(most, Math.round(to))];
+    if (first < end) zoom.set(first > least || end < most ? [first, end] : zoom.all, isPan);
   };
   /** @param {number} wanted */
   const moveTo = (wanted) => {
     const x = xs[Math.max(0, Math.min(last, wanted))];
     const [from, to] = zoom?.range ?? [x, x];
     const shift = Math.max(0, x - to) + Math.min(0, x - from);
-    if (shift) zoomTo(from + shift, to + shift);
+    if (shift) zoomTo(from + shift, to + shift, true);
     // uPlot takes a new range at the end of the task.
     queueMicrotask(() => plot.setCursor({ left: plot.valToPos(x, 'x'), top: 0 }));
   };
 
   let pressedAt = 0;
   plot.over.addEventListener('pointerdown', (press) => (pressedAt = press.offsetX));
+  const unselect = () => plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+  /** uPlot follows only a mouse. @param {PointerEvent} finger */
+  const sweptBy = ({ offsetX: x }) =>
+    ({ left: Math.min(pressedAt, x), width: Math.abs(x - pressedAt), top: 0, height: plot.over.clientHeight });
+  plot.over.addEventListener('pointermove', (move) => {
+    if (zoom && move.pointerType === 'touch') plot.setSelect(sweptBy(move), false);
+  });
+  plot.over.addEventListener('pointercancel', unselect);
   plot.over.addEventListener('pointerup', (release) => {
     if (release.button) return;
-    const place = plot.posToIdx(release.offsetX);
-    // A finger cannot hover, so its tap shows the run, with a link to the commit.
-    if (release.pointerType === 'touch') moveTo(place);
-    else if (Math.abs(release.offsetX - pressedAt) < LEAST_DRAG) plan.open?.(xs[place]);
+    const [place, isDrag] = [plot.posToIdx(release.offsetX), Math.abs(release.offsetX - pressedAt) >= LEAST_DRAG];
+    if (release.pointerType !== 'touch') {
+      if (!isDrag) plan.open?.(xs[place]);
+    } else if (isDrag) {
+      plot.setSelect(sweptBy(release));
+    } else {
+      unselect();
+      moveTo(place); // a finger cannot hover, so its tap shows the run, with a link to the commit
+    }
   });
   plot.hooks.setSelect = [({ select: { left, width } }) => {
     if (width >= LEAST_DRAG) zoomTo(plot.posToVal(left, 'x'), plot.posToVal(left + width, 'x'));
-    plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+    unselect();
   }];
 
   canvas.onkeydown = (press) => {

@@ -4,7 +4,7 @@ const LEAST_SWEEP = 3;
 
 /** @param {Series[]} own the series of one metric @param {URLSearchParams} query @returns {Child} */
 function sweepCharts(own, query) {
-  const current = own.filter((series) => !series.stopped);
+  const current = own.filter(({ state }) => !state || state === 'regressed');
   const sweeps = paramNames(current)
     .map((name) => ({ name, values: [...new Set(current.flatMap((series) => paramOf(series, name) ?? []))] }))
     .filter(({ values }) => values.length >= LEAST_SWEEP && values.every((value) => Number.isFinite(+value)))
@@ -18,6 +18,7 @@ function sweepCharts(own, query) {
     label: distinction(line[0], swept, name) || line[0].benchmark,
     values: values.map((value) => line.find((series) => paramOf(series, name) === value)?.last?.value ?? null),
   }));
+  const dates = swept.flatMap((series) => series.last?.old ?? []).sort();
   lines.sort((a, b) => byName(a.label, b.label));
   /** @type {[string, string][]} */
   const choices = sweeps.map((each) => [each.name, each.name]);
@@ -31,6 +32,7 @@ function sweepCharts(own, query) {
       tick: (place) => values[place] ?? '',
       describe: async (place) => `${name}=${values[place]}`,
     }))),
+    dates.length > 0 && h('p', 'quiet key', `Some values are from earlier commits, the oldest from ${dates[0]}.`),
     h('h4', '', 'Over time'),
   ];
 }

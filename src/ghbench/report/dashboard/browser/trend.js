@@ -2,14 +2,36 @@
 
 const DAY = 86_400_000;
 const CHANGES_IN_A_NOTE = 6;
+const SERIES_IN_A_FILE = 20;
 
-/** @param {Series} series */
-async function loadTrend(series) {
-  /** @type {TrendData} */
-  const data = await load(`series/${series.id}`);
-  const [values, deviations] = [data.values, data.deviations].map((text) =>
-    unpack(text).map((number) => Number((number * data.scale).toPrecision(6))));
-  return { ...data, series, runs: unpackGaps(data.runs), values, deviations };
+/** @param {Overview} overview @param {Series} series @returns {Promise<TrendHead>} */
+async function loadHead(overview, series) {
+  const number = overview.series.indexOf(series);
+  return (await load(`series/newest-${number - (number % SERIES_IN_A_FILE)}`))[number % SERIES_IN_A_FILE];
+}
+
+/**
+ * The points in a range of runs, and some around it.
+ * @param {Overview} overview @param {Series} series @param {Span} span
+ */
+async function loadTrend(overview, series, [from, to]) {
+  const head = await loadHead(overview, series);
+  const ends = [...unpackGaps(head.ends), Infinity];
+  const wanted = ends.flatMap((end, n) => (end >= from && (ends[n - 1] ?? -1) < to ? [n] : []));
+  /** @type {Stretch[]} */
+  const stretches = await Promise.all(wanted.map((n) =>
+    (ends[n] === Infinity ? head.newest : load(`series/${series.id}-${n}`))));
+  const [values, deviations] = /** @type {const} */ (['values', 'deviations']).map((field) =>
+    stretches.flatMap((each) => unpack(each[field]).map((number) => Number((number * each.scale).toPrecision(6)))));
+  return {
+    ...head,
+    series,
+    values,
+    deviations,
+    runs: stretches.flatMap((each) => unpackGaps(each.runs)),
+    environments: stretches.flatMap((each) => each.environments),
+    disturbed: stretches.flatMap((each) => each.disturbed),
+  };
 }
 
 /** @typedef {Awaited<ReturnType<typeof loadTrend>>} Trend */
@@ -19,9 +41,10 @@ async function loadTrend(series) {
  * @param {number[]} days @param {Zoom} zoom @returns {Promise<ChartPlan>}
  */
 async function trendPlan(overview, page, siblings, days, zoom) {
-  const trends = await Promise.all(page.map(loadTrend));
+  const trends = await Promise.all(page.map((series) => loadTrend(overview, series, zoom.loaded)));
   const measured = trends.flatMap((trend) => [...trend.runs, ...trend.disturbed.map(([run]) => run)]);
   const xs = [...new Set(measured)].sort((a, b) => a - b);
+  if (!xs.length) throw new Error(`${caseName(page[0])} has no value in these runs. Press “All runs”.`);
   const places = new Map(xs.map((run, place) => [run, place]));
   const labels = page.map((series) => distinction(series, siblings));
   /** @param {Trend} trend @param {number[]} numbers */
@@ -30,28 +53,36 @@ async function trendPlan(overview, page, siblings, days, zoom) {
     trend.runs.forEach((run, n) => (all[places.get(run) ?? 0] = numbers[n]));
     return all;
   };
-  /** @param {number} run @returns {Promise<ListedRun[]>} the run, and the one before it here */
-  const runsAt = async (run) => {
-    const runs = await load('runs');
-    return [runs[run], runs[xs[(places.get(run) ?? 0) - 1]]];
+  /** The run, and the one before it of the same series. @param {number} run */
+  const runsAt = (run) => {
+    const runs = trends.find((trend) => trend.runs.includes(run))?.runs ?? xs;
+    return Promise.all([run, runs[runs.indexOf(run) - 1] ?? []].flat().map(trunkRun));
   };
+  const explained = trends.flatMap((trend, n) => trend.steps
+    .filter(([, , , remark]) => remark)
+    .map((step) => `${dayText(days[step[0]])}: ${stepText(step, labels[n])}`));
   return {
     title: `${page[0].benchmark} ${page[0].metric} over time`,
     unit: page[0].unit,
     xs,
     zoom,
     lines: trends.map((trend, n) => ({
-      label: [labels[n] || caseName(trend.series), ' ', seriesExtras(trend.series, days)],
+      label: [labels[n] || caseName(trend.series), ' ', seriesExtras(trend)],
       values: aligned(trend, trend.values),
       deviations: aligned(trend, trend.deviations),
     })),
     marks: trends.flatMap(marksOf),
+    summary: bullets(explained.slice(0, CHANGES_IN_A_NOTE)),
     tick: (run) => dayText(days[run]),
     async describe(x) {
       const [run, previous] = await runsAt(x);
       const notes = await Promise.all(trends.map((trend, n) => notesAt(trend, x, labels[n])));
-      const pair = previous && { view: 'compare', old: previous.key, new: run.key };
-      return [dotted(runLine(overview, run), pair && link(pair, 'compare')), bullets([...new Set(notes.flat())])];
+      const step = trends.flatMap((trend) => trend.steps).find(([at]) => at === x);
+      const links = [
+        previous && link(comparisonOf(previous, run), 'compare'),
+        step && link({ view: 'event', after: (await trunkRun(step[4])).key }, 'its event'),
+      ];
+      return [dotted(runLine(overview, run), ...links), bullets([...new Set(notes.flat())])];
     },
     async open(x) {
       const [run, previous] = await runsAt(x);
@@ -66,65 +97,78 @@ function dayText(day) {
   return day == null ? '' : new Date(day * DAY).toISOString().slice(0, 10);
 }
 
-/** @param {Series} series @param {number[]} days */
-function seriesExtras(series, days) {
-  const href = new URL(`badges/${series.id}.svg`, APP_URL).href;
-  return series.stopped
-    ? h('span', 'tag', `stopped reporting after ${dayText(days[series.last?.run ?? 0])}`)
-    : series.spark && h('a', { href, className: 'badge', title: 'A badge of its latest value, for a README' }, 'badge');
+/** @param {Trend} trend */
+function seriesExtras({ series: { id, state, last, spark }, runNoise, launchNoise }) {
+  const href = new URL(`badges/${id}.svg`, APP_URL).href;
+  const noises = Object.entries({ runs: runNoise, launches: launchNoise })
+    .flatMap(([between, noise]) => (noise ? [`${formatNumber(100 * noise, 2)}% between ${between}`] : []));
+  return [
+    h('span', 'quiet', dotted(
+      last?.old && `last value ${last.old}`,
+      noises.length > 0 && `noise ${noises.join(', ')}`,
+      spark && h('a', { href, className: 'badge', title: 'A badge of its latest value, for a README' }, 'badge'))),
+    state && tag(state),
+  ];
 }
 
-/** @param {Trend} trend @returns {Mark[]} */
-function marksOf(trend) {
+/** @param {Trend} trend @param {number} line @returns {Mark[]} */
+function marksOf(trend, line) {
   /** @param {Mark['kind']} kind @param {number} x @param {string} tone @param {number} [y] */
-  const mark = (kind, x, tone, y) => ({ kind, x, tone, y });
+  const mark = (kind, x, tone, y) => ({ kind, x, tone, y, line });
   return [
-    ...trend.environments.map(([run]) => mark('environment', run, 'changed')),
+    ...trend.environments.map(([run]) => mark('environment', run, 'changed', trend.values[trend.runs.indexOf(run)])),
     ...trend.steps.map(([run, , verdict]) => mark('step', run, verdict)),
     ...trend.disturbed.map(([run, value]) => mark('disturbed', run, 'disturbed', value)),
   ];
+}
+
+/** @param {TrendHead['steps'][number]} step @param {string} label */
+function stepText([, change, verdict, remark], label) {
+  const size = change == null ? 'from 0' : formatChange(change);
+  return `${label && `${label}: `}${verdict}, ${size}${remark && ` (${remark})`}`;
 }
 
 /** @param {Trend} trend @param {number} x @param {string} label */
 async function notesAt(trend, x, label) {
   const who = label ? `${label}: ` : '';
   const notes = [
-    ...trend.steps.filter(([run]) => run === x).map(([, change, verdict, provisional]) =>
-      `${who}${verdict}, ${formatChange(change)}${provisional ? ' (provisional)' : ''}`),
+    ...trend.steps.filter(([run]) => run === x).map((step) => stepText(step, label)),
     ...trend.disturbed.filter(([run]) => run === x).map(([, value, reason]) =>
       `${who}${formatValue(value, trend.series.unit)}, disturbed by ${reason}`),
   ];
   for (const [, before, after] of trend.environments.filter(([run]) => run === x)) {
     const changes = (await environmentChanges(before, after)).map(([what, was, is]) => `${what} ${was} → ${is}`);
     const rest = changes.splice(CHANGES_IN_A_NOTE).length;
-    notes.push(`The environment changed: ${changes.join(', ')}${rest ? ` and ${rest} more` : ''}`);
+    const where = trend.series.testbed === 'default' ? '' : ` on ${trend.series.testbed}`;
+    notes.push(`The environment changed${where}: ${changes.join(', ')}${rest ? ` and ${rest} more` : ''}`);
   }
   return notes;
 }
 
-/** @param {Series[]} chosen */
-async function trendRows(chosen) {
-  /** @type {[ListedRun[], Trend[]]} */
-  const [runs, trends] = await Promise.all([load('runs'), Promise.all(chosen.map(loadTrend))]);
-  const rows = trends.flatMap((trend) => {
-    /** @param {number} run @param {unknown[]} rest */
-    const row = (run, ...rest) =>
-      [runs[run].key, runs[run].date, runs[run].commit, ...seriesCells(trend.series), ...rest];
-    return [
-      ...trend.runs.map((run, n) => row(run, trend.values[n], trend.deviations[n] || null, '')),
-      ...trend.disturbed.map(([run, value, reason]) => row(run, value, null, reason)),
-    ];
-  });
+/** @param {Overview} overview @param {Series[]} chosen @param {Span} span */
+async function trendRows(overview, chosen, span) {
+  const trends = await Promise.all(chosen.map((series) => loadTrend(overview, series, span)));
+  const points = trends.flatMap(({ series, runs, values, deviations, disturbed }) => [
+    ...runs.map((run, n) => ({ run, cells: [...seriesCells(series), values[n], deviations[n] || null, ''] })),
+    ...disturbed.map(([run, value, reason]) => ({ run, cells: [...seriesCells(series), value, null, reason] })),
+  ]);
+  const rows = await Promise.all(points.filter(({ run }) => span[0] <= run && run <= span[1]).map(async (point) => {
+    const { key, date, commit } = await trunkRun(point.run);
+    return [key, date, commit, ...point.cells];
+  }));
   return [['run_id', 'run_date', 'commit_sha', ...SERIES_HEADINGS, 'value', 'spread', 'disturbed'], ...rows];
 }
 
 function chartKey() {
   return h('p', 'quiet key',
     dotted(
-      [h('span', 'regressed', '▼'), h('span', 'improved', '▼'), ' a step'],
-      '◆ the environment changed',
+      [h('span', 'regressed', '▼'), ' a step for the worse'],
+      [h('span', 'improved', '●'), ' for the better'],
+      '■ with no known direction',
+      '◇ the environment changed',
       [h('span', 'disturbed', '✕'), ' disturbed'],
-      'the band is one deviation'),
+      'the band is one standard deviation'),
     h('br', ''),
-    'Drag to zoom, and click to open a commit. By keyboard: ← → move, + − zoom, Esc shows all, Enter opens.');
+    'Drag sideways to zoom, and click or tap a point for its commit. ',
+    'By keyboard: ← → move, + − zoom, Esc undoes the zoom, Enter opens.');
 }

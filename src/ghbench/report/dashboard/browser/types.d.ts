@@ -4,6 +4,7 @@ type Child = Node | string | null | undefined | false | Child[];
 type Query = Record<string, string | number | null | undefined>;
 type View = (query: URLSearchParams, overview: Overview) => Promise<Child>;
 type Counts = Record<string, number>;
+type Span = [first: number, last: number];
 
 interface RunLabel { key: string; commit: string; date: string; subject: string }
 interface ListedRun extends RunLabel { file: string; place: string }
@@ -13,27 +14,53 @@ interface Series {
   params: [string, string][];
   better: 'lower' | 'higher' | null;
   gate: boolean;
-  last: { run: number; value: number } | null;
+  /** `old` is its date, where trunk has been measured at a later commit. */
+  last: { run: number; value: number; old?: string } | null;
   spark: string;
-  stopped: boolean;
+  state: '' | 'stopped' | 'failed' | 'no value' | 'regressed';
 }
 
-interface Step { series: number; old: number; new: number; change: number | null; verdict: string }
+type Block =
+  | { kind: 'Heading' | 'Paragraph' | 'Code'; text: string }
+  | { kind: 'Bullets'; items: string[] }
+  | { kind: 'Table'; headings: string[]; rows: string[][]; numeric: string[] }
+  | { kind: 'Folded'; summary: string; blocks: Block[] };
+
+interface Check {
+  run: RunLabel; where: string; headline: string; report: Block[]; is_judged: boolean;
+  state: 'failed' | 'warned' | 'passed' | 'complete';
+}
+
+interface Step {
+  series: number; old: number; new: number; change: number | null; verdict: string;
+  accepted: string; provisional: boolean;
+}
+
+interface Culprit {
+  candidates: string[]; change: number | null; subject: string; author: string; pull_request: number | null;
+}
 
 interface TrunkEvent {
-  before: RunLabel; after: RunLabel; run: number; provisional: boolean; paired: boolean;
+  before: RunLabel; after: RunLabel; around: [string, string]; provisional: boolean; paired: boolean;
   alsoChanged: string[]; counts: Counts; steps: Step[];
+  culprits: Culprit[]; accepted: string; bisect: string | null;
 }
 
 interface Overview {
   repository: string;
-  latest: { run: RunLabel; headline: string; problems: string[]; isBad: boolean };
+  own: Check | null; checks: Check[]; damaged: string[];
   trunkRuns: number; eventCount: number; events: TrunkEvent[]; series: Series[];
 }
 
-interface TrendData {
+interface TrendHead {
+  /** The last run in each of the series' own files. */
+  ends: string;
+  recentFrom: number; newest: Stretch; runNoise: number | null; launchNoise: number | null;
+  steps: [run: number, change: number | null, verdict: string, remark: string, eventRun: number][];
+}
+
+interface Stretch {
   runs: string; scale: number; values: string; deviations: string;
-  steps: [run: number, change: number | null, verdict: string, provisional: boolean][];
   environments: [run: number, before: string, after: string][];
   disturbed: [run: number, value: number, reason: string][];
 }
@@ -48,16 +75,14 @@ interface EnvironmentData {
   lists: Record<string, Record<string, string>>;
 }
 
-interface ProposedRun {
-  run: RunLabel; base: RunLabel | null; counts: Counts; problems: string[];
-  means: [metric: string, change: number][];
-}
+interface ProposedCommit { run: RunLabel; checks: Check[]; means: [metric: string, change: number][] }
 
-interface ProposedChanges extends ProposedRun {
+interface ProposedChanges extends ProposedCommit {
+  keys: string[]; base: RunLabel | null;
   changes: [series: number, value: number | null, change: number | null, verdict: string | null][];
 }
 
-interface ListedPullRequest { number: number; runs: number; latest: ProposedRun }
+interface ListedPullRequest { number: number; commits: number; latest: ProposedCommit }
 
 interface Line { label: Child; values: (number | null)[]; deviations?: (number | null)[] }
 
@@ -72,11 +97,19 @@ interface ChartPlan {
   describe(x: number): Promise<Child>;
   open?(x: number): void;
   marks?: Mark[];
+  /** What to say until the cursor is on a point. */
+  summary?: Child;
   zoom?: Zoom;
 }
 
-interface Mark { x: number; kind: 'step' | 'environment' | 'disturbed'; tone: string; y?: number }
+interface Mark { x: number; kind: 'step' | 'environment' | 'disturbed'; tone: string; y?: number; line?: number }
 
-interface Zoom { range: [number, number] | null; set(range: [number, number] | null): void }
+interface Zoom {
+  range: Span | null; loaded: Span;
+  /** The range of all runs, where the view starts with fewer. */
+  all: Span | null;
+  /** Null is the range that the view starts with. Back undoes all but a pan. */
+  set(range: Span | null, isPan?: boolean): void;
+}
 
 interface Window { ghbenchData(name: string, content: unknown): void }
