@@ -14,6 +14,7 @@ FALSE_ALARMS = 0.02  # of all the parts together
 LEAST_OF_TOTAL, LEAST_OF_PART = 0.005, 0.02
 _CROWD = 5  # so many parts show the speed of the machine, and the usual noise of a part
 _BORROWED_FREEDOM = 4
+_MANY_CALLS = 0.05  # fewer may be one cheap call, beside a time that moved by chance
 
 
 class Differences(NamedTuple):
@@ -43,9 +44,11 @@ def differences(seconds: np.ndarray, calls: np.ndarray, old: int) -> Differences
         error, freedom = np.maximum(error, np.median(error[is_large])), freedom + _BORROWED_FREEDOM
     is_clear = abs(shift) > t_quantile(FALSE_ALARMS / 2 / tested, freedom) * error
 
-    # Calls that are steady on each side have no noise.
+    # Calls that are steady on each side have no noise, so they prove that the work has changed.
     is_steady = (np.ptp(calls[:old], axis=0) == 0) & (np.ptp(calls[old:], axis=0) == 0)
-    follows_calls = is_steady & ((calls[-1] - calls[0]) * shift > 0) & (abs(shift) > 2 * error)
+    added = calls[-1] - calls[0]
+    is_much = (abs(added) >= _MANY_CALLS * calls[0]) | (abs(shift) > 2 * error)
+    follows_calls = is_steady & is_much & (added * (after - before) > 0)
     return Differences(matters & (is_clear | follows_calls), speeds)
 
 
