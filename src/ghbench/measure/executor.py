@@ -35,7 +35,7 @@ from ghbench.suite.plan import Leasing, Plan
 from ghbench.suite.selection import bundles
 from ghbench.suite.sharing import GpuNeed, by_container, by_gpus, by_setups
 
-_LOG_NAMES = ("setup", "container", "server", "reset", "warm-up-[0-9]", "launch-[0-9u]")
+_LOG_NAMES = ("setup", "container", "server", "reset", "warm-up-[0-9]", "launch-[0-9u]", "profile-")
 
 
 def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
