@@ -9,6 +9,7 @@ benchmarks:
       task: [regression, mlp]
       method: [naive, systrace, monkey-patch, selective]
     run-for: "{{ budget }}"
+    repeat: 3 # so that the error bars show the noise between launches
     results:
       path: "{{ out }}/iterations.txt"
       metric: iteration_time

@@ -342,3 +342,9 @@ def test_the_title_names_the_measured_commit(run, title, expected):
 def test_options_import_nothing_heavy():
     code = "import sys, ghbench.report.figures.options; sys.exit('matplotlib' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], cwd=Path(ghbench.__file__).parents[1], check=True)
+
+
+@pytest.mark.parametrize(("unit", "ends"), [("s", [5, 14]), ("", [-4, 14])])
+def test_an_error_bar_does_not_point_to_a_time_below_zero(unit, ends):
+    (axes,) = drawn(panels_of([result("a", 5, 9, unit=unit)]))
+    assert axes.collections[0].get_segments()[0][:, 1] == pytest.approx(ends)

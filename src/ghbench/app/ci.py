@@ -16,10 +16,11 @@ from ghbench.compare.baseline import Baseline
 from ghbench.compare.comparison import Comparison, compare
 from ghbench.errors import MachineError
 from ghbench.files import write_atomically
+from ghbench.history.baselines import Ancestors
 from ghbench.history.history import History
 from ghbench.model.merging import standing_proofs
 from ghbench.model.run import RUN_FILE, Run
-from ghbench.publish.docs import DashboardPlan, page_and_dashboard
+from ghbench.publish.docs import page_and_dashboard
 from ghbench.publish.ownership import write_into
 from ghbench.publish.site import standalone_site
 from ghbench.report.blocks import Paragraph
@@ -77,8 +78,7 @@ def ci(
         if record:  # also when the gate fails, or one regression would freeze the baseline for good
             record_runs(job, store, gating.trunk, history, [run])
         ancestors = lineage(job, run.commit_sha, suite.checkout)
-        dashboard = DashboardPlan(ancestors, trunk_only=not is_on_a_laptop(job, store))
-        _build_site(job, history, run, comparison, dashboard, how.output / "site")
+        _build_site(job, store, history, run, comparison, ancestors, how.output / "site")
     gate(comparison, gating)
 
 
@@ -99,10 +99,18 @@ def _keep_earlier_proofs(job: Job, store: Store, run: Run) -> None:
 
 
 def _build_site(
-    job: Job, history: History, run: Run, comparison: Comparison, plan: DashboardPlan, site: Path
+    job: Job,
+    store: Store,
+    history: History,
+    run: Run,
+    comparison: Comparison,
+    ancestors: Ancestors,
+    site: Path,
 ) -> None:
     try:
-        docs, dashboard = page_and_dashboard(history, run, FigureOptions(), plan, comparison)
+        docs, dashboard = page_and_dashboard(
+            history, run, FigureOptions(), not is_on_a_laptop(job, store), ancestors, comparison
+        )
     except MachineError as error:  # the gate must still be reached
         job.warn(f"no site was built: {error}")
         return

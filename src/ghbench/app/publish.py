@@ -13,14 +13,14 @@ from ghbench.app.store import Store, is_on_a_laptop, lineage, opened
 from ghbench.errors import BadInput
 from ghbench.history.history import History
 from ghbench.model.run import PullRequest, Run
-from ghbench.publish.docs import DashboardPlan, latest_run, page_and_dashboard
+from ghbench.publish.docs import latest_run, page_and_dashboard
 from ghbench.publish.mounting import has_dashboard
 from ghbench.publish.ownership import SiteFiles, write_into
 from ghbench.publish.pushing import Pushed, Target, commit_docs, deploy_site
 from ghbench.publish.site import project_site, standalone_site
 from ghbench.report.blocks import Bullets, Heading, Paragraph
 from ghbench.report.figures.options import FigureOptions
-from ghbench.report.results import provenance, run_headline
+from ghbench.report.results import provenance
 
 
 def publish(
@@ -41,10 +41,15 @@ def publish(
             return
         run = (answers_request and history.latest()) or run or _stored_run(job, store, history)
         ancestors = lineage(job, job.checkout.head if job.checkout else None, job.checkout)
-        plan = DashboardPlan(ancestors, not is_on_a_laptop(job, store)) if places.site else None
-        docs, dashboard = page_and_dashboard(history, run, figures, plan)
+        docs, dashboard = page_and_dashboard(
+            history,
+            run,
+            figures,
+            not is_on_a_laptop(job, store),
+            ancestors if places.site else None,
+        )
         job.warn(*history.damaged)
-    about = " · ".join(filter(None, [run_headline(run), provenance(run, run.results)]))
+    about = " · ".join(filter(None, [docs.verdict, provenance(run, run.results)]))
     done: list[str] = []
     held = None if wanted.publish_pr else pr or run.pr
     try:

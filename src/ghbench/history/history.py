@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from ghbench.git.branch import RemoteBranch
 from ghbench.history import marker, order
 from ghbench.history.baselines import Ancestors, find_baseline
 from ghbench.history.names import BRANCHES, TRUNK, RunName, run_hash, run_id, run_names
-from ghbench.history.reader import Damaged, Reader
+from ghbench.history.reader import Damaged, Reader, StoredRun
 from ghbench.history.recording import Recording
 from ghbench.history.store import Changes, DirectoryStore, Store
 from ghbench.history.trends import gather
@@ -24,6 +24,10 @@ from ghbench.model.trend import Trend
 
 if TYPE_CHECKING:
     from ghbench.model.timeline import Timeline
+
+# A series has long stopped once it has been silent for this long, and for this many runs.
+_LONG_SILENCE, _SILENT_RUNS = timedelta(days=30), 10
+_MOST_EARLIER_RUNS = 1000
 
 
 def open_history(where: Path | RemoteBranch) -> "History":
@@ -72,14 +76,17 @@ class History:
         depth: int = 60,
         trunk_only: bool = True,
         branch: str | None = None,
+        before: datetime | None = None,
     ) -> Baseline:
         """Each series' last `depth` values from other runs, at the commits `ancestors` gives.
 
-        The runs of `branch` count as trunk's do.
+        The runs of `branch` count as trunk's do. With `before`, no later run counts.
         """
         own = run_hash(run)
         self.reader.continue_into(run.results)
         others = [n for n in self.newest_first(trunk_only and not branch) if n.run != own]
+        if before:
+            others = [name for name in others if name.date <= RunName.date_text(before)]
         return find_baseline(self.reader, others, run, ancestors, depth, branch)
 
     def trends(self, last: int | None = None) -> list[Trend]:
@@ -91,6 +98,39 @@ class History:
     def latest(self, trunk_only: bool = True) -> Run | None:
         """The newest run that can be read, with the newest attempt of each shard."""
         return next(self._whole_runs(self.newest_first(trunk_only)), None)
+
+    def beside(self, run: Run, trunk_only: bool = True) -> Iterator[Run]:
+        """The other runs of its commit, then the recent ones that measured more. Newest first.
+
+        The run of a pull request, or of a branch that does not count, has only its commit's.
+        """
+        own, counting = run_hash(run), self.newest_first(trunk_only)
+        area = f"pr/{run.pr.number}" if run.pr else None
+        if not area and all(name.run != own for name in counting):
+            area = next((name.area for name in self.names() if name.run == own), None)
+        if area:
+            excluded = self.reader.notes.excluded
+            counting = [n for n in self.names()[::-1] if n.area == area and n.run not in excluded]
+        others = [name for name in counting if name.run != own]
+        sha = (run.commit_sha or "").lower()
+        peers = [n for n in others if sha and same_commit(n.commit, sha)]
+        yield from self._whole_runs(peers)
+        if run.run_date and not area:
+            now, then = map(RunName.date_text, (run.run_date, run.run_date - _LONG_SILENCE))
+            earlier = [name for name in others if name.date <= now and name not in peers]
+            recent = sum(name.date >= then for name in earlier[:_MOST_EARLIER_RUNS])
+            yield from self._adding_to(run, earlier[: max(recent, _SILENT_RUNS)])
+
+    def _adding_to(self, run: Run, names: list[RunName]) -> Iterator[Run]:
+        """Those with a series, or a shard without results, that none before has. Few are opened."""
+        seen: set[object] = {self.reader.today(result).key for result in run.results}
+        for stored in order.newest_first(self.reader, names, by_commit=False):
+            known = len(seen)
+            for shard, layout in stored.newest_attempts:
+                seen.update([key for key, _ in layout] or [shard.name])
+            if len(seen) > known:
+                with suppress(Damaged):
+                    yield self._whole(stored)
 
     def timeline(self, ancestry: list[str], trunk_only: bool = True) -> "Timeline":
         """The timeline of every run. While trunk is empty, other branches stand in for it."""
@@ -125,9 +165,11 @@ class History:
         for batch in order.batches(names, 1):
             for stored in order.newest_first(self.reader, batch, by_commit=False):
                 with suppress(Damaged):
-                    parts = [(stored.name.path, part) for part in self.reader.parts(stored)]
-                    whole = merge(parts, stored.header)
-                    yield Run.model_validate(dict(whole) | stored.first_line.run)
+                    yield self._whole(stored)
+
+    def _whole(self, stored: StoredRun) -> Run:
+        parts = [(stored.name.path, part) for part in self.reader.parts(stored)]
+        return Run.model_validate(dict(merge(parts, stored.header)) | stored.first_line.run)
 
     def newest_first(self, trunk_only: bool) -> list[RunName]:
         """The names of the runs that count, which leaves out pull requests and excluded runs."""

@@ -3,13 +3,14 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from ghbench.errors import BadInput
 
 FOLDER = "dashboard"
 # A minifier may have dropped the quotes.
-_MARK = re.compile(rb'<div id="?ghbench-dashboard"?>\s*</div>')
+_MARK = re.compile(rb'(<div id="?ghbench-dashboard"?(?: data-opens="?latest"?)?>\s*</div>)')
+_PAGE_STYLE = Path(__file__).with_name("page.css")
 
 
 def with_dashboard(
@@ -22,14 +23,14 @@ def with_dashboard(
     for content in dashboard.values():
         version.update(content)
     query = f"?v={version.hexdigest()[:8]}"  # so that a browser mixes no old file with new ones
-    mount = (
-        f'<link rel="stylesheet" href="{FOLDER}/app.css{query}"><div id="ghbench-dashboard"></div>'
-        f'<script src="{FOLDER}/app.js{query}"></script>'
-    ).encode()
+    styles = f'<link rel="stylesheet" href="{FOLDER}/app.css{query}">'.encode()
+    styles += b"<style>" + _PAGE_STYLE.read_bytes() + b"</style>"
+    script = f'<script src="{FOLDER}/app.js{query}"></script>'.encode()
     files = dict(site)
     for page in pages:
-        above, below = _MARK.split(site[str(page)], maxsplit=1)
-        files[str(page)] = above + mount + below.replace(b"<img ", b'<img loading="lazy" ')
+        above, mark, below = _MARK.split(site[str(page)], maxsplit=1)
+        below = below.replace(b"<img ", b'<img loading="lazy" ')
+        files[str(page)] = above + styles + mark + script + below
         own = {str(page.parent / FOLDER / path): content for path, content in dashboard.items()}
         if clashes := own.keys() & site.keys():
             raise BadInput(f"the docs hold {min(clashes)}, which the dashboard needs. Move it")

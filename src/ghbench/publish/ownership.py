@@ -40,6 +40,7 @@ class SiteFiles:
     of_project: bool = False
     # The ids of runs whose page it replaces, even if they are newer.
     excluded: Collection[str] = ()
+    verdict: str = ""  # as the page words it
 
     def manifest(self, files: Iterable[str] = ()) -> Manifest:
         run, attempts = self.run, sum(shard.attempt for shard in self.run.shards)

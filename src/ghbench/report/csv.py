@@ -5,10 +5,13 @@ import io
 from collections.abc import Iterable, Sequence
 
 from ghbench.model.params import param_text
-from ghbench.model.result import Series
+from ghbench.model.result import Result, Series
 from ghbench.model.run import Run
+from ghbench.report.latest import Latest
 
 _AFTER_PARAMS = ("metric", "testbed", "unit", "better")
+_MEASURED = ("value", "spread", "launches")
+_ORIGIN = ("status", "commit", "date")
 
 
 class SeriesColumns:
@@ -32,10 +35,36 @@ class SeriesColumns:
 
 
 def run_csv(run: Run) -> str:
-    last = ["value", "spread", "launches"]
-    columns = SeriesColumns(run.results, last)
-    rows = ([*columns.cells(r), r.value, r.deviation, len(r.values)] for r in run.results)
-    return "\n".join([csv_line([*columns.headings, *last]), *map(csv_line, rows), ""])
+    columns = SeriesColumns(run.results, _MEASURED)
+    rows = ([*columns.cells(result), *_measured(result)] for result in run.results)
+    return _csv([*columns.headings, *_MEASURED], rows)
+
+
+def latest_csv(latest: Latest) -> str:
+    """A run's columns, then how each row ended and when. A failed case has a row too."""
+    rows = [*latest.rows, *latest.rows_of_cases()]
+    columns = SeriesColumns([row.series for row in rows], _MEASURED)
+    # These came later, so a param of that name keeps its heading.
+    added = [f"run_{name}" if name in columns.headings else name for name in _ORIGIN]
+    cells = (
+        [
+            *columns.cells(row.series),
+            *_measured(row.result),
+            row.status,
+            row.run.commit_sha,
+            row.run.run_date and row.run.run_date.isoformat(timespec="seconds"),
+        ]
+        for row in rows
+    )
+    return _csv([*columns.headings, *_MEASURED, *added], cells)
+
+
+def _measured(result: Result | None) -> list[object]:
+    return [result.value, result.deviation, len(result.values)] if result else [None, None, 0]
+
+
+def _csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    return "\n".join([csv_line(headings), *map(csv_line, rows), ""])
 
 
 def csv_line(cells: Iterable[object]) -> str:

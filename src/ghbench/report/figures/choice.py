@@ -78,6 +78,7 @@ def _panel(
             places=[places[row] for row in rows],
             values=axis.shown([results[row].value for row in rows]),
             deviations=axis.shown([results[row].deviation for row in rows]),
+            is_positive=axis.is_positive,
         )
         for key, rows in table.groups(hue).items()
     ]

@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ghbench.model.units import RATIO
+
+NEVER_NEGATIVE = ("s", "B", RATIO)
+# A positive value whose deviation is over this share of it owes that to a few large outliers.
+SKEWED = 0.75
+
 
 @dataclass(frozen=True)
 class FigureOptions:
@@ -18,6 +24,10 @@ class FigureOptions:
     title: str | None = None
     # New names for benchmarks, metrics, params and param values. Values are drawn in this order.
     label: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def chooses_plots(self) -> bool:
+        return bool(self.metric or self.x or self.hue or self.kind != "auto")
 
     @property
     def labels(self) -> dict[str, str]:

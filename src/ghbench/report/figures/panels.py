@@ -10,6 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from ghbench.model.base import slug
+from ghbench.report.figures.options import SKEWED
 from ghbench.report.figures.style import (
     POINTS_PER_INCH,
     TEXT_SIZE,
@@ -33,10 +34,13 @@ class Trace:
     places: Sequence[int]
     values: Numbers
     deviations: Numbers
+    # Whether no value can be below zero, so that an error bar must not point there.
+    is_positive: bool = False
 
     @property
     def lows(self) -> Numbers:
-        return self.values - np.nan_to_num(self.deviations)
+        is_skewed = self.is_positive & (self.values > 0) & (self.deviations > SKEWED * self.values)
+        return self.values - np.where(is_skewed, 0, np.nan_to_num(self.deviations))
 
     @property
     def highs(self) -> Numbers:

@@ -23,7 +23,7 @@ from ghbench.report.figures.value_axis import Ruler, ValueAxis, plot_area
 # The last number tells apart runs whose headers are alike.
 RunKey = tuple[str | None, str | None, datetime | None, int]
 
-SIZE = (500.0, 200.0)
+SIZE = (400.0, 200.0)
 MOST_TICKS = 6
 MOST_BAND_POINTS = 250
 
@@ -92,7 +92,8 @@ def _panel(name: str, title: str, table: Table, trends: Sequence[Trend]) -> Pane
         places = np.array([place_of[run] for run in _run_keys(trend)])
         order = np.argsort(places)
         shown, deviations = axis.shown(trend.values)[order], axis.shown(trend.deviations)[order]
-        traces.append(Trace(table.label(key), look, places[order].tolist(), shown, deviations))
+        at = places[order].tolist()
+        traces.append(Trace(table.label(key), look, at, shown, deviations, axis.is_positive))
     return TrendPanel(
         name=name,
         title=title,

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ghbench.model.result import Series
 from ghbench.model.units import RATIO, display_scale, format_number
-from ghbench.report.figures.options import FigureOptions
+from ghbench.report.figures.options import NEVER_NEGATIVE, FigureOptions
 from ghbench.report.figures.style import INK, POINTS_PER_INCH, wrapped
 
 Numbers = NDArray[np.float64]
@@ -30,6 +30,7 @@ class ValueAxis:
     divisor: float
     log: bool
     reference: float | None
+    is_positive: bool = False
 
     @classmethod
     def choose(
@@ -52,6 +53,7 @@ class ValueAxis:
             divisor=divisor,
             log=log,
             reference=None if reference is None else reference / divisor,
+            is_positive=min(values) >= 0 and (log or unit in NEVER_NEGATIVE),
         )
 
     def shown(self, numbers: Sequence[float | None]) -> Numbers:
