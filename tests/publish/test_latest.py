@@ -99,6 +99,12 @@ def test_a_verdict_stands_when_its_baseline_is_gone(story):
     assert "| 3 s | +50.0% | 2 s | regressed |" in story.page()
 
 
+def test_a_broken_limit_shows_without_a_stored_verdict(story):
+    story.add("a", result("other"), result(values=[0.798], rule={"max": 0.41}))
+    assert "**2 series measured; 1 series out of limits**" in story.page()
+    assert "--- |\n| train · time | 798 ms | above its ceiling of 410 ms |" in story.page()
+
+
 def test_a_run_that_nothing_judged_has_a_change_and_no_verdict(story):
     story.add("a", result(values=[2]))
     story.add("b", result(values=[3]))

@@ -29,7 +29,13 @@ def verdict(latest: Latest) -> str:
         text = f"{counted(measured, 'series')} measured"
     old = [row for row in latest.rows if latest.is_old(row.run)]
     old_failures = sum(latest.is_old(check.run) for check, _ in latest.failures)
+    unjudged = [row for row in latest.rows if row.check and not row.check.gate]
     counts = [
+        (
+            sum(_has_regressed(r) and not latest.is_old(r.run) for r in unjudged),
+            "series",
+            "out of limits",
+        ),
         (sum(len(c.shortfalls) for c in own if c.gate and c.gate.passed), "shard", "missing"),
         (len(latest.left_out), "case", "left out"),
         (len(old), "series", "from earlier commits"),
@@ -48,7 +54,10 @@ def _sentence(check: Check) -> str:
 
 
 def _has_regressed(row: Row) -> bool:
-    return bool(row.check and row.check.gate and row.outcome and row.outcome.verdict == "regressed")
+    """Whether its check said so. Without one, only a broken limit is beyond doubt."""
+    if not (row.check and row.outcome and row.outcome.verdict == "regressed"):
+        return False
+    return bool(row.check.gate) or row.outcome.evidence == "budget"
 
 
 def origins(latest: Latest) -> list[Block]:
