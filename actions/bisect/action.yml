@@ -3,7 +3,7 @@ description: Find the commit that moved a series, and prove it with a paired run
 
 inputs:
   upload:
-    description: Uploads the figure, the paired runs and their logs as an artifact.
+    description: Uploads the plot, the paired runs and their logs as an artifact.
     default: "true"
   # generated inputs: bisect
   good:
@@ -59,7 +59,7 @@ inputs:
   tree:
     description: The checkout that is measured. By default, the one in the working folder.
   output:
-    description: The folder for the figure, runs and logs.
+    description: The folder for the plot, runs and logs.
     default: ghbench-out
   show-output:
     description: Prints all that the commands print. It is always in the log files.
@@ -102,7 +102,7 @@ outputs:
     description: The report's first line.
     value: ${{ steps.bisect.outputs.headline }}
   output:
-    description: The folder that holds the figure, the paired runs and their logs.
+    description: The folder that holds the plot, the paired runs and their logs.
     value: ${{ steps.bisect.outputs.output }}
 
 runs:

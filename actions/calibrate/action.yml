@@ -3,7 +3,7 @@ description: Measure the same code many times, and say what its noise will cost 
 
 inputs:
   upload:
-    description: Uploads the figure, the launches and their logs as an artifact.
+    description: Uploads the plot, the launches and their logs as an artifact.
     default: "true"
   # generated inputs: calibrate
   gpus:
@@ -94,7 +94,7 @@ inputs:
 
 outputs:
   output:
-    description: The folder that holds the figure, the launches and their logs.
+    description: The folder that holds the plot, the launches and their logs.
     value: ${{ steps.calibrate.outputs.output }}
 
 runs:

@@ -3,7 +3,7 @@ description: Draw a run, or the trends of a history.
 
 inputs:
   upload:
-    description: Uploads the figures as an artifact.
+    description: Uploads the plots as an artifact.
     default: "true"
   retention-days:
     description: How long the artifact is kept. By default, as long as the repository's settings say.
@@ -54,8 +54,8 @@ inputs:
   run-file:
     description: A run file, or any supported results file. By default, ghbench-out/run.json.
   output:
-    description: A .png or .svg file for one sheet of all figures, or a folder for a file per
-      figure.
+    description: A .png or .svg file for one sheet of all plots, or a folder for a file per
+      plot.
     default: ghbench-out/figures
   image-format:
     description: The format of the files in a folder. One of `png`, `svg`.
@@ -73,7 +73,7 @@ inputs:
 
 outputs:
   files:
-    description: The figures' paths, as a JSON list.
+    description: The plots' paths, as a JSON list.
     value: ${{ steps.plot.outputs.files }}
   output:
     description: The file or folder that was drawn to.

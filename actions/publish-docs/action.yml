@@ -71,7 +71,7 @@ inputs:
     description: Where the built site goes. By default ghbench-out/site, but a MkDocs project
       is built only if this, `deploy` or `build-command` is given.
   docs-dir:
-    description: Where the page, its figures and its CSV go. In a MkDocs project, the default
+    description: Where the page, its plots and its CSV go. In a MkDocs project, the default
       is the folder `benchmarks` in its docs.
   standalone:
     description: Builds a site of its own, even in a MkDocs project.

@@ -53,7 +53,7 @@ def test_with_no_options_each_metric_gets_a_png_and_the_job_hears_of_it(ghbench,
     files = [tmp_path / name for name in json.loads(next(x for x in lines if x.startswith("[")))]
     assert sorted(files) == sorted((tmp_path / "ghbench-out/figures").iterdir())
     assert [imread(file).shape[1] > 600 for file in files] == [True, True]
-    assert "2 figures drawn" in (tmp_path / "summary").read_text()
+    assert "2 plots drawn" in (tmp_path / "summary").read_text()
 
 
 def test_the_title_names_the_measured_commit_and_not_the_checkouts(ghbench, tmp_path):

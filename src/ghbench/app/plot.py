@@ -44,7 +44,7 @@ def plot(job: Job, options: Plotting) -> None:
     panels, title = (_trends if options.trends or options.store.is_named else _run)(job, options)
     most = MOST_ON_A_SHEET if sheet else MOST_IN_A_FOLDER
     if len(panels) > most:
-        job.warn(f"only the first {most} of {len(panels):,} figures are drawn. Give --metric")
+        job.warn(f"only the first {most} of {len(panels):,} plots are drawn. Give --metric")
         panels = panels[:most]
     format = sheet or options.image_format
     files = {output: panels} if sheet else {output / f"{p.name}.{format}": [p] for p in panels}
@@ -56,7 +56,7 @@ def plot(job: Job, options: Plotting) -> None:
         artifact_name=job.artifact_name("figures", output),
     )
     drawn = [f"{panel.title}: {path}" for path, own in files.items() for panel in own]
-    job.show([Heading(f"{counted(len(panels), 'figure')} drawn", 2), Bullets(drawn)])
+    job.show([Heading(f"{counted(len(panels), 'plot')} drawn", 2), Bullets(drawn)])
 
 
 def _sheet_format(output: Path) -> ImageFormat | None:
@@ -76,7 +76,7 @@ def _run(job: Job, options: Plotting) -> tuple[list["Panel"], str]:
     # Never the checkout's HEAD: the file may come from another commit or repository.
     run.commit_sha = run.commit_sha or options.commit_sha
     if gaps := ", ".join(trouble(run.failed_cases, run.shortfalls)):
-        job.warn(f"the figures show an incomplete run: {gaps}")
+        job.warn(f"the plots show an incomplete run: {gaps}")
     return run_panels(run, options.figures), sheet_title(run, options.figures)
 
 
@@ -84,7 +84,7 @@ def _trends(job: Job, options: Plotting) -> tuple[list["Panel"], str]:
     from ghbench.report.figures.trends import trend_panels
 
     if options.run_file:
-        raise BadInput("a figure shows a run or a history's trends. Name only one of them")
+        raise BadInput("a plot shows a run or a history's trends. Name only one of them")
     with opened(job, options.store) as history:
         panels = trend_panels(history.trends(options.last), options.figures)
         job.warn(*history.damaged)

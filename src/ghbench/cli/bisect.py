@@ -21,7 +21,7 @@ COMMAND = Command(
                 MEASURING["max_time"],
                 help="Stops after this long. The next call goes on from there.",
             ),
-            output=replace(MEASURING["output"], help="The folder for the figure, runs and logs."),
+            output=replace(MEASURING["output"], help="The folder for the plot, runs and logs."),
         ),
         **STORE,
         over=Option(

@@ -19,7 +19,7 @@ COMMAND = Command(
             positional=True,
         ),
         output=Option(
-            "A .png or .svg file for one sheet of all figures, or a folder for a file per figure.",
+            "A .png or .svg file for one sheet of all plots, or a folder for a file per plot.",
             DEFAULT_OUTPUT / "figures",
             metavar="PATH",
         ),

@@ -26,7 +26,7 @@ COMMAND = Command(
             metavar="DIR",
         ),
         docs_dir=Option(
-            "Where the page, its figures and its CSV go. In a MkDocs project, the default is the "
+            "Where the page, its plots and its CSV go. In a MkDocs project, the default is the "
             "folder `benchmarks` in its docs.",
             metavar="DIR",
         ),

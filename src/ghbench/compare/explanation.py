@@ -44,13 +44,12 @@ def explain(old: Sequence[Profile], new: Sequence[Profile]) -> Explanation:
     for column in np.flatnonzero(is_listed).tolist():
         part = Part(name=names[column], **dict(amount(seconds[:, column])))
         part.operator = operators.get(column, "")
-        part.share = round(part.increase / total.increase, 4) if total.increase else None
         part.state = "new" if part.old == 0 else "gone" if old and not part.new else None
         if all(each.calls for each in captures):
             counts = amount(calls[:, column])
             part.old_calls, part.new_calls = counts.old, counts.new
         parts.append(part)
-    return Explanation(
+    found = Explanation(
         kind=kinds[0],
         parts=sorted(parts, key=lambda part: -part.increase),
         total=total,
@@ -62,6 +61,9 @@ def explain(old: Sequence[Profile], new: Sequence[Profile]) -> Explanation:
         drift=round(float(speeds.max() / speeds.min()) - 1, 3),
         notes=list(dict.fromkeys(note for each in captures for note in each.notes)),
     )
+    for part in found.parts:
+        part.share = round(part.increase / found.whole, 4) if found.whole else None
+    return found
 
 
 def largest(explanation: Explanation, count: int) -> Explanation:

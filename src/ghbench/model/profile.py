@@ -72,3 +72,9 @@ class Explanation(Model):
     drift: float = Field(0.0, description="How far apart the speeds were that were evened out.")
     left_out: int = Field(0, description="Parts that differ too, and are not stored.")
     notes: list[str] = Field(default_factory=list)
+
+    @property
+    def whole(self) -> float:
+        """What the shares are of: the change or, with no baseline, the time that is in parts."""
+        idle = self.outside.new if self.outside and self.total.old is None else 0
+        return self.total.increase - idle

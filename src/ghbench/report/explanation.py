@@ -87,11 +87,12 @@ def _less(whole: Amount, *parts: Amount) -> Amount:
 
 
 def _figures(amount: Amount, found: Explanation) -> list[str]:
-    whole, increase = found.total.increase, round(amount.increase, 10)
+    whole, increase = found.whole, round(amount.increase, 10)
     # A share of a change that is all noise would mean nothing.
     share = f"{round(100 * increase / whole)}%" if whole and found.parts else ""
     if found.total.old is None:
-        return [_time(amount.new), share]
+        is_outside = amount is found.outside
+        return [_time(amount.new), "" if is_outside else share]
     state = amount.state if isinstance(amount, Part) else None
     return [
         "new" if state == "new" else _time(amount.old or 0),
