@@ -1,4 +1,4 @@
-"""A long history on a branch: recording, comparing, building the site, and opening its pages."""
+"""A long history on a branch: recording, comparing, building and deploying the site, opening it."""
 
 import argparse
 import functools
@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "src"), str(ROOT / "tests")]
 
-from git_remotes import bare_repository, git, served  # noqa: E402
+from git_remotes import bare_repository, git, served, working_repository  # noqa: E402
 from history_runs import run  # noqa: E402
 from rig.browser import chromium  # noqa: E402
 
@@ -36,6 +36,7 @@ TARGETS = {
     "record one run": {"s": 1, "kB": 200},
     "compare a run": {"s": 1.5},
     "build the site": {"s": 10, "MB": 400},
+    "deploy one more run": {"kB": 200},
     **{name: {"s": 1, "kB": 500} for name in PAGES},
 }
 Figures = dict[str, float]
@@ -76,7 +77,7 @@ def command(bare: Path, *arguments: str) -> Figures:
         start = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, "-m", "ghbench", *arguments, *store],
-            cwd=bare.parent,
+            cwd=bare.parent / "checkout",
             env=os.environ | variables | {"PYTHONDONTWRITEBYTECODE": ""},
             stdout=subprocess.DEVNULL,
         )
@@ -85,6 +86,18 @@ def command(bare: Path, *arguments: str) -> Figures:
             sys.exit(f"{arguments} failed")
         seconds = time.perf_counter() - start
         return {"s": seconds, "kB": server.bytes_sent / 1e3, "MB": usage.ru_maxrss * 1024e-6}
+
+
+def deployed(bare: Path) -> Figures:
+    """What a deploy adds to the objects of the repository, before git has repacked them."""
+    pages = Path(git(bare.parent / "checkout", "remote", "get-url", "origin"))
+
+    def size() -> int:
+        return sum(path.stat().st_size for path in pages.glob("objects/*/*"))
+
+    before = size()
+    command(bare, "publish", "--deploy")
+    return {"kB": (size() - before) / 1e3}
 
 
 class _Files(SimpleHTTPRequestHandler):
@@ -119,13 +132,18 @@ def main() -> int:
         bare = bare_repository(folder / "remote.git")
         with ProcessPoolExecutor(1) as apart:  # or its memory would count as the commands'
             apart.submit(fill, bare, size.runs, size.series).result()
+        checkout = folder / "checkout"
+        working_repository(checkout)
+        git(checkout, "remote", "add", "origin", str(bare_repository(folder / "pages.git")))
+        deployed(bare)
         for number in range(size.runs, size.runs + REPEATS):
-            (folder / "run.json").write_text(measured(number, size.series).to_json())
+            (checkout / "run.json").write_text(measured(number, size.series).to_json())
             site = folder / f"site-{number}"
             figures = {
                 "compare a run": command(bare, "compare", "run.json"),
                 "record one run": command(bare, "record", "run.json"),
                 "build the site": command(bare, "publish", f"--site-dir={site}"),
+                "deploy one more run": deployed(bare),
             }
             rounds.append(figures | {what: opened(site, *how) for what, how in PAGES.items()})
     is_missed = False

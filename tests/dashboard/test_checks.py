@@ -126,7 +126,7 @@ def test_one_more_run_rewrites_few_series_files(site):
     runs = [run(n, {f"case-{k}": 1 for k in range(100)}) for n in range(61)]
     before, after = site(*runs[:-1]), site(runs[-1])
     changed = [path for path in after if "series/" in path and before.get(path) != after[path]]
-    assert len(changed) == 5 + 2
+    assert len(changed) == 5 + 4  # the shared ones, and one in 25 of the others
 
 
 @pytest.mark.slow
@@ -161,7 +161,7 @@ def test_compare_takes_all_runs_of_a_commit_and_one_testbed(page, publish, downl
 def test_a_long_history_loads_its_older_runs_on_request(page, publish, downloaded_rows):
     publish(*(run(n, {"a": 1}) for n in range(1600)), query="?view=benchmark&benchmark=a")
     expect(page.locator(".chart canvas")).to_be_visible()
-    assert not [url for url in page.requested if re.search(r"series/[0-9a-f]{12}-0\.js", url)]
+    assert not [url for url in page.requested if re.search(r"series/.*/0\.js", url)]
     assert len(downloaded_rows()) == 1000
     page.get_by_role("button", name="All runs").click()
     expect(page).to_have_url(re.compile(f"since={sha(0)[:7]}"))

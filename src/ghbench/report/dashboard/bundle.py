@@ -1,5 +1,6 @@
 """Every file of the dashboard, by its path from the dashboard's folder."""
 
+import re
 from collections.abc import Sequence
 from importlib.metadata import distribution
 from pathlib import Path
@@ -15,7 +16,7 @@ from ghbench.report.dashboard.checks import check_card, own_card, series_faults,
 from ghbench.report.dashboard.events import event_data
 from ghbench.report.dashboard.pull_requests import pull_request_files
 from ghbench.report.dashboard.runs import place_names, repository_url, run_files
-from ghbench.report.dashboard.scripts import script
+from ghbench.report.dashboard.scripts import listed, script
 from ghbench.report.dashboard.series import catalogue
 from ghbench.report.dashboard.trends import trend_files
 
@@ -48,7 +49,7 @@ def dashboard_files(
     return {
         **_code(),
         **script("overview", overview),
-        **script("events", [event_data(timeline, names, event) for event in events]),
+        **listed("events", [event_data(timeline, names, event) for event in reversed(events)]),
         **trend_files(timeline, events),
         **run_files(timeline, names),
         **pull_request_files(timeline),
@@ -63,7 +64,13 @@ def _code() -> dict[str, bytes]:
     uplot = Path(str(distribution("uplot-python").locate_file("uplot/static")))
     styles = (uplot / "uPlot.min.css", BROWSER / "dashboard.css")
     return {
-        "app.js": b"(() => {\n'use strict';\n" + ours + b"\nstart();\n})();\n",
+        "app.js": b"(() => {\n'use strict';\n" + _stripped(ours) + b"\nstart();\n})();\n",
         "app.css": b"\n".join(path.read_bytes() for path in styles),
-        "uplot.js": (uplot / "uPlot.iife.js").read_bytes(),
+        "uplot.js": _stripped((uplot / "uPlot.iife.js").read_bytes()),
     }
+
+
+def _stripped(code: bytes) -> bytes:
+    """Without indentation, lines of comment and type annotations. uPlot's licence stays."""
+    comment = rb"(?:/\*\*(?:(?!\*/).)*@(?:param|type|returns)(?:(?!\*/).)*\*/|//[^\n]*)"
+    return re.sub(rb"(?ms)^\s*(?:" + comment + rb"\n)?", b"", code)

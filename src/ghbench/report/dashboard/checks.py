@@ -9,7 +9,7 @@ from ghbench.compare.checks import Check
 from ghbench.compare.comparison import Comparison
 from ghbench.errors import abridge, counted
 from ghbench.model.result import DEFAULT_TESTBED, Series
-from ghbench.model.run import CaseRecord, Gate, Run
+from ghbench.model.run import CaseRecord, Gate, Run, Shard
 from ghbench.model.timeline import Timeline
 from ghbench.report.comparison import page_headline
 from ghbench.report.dashboard.gates import as_data
@@ -58,7 +58,7 @@ def check_card(check: Check) -> Card:
         words += [f"{n:,} {verdict}" for verdict, n in sorted(found.items(), reverse=True)]
         words += [f"{counted(measured, 'series')} measured"] * (not found)
         state = "warned" if found["regressed"] and state == "complete" else state
-    where = _where(series) or abridge([part.shard.name for part in parts if not part.series])
+    where = _where(series, [part.shard for part in parts])
     run = run_label(check.entry.key, check.entry.header)
     return Card(run, where, state, ", ".join(words), report, bool(gate))
 
@@ -74,7 +74,7 @@ def own_card(run: Run, comparison: Comparison | None) -> Card:
     state = _state(gate, bool(run.problems or absent))
     headline = gate.headline if gate and not comparison else page_headline(run, comparison)
     label = run_label(run.run_id or "", run)
-    return Card(label, _where(run.results), state, headline, report, bool(gate))
+    return Card(label, _where(run.results, run.shards), state, headline, report, bool(gate))
 
 
 def worst(cards: Sequence[Card]) -> Card | None:
@@ -115,7 +115,9 @@ def _problems(
     return as_data(problems(failed[:_MOST_PROBLEMS], others[:_MOST_PROBLEMS]))
 
 
-def _where(series: Sequence[Series]) -> str:
-    suites = sorted({each.suite for each in series} - {""})
+def _where(series: Sequence[Series], shards: Sequence[Shard]) -> str:
+    if not series:
+        return abridge([shard.name for shard in shards], 3)
+    suites = sorted({each.suite for each in series} - {""} or {s.source for s in shards} - {""})
     testbeds = sorted({each.testbed for each in series} - {DEFAULT_TESTBED})
     return " on ".join(abridge(names, 3) for names in (suites, testbeds) if names)

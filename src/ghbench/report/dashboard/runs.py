@@ -4,15 +4,13 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from ghbench.model.evidence import Environment
 from ghbench.model.run import RunHeader
 from ghbench.model.timeline import Rows, Timeline, TimelineRun
-from ghbench.report.dashboard.scripts import packed, packed_gaps, script
+from ghbench.report.dashboard.scripts import listed, packed, packed_gaps, script
 
-_RUNS_IN_A_FILE = 25
-_RUNS_IN_A_LIST = 250  # the browser knows this number
+_RUNS_IN_A_FILE, _RUNS_IN_A_FOLDER = 5, 500
 _LONGEST_SUBJECT = 120
 
 
@@ -38,7 +36,7 @@ def place_names(timeline: Timeline) -> list[str]:
     for entry in timeline.trunk:
         seen[commit := entry.commit] += 1
         names.append(commit if seen[commit] == 1 else f"{commit}~{seen[commit]}")
-    return [quote(name, safe="") for name in names]
+    return names
 
 
 def run_files(timeline: Timeline, names: Sequence[str]) -> dict[str, bytes]:
@@ -47,19 +45,20 @@ def run_files(timeline: Timeline, names: Sequence[str]) -> dict[str, bytes]:
     index: dict[str, list[dict[str, object]]] = {"trunk": [], "other": []}
     for group, entries in [("trunk", timeline.trunk), ("other", timeline.others)]:
         for start in range(0, len(entries), _RUNS_IN_A_FILE):
-            name, own = f"runs/{group}-{start}", entries[start : start + _RUNS_IN_A_FILE]
+            name = f"runs/{group}-{start // _RUNS_IN_A_FOLDER}/{start}"
+            own = entries[start : start + _RUNS_IN_A_FILE]
             shards = [[entry.key, [_shard(timeline, r) for r in entry.shards]] for entry in own]
             files |= script(name, shards)
-            index[group] += [_listed(entry, name, in_trunk=group == "trunk") for entry in own]
+            index[group] += [_in_index(entry, name, in_trunk=group == "trunk") for entry in own]
     for number, name in enumerate(timeline.environment_names):
         environment = timeline.environments.get(number, Environment())
         files |= script(f"environments/{name}", _comparable(environment))
-    for start in range(0, len(timeline.trunk), _RUNS_IN_A_LIST):
-        files |= script(f"runs/list-{start}", index["trunk"][start : start + _RUNS_IN_A_LIST])
     return {
         **files,
+        **listed("runs/list", index["trunk"]),
         **script("runs/list-other", index["other"]),
-        **script("places", {"names": " ".join(names), "excluded": _excluded_places(timeline)}),
+        **listed("places", names),
+        **script("places-excluded", _excluded_places(timeline)),
         **script("unmeasured", _unmeasured(timeline)),
     }
 
@@ -83,7 +82,7 @@ def _unmeasured(timeline: Timeline) -> list[list[str]]:
     return [each for each in found if len(each) > 1]
 
 
-def _listed(entry: TimelineRun, file: str, in_trunk: bool) -> dict[str, object]:
+def _in_index(entry: TimelineRun, file: str, in_trunk: bool) -> dict[str, object]:
     header = entry.header
     place = f"#{header.pr.number}" if header.pr else header.branch or "outside trunk"
     place = place if entry.excluded is None else f"excluded: {entry.excluded}"

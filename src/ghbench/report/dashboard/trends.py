@@ -14,12 +14,11 @@ import numpy as np
 
 from ghbench.compare.environments import machine_differences, redefinitions
 from ghbench.compare.events import Event, Step, verdict_of
-from ghbench.model.timeline import Timeline, Track
-from ghbench.report.dashboard.scripts import packed, packed_gaps, rounded, script
+from ghbench.model.timeline import Numbers, Timeline, Track
+from ghbench.report.dashboard.scripts import listed, packed, packed_gaps, rounded, script
 from ghbench.report.dashboard.series import noise_between_runs, series_id
 
-_SERIES_IN_A_FILE = 20  # the browser knows this number
-_POINTS_IN_A_FILE, _POINTS_IN_A_BATCH = 500, 50
+_POINTS_IN_A_FILE, _POINTS_IN_A_BATCH = 250, 25
 _SHOWN_AT_FIRST = 1000  # points
 
 EnvironmentChange = tuple[int, str, str]  # the run, and the names before and after
@@ -43,9 +42,10 @@ def trend_files(timeline: Timeline, events: list[Event]) -> dict[str, bytes]:
         count, changes = len(track.runs), _environment_changes(timeline, track, machine_differs)
         settled = max(0, count - (count + number) % _POINTS_IN_A_BATCH)
         edges = [*range(0, settled, _POINTS_IN_A_FILE), settled]
+        name = series_id(track.series)  # small folders, since git stores a changed one anew
         for place, (start, end) in enumerate(pairwise(edges)):
             stretch = _stretch(track, start, end, changes)
-            files |= script(f"series/{series_id(track.series)}-{place}", stretch)
+            files |= script(f"series/{name[0]}/{name}/{place}", stretch)
         head = {
             "ends": packed_gaps(int(track.runs[edge - 1]) for edge in edges[1:]),
             "recentFrom": int(track.runs[-_SHOWN_AT_FIRST]) if count > _SHOWN_AT_FIRST else 0,
@@ -55,9 +55,7 @@ def trend_files(timeline: Timeline, events: list[Event]) -> dict[str, bytes]:
             "launchNoise": rounded(timeline.noises.get(track.series.key), 2),
         }
         heads.append(head)
-    for start in range(0, len(heads), _SERIES_IN_A_FILE):
-        files |= script(f"series/newest-{start}", heads[start : start + _SERIES_IN_A_FILE])
-    return files
+    return files | listed("series/newest", heads)
 
 
 def _step(track: Track, event: Event, step: Step) -> list[object]:
@@ -84,7 +82,7 @@ def _stretch(
         "runs": packed_gaps(track.runs[start:end].tolist()),
         "scale": scale,
         "values": packed((values / scale).tolist(), 5),
-        "deviations": packed(np.nan_to_num(deviations / scale).round().tolist(), 5),
+        "deviations": packed(_in_two_digits(np.nan_to_num(deviations / scale)).tolist(), 5),
         "environments": [change for change in changes if after < change[0] <= until],
         "disturbed": [
             [run, rounded(value), why]
@@ -92,6 +90,11 @@ def _stretch(
             if after < run <= until
         ],
     }
+
+
+def _in_two_digits(numbers: Numbers) -> Numbers:
+    unit = 10 ** np.floor(np.log10(np.maximum(numbers, 10)) - 1)
+    return np.round(numbers / unit) * unit
 
 
 def _environment_changes(

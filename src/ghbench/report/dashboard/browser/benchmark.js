@@ -31,6 +31,7 @@ async function benchmarkView(query, overview) {
       dimensions.map((dimension) => filterFor(dimension, all, query)),
       h('span', 'buttons', ranges, button('All runs', () => zoom.set(zoom.all)),
         csvButton(name, () => trendRows(overview, chosen, zoom.range ?? [0, last])))),
+    zoom.all && h('p', 'quiet key', 'A long history opens at its last 1,000 values. “All runs” loads the rest.'),
     chosen.length ? [sections, chartKey()] : h('p', 'quiet', 'No series matches these filters.'),
   ];
 }

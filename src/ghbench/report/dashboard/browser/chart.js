@@ -70,9 +70,10 @@ function drawChart(figure, plan) {
   fill(figure, canvas, h('div', 'legend', legend), caption);
   if (document.activeElement === figure) canvas.focus({ preventScroll: true });
 
-  /** Without a place, each line's last value. @param {number} [place] */
+  /** Without a place, each line's last value in the shown range. @param {number} [place] */
   const read = (place) => plan.lines.forEach(({ values, deviations }, n) => {
-    const at = place ?? values.findLastIndex((value) => value != null);
+    const [, end] = shownRange(plan);
+    const at = place ?? values.findLastIndex((value, p) => value != null && plan.xs[p] <= end);
     readings[n].textContent = plotted(plan, values[at], deviations?.[at]);
   });
   read();
@@ -88,6 +89,7 @@ function drawChart(figure, plan) {
   const options = chartOptions(plan, canvas);
   options.hooks = {
     setCursor: [followCursor],
+    setScale: [() => described < 0 && read()],
     drawAxes: [(plot) => drawBands(plot, plan)],
     draw: [(plot) => drawMarks(plot, plan), (plot) => drawLineNumbers(plot, plan)],
   };

@@ -10,7 +10,8 @@ const SEARCHED_FOR_A_DEFAULT = 50;
 
 /** @type {View} */
 async function compareView(query, overview) {
-  const runs = await allRuns(overview);
+  /** @type {ListedRun[]} */
+  const runs = (await Promise.all([loadList('runs/list', overview.trunkRuns), load('runs/list-other')])).flat();
   if (runs.length < 2) return h('p', 'quiet', 'It takes two stored runs to compare.');
   const asked = ['old', 'new'].map((end) => query.get(end)?.trim() ?? '');
   const found = asked.map((name) => findSide(runs, name));
@@ -45,7 +46,8 @@ async function compareView(query, overview) {
     h('h3', '', 'Environment'),
     await environmentTable(rows.map(({ was, is }) => [was?.environment, is?.environment]), olds, news),
     h('h3', '', 'Series, by the size of the change'),
-    h('p', 'quiet', tally(counts), '. Two runs prove nothing: “worse” and “better” mark a change beyond their spread.'),
+    h('p', 'quiet', tally(counts), '. One run against another proves nothing: ',
+      '“worse” and “better” only mark a change of over 2% that is beyond their spread.'),
     table(['series', '>old', '>new', '>change'], [...shared, ...alone], ({ series, was, is }) => [
       seriesLink(overview, series),
       ...[was, is].map((side) => [

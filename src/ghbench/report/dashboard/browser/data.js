@@ -1,7 +1,8 @@
 // Loads data and the chart library as classic scripts, each once and only when it is needed.
 
 const APP_URL = new URL(/** @type {HTMLScriptElement} */ (document.currentScript).src);
-const RUNS_IN_A_LIST = 250;
+// How many items of a list share a file, as in scripts.py.
+const IN_A_FILE = { events: 10, places: 500, 'runs/list': 250, 'series/newest': 20 };
 /** @type {Map<string, Promise<unknown>>} */
 const requests = new Map();
 /** @type {Map<string, unknown>} */
@@ -29,15 +30,22 @@ async function load(name) {
   return arrivals.get(name);
 }
 
-/** @param {number} place in trunk @returns {Promise<ListedRun>} */
-async function trunkRun(place) {
-  return (await load(`runs/list-${place - (place % RUNS_IN_A_LIST)}`))[place % RUNS_IN_A_LIST];
+/** @param {keyof IN_A_FILE} list @param {number} place */
+async function loadItem(list, place) {
+  const offset = place % IN_A_FILE[list];
+  return (await load(`${list}-${place - offset}`))[offset];
 }
 
-/** @param {Overview} overview @returns {Promise<ListedRun[]>} trunk's runs, and then the others */
-async function allRuns({ trunkRuns }) {
-  const starts = Array.from({ length: Math.ceil(trunkRuns / RUNS_IN_A_LIST) }, (_, n) => n * RUNS_IN_A_LIST);
-  return (await Promise.all([...starts, 'other'].map((start) => load(`runs/list-${start}`)))).flat();
+/** @param {keyof IN_A_FILE} list @param {number} count @returns {Promise<any[]>} */
+async function loadList(list, count) {
+  const size = IN_A_FILE[list];
+  const files = Array.from({ length: Math.ceil(count / size) }, (_, n) => load(`${list}-${n * size}`));
+  return (await Promise.all(files)).flat();
+}
+
+/** @param {number} place in trunk @returns {Promise<ListedRun>} */
+function trunkRun(place) {
+  return loadItem('runs/list', place);
 }
 
 /** @param {string} text */

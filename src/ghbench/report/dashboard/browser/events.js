@@ -7,7 +7,7 @@ const EVENTS_AT_FIRST = 30;
 async function eventsView(query, overview) {
   const order = query.get('order') ?? '';
   /** @type {TrunkEvent[]} */
-  let events = await load('events');
+  let events = (await loadList('events', overview.eventCount)).reverse();
   if (order) {
     /** @param {Step} a @param {Step} b */
     const worseFirst = (a, b) => +(b.verdict === order) - +(a.verdict === order)
@@ -37,7 +37,7 @@ function sized(overview, step) {
 /** @type {View} */
 async function eventView(query, overview) {
   /** @type {TrunkEvent[]} */
-  const events = await load('events');
+  const events = (await loadList('events', overview.eventCount)).reverse();
   const atRun = events.filter(({ after }) => after.key === query.get('after'));
   const event = atRun.find(({ before }) => before.key === query.get('before')) ?? atRun[0];
   if (!event) throw new Error('There is no such event. Later runs may have moved it, or shown that it was noise.');

@@ -73,7 +73,7 @@ function largestGatedFirst(a, b) {
 /** The verdict on a change, in a word as well as a colour. @param {string} text @param {string} verdict */
 function judged(text, verdict) {
   const word = { regressed: ' worse', improved: ' better' }[verdict];
-  return h('span', verdict, h('strong', '', text), word);
+  return h('span', verdict, word ? [h('strong', '', text), word] : text);
 }
 
 /** @param {number} count @param {string} noun */

@@ -46,14 +46,14 @@ async function pullRequestView(query, overview) {
     [...SERIES_HEADINGS, 'value', 'change', 'verdict'],
     ...rows.map(({ series, value, change, verdict }) => [...seriesCells(series), value, change, verdict]),
   ];
+  const isJudged = shown.checks.every((check) => check.is_judged);
   const everySeries = table(['series', '>value', '>change', 'verdict'], rows, ({ series, value, change, verdict }) => [
     seriesLink(overview, series),
     formatValue(value, series.unit),
     formatChange(change),
-    h('span', verdict ?? 'quiet', verdict ?? 'not gated or not judged'),
+    h('span', verdict ?? 'quiet', verdict ?? (series.gate && !isJudged ? 'not judged' : 'not gated')),
   ]);
   const trunk = shown.base && link(comparisonOf(shown.base, shown.run), `trunk at ${runName(shown.base)}`);
-  const isJudged = shown.checks.every((check) => check.is_judged);
   return [
     h('h2', '', 'Pull request ', repositoryLink(overview, `pull/${number}`, `#${number}`)),
     h('p', '', runLine(overview, shown.run)),

@@ -2,12 +2,10 @@
 
 const DAY = 86_400_000;
 const CHANGES_IN_A_NOTE = 6;
-const SERIES_IN_A_FILE = 20;
 
 /** @param {Overview} overview @param {Series} series @returns {Promise<TrendHead>} */
-async function loadHead(overview, series) {
-  const number = overview.series.indexOf(series);
-  return (await load(`series/newest-${number - (number % SERIES_IN_A_FILE)}`))[number % SERIES_IN_A_FILE];
+function loadHead(overview, series) {
+  return loadItem('series/newest', overview.series.indexOf(series));
 }
 
 /**
@@ -20,7 +18,7 @@ async function loadTrend(overview, series, [from, to]) {
   const wanted = ends.flatMap((end, n) => (end >= from && (ends[n - 1] ?? -1) < to ? [n] : []));
   /** @type {Stretch[]} */
   const stretches = await Promise.all(wanted.map((n) =>
-    (ends[n] === Infinity ? head.newest : load(`series/${series.id}-${n}`))));
+    (ends[n] === Infinity ? head.newest : load(`series/${series.id[0]}/${series.id}/${n}`))));
   const [values, deviations] = /** @type {const} */ (['values', 'deviations']).map((field) =>
     stretches.flatMap((each) => unpack(each[field]).map((number) => Number((number * each.scale).toPrecision(6)))));
   return {
@@ -67,7 +65,7 @@ async function trendPlan(overview, page, siblings, days, zoom) {
     xs,
     zoom,
     lines: trends.map((trend, n) => ({
-      label: [labels[n] || caseName(trend.series), ' ', seriesExtras(trend)],
+      label: [labels[n] || caseName(trend.series), ' · ', seriesExtras(trend)],
       values: aligned(trend, trend.values),
       deviations: aligned(trend, trend.deviations),
     })),
@@ -105,7 +103,7 @@ function seriesExtras({ series: { id, state, last, spark }, runNoise, launchNois
   return [
     h('span', 'quiet', dotted(
       last?.old && `last value ${last.old}`,
-      noises.length > 0 && `noise ${noises.join(', ')}`,
+      noises.length > 0 && `recent noise ${noises.join(', ')}`,
       spark && h('a', { href, className: 'badge', title: 'A badge of its latest value, for a README' }, 'badge'))),
     state && tag(state),
   ];
@@ -162,11 +160,11 @@ async function trendRows(overview, chosen, span) {
 function chartKey() {
   return h('p', 'quiet key',
     dotted(
-      [h('span', 'regressed', '▼'), ' a step for the worse'],
-      [h('span', 'improved', '●'), ' for the better'],
-      '■ with no known direction',
-      '◇ the environment changed',
-      [h('span', 'disturbed', '✕'), ' disturbed'],
+      [h('span', 'regressed', '▼'), '\u00a0a step for the worse'],
+      [h('span', 'improved', '●'), '\u00a0for the better'],
+      '■\u00a0with no known direction',
+      '◇\u00a0the environment changed',
+      [h('span', 'disturbed', '✕'), '\u00a0disturbed'],
       'the band is one standard deviation'),
     h('br', ''),
     'Drag sideways to zoom, and click or tap a point for its commit. ',

@@ -2,27 +2,23 @@
 
 const LINK_ENDS = ['since', 'until'];
 
-/** What a link calls each run of trunk, and the way back. */
-async function loadPlaces() {
-  /** @type {{names: string, excluded: [string, number][]}} */
-  const data = await load('places');
-  const names = data.names.split(' ');
-  /** @param {string} name */
-  const placeOf = (name) => {
-    const commit = name.startsWith('run-') ? name : name.slice(0, 7);
-    const place = [name, commit].map((each) => names.indexOf(each)).find((each) => each >= 0);
-    return place ?? new Map(data.excluded).get(commit);
-  };
-  return { names, placeOf };
-}
-
-/** Links of release 1.0 have places, in `from` and `to`. @param {URLSearchParams} query */
-async function askedRange(query) {
+/**
+ * Where in trunk the link's ends are. Links of release 1.0 have places, in `from` and `to`.
+ * @param {URLSearchParams} query @param {number} runs @returns {Promise<(number | undefined)[]>}
+ */
+async function askedRange(query, runs) {
   if (!LINK_ENDS.some((end) => query.has(end))) {
     return ['from', 'to'].map((end) => (query.has(end) ? Number(query.get(end)) : undefined));
   }
-  const { placeOf } = await loadPlaces();
-  return LINK_ENDS.map((end) => (query.has(end) ? placeOf(query.get(end) ?? '') : undefined));
+  /** @type {[string[], [string, number][]]} */
+  const [names, excluded] = await Promise.all([loadList('places', runs), load('places-excluded')]);
+  return LINK_ENDS.map((end) => {
+    const name = query.get(end) ?? '';
+    const commit = name.startsWith('run-') ? name : name.slice(0, 7);
+    const place = [name, commit].map((each) => names.indexOf(each)).find((each) => each >= 0);
+    // An excluded run lay just before its place.
+    return place ?? (new Map(excluded).get(commit) ?? NaN) - +(end === 'until');
+  }).map((place) => (Number.isNaN(place) ? undefined : place));
 }
 
 /**
@@ -30,7 +26,7 @@ async function askedRange(query) {
  * @param {URLSearchParams} query @param {number} last @param {number} recentFrom @returns {Promise<Zoom>}
  */
 async function sharedZoom(query, last, recentFrom) {
-  const [since, until] = await askedRange(query);
+  const [since, until] = await askedRange(query, last + 1);
   const [from, to] = [Math.max(0, since ?? 0), Math.min(last, until ?? last)];
   /** @type {Span | null} */
   const usual = recentFrom ? [recentFrom, last] : null;
@@ -46,9 +42,9 @@ async function sharedZoom(query, last, recentFrom) {
     async set(wanted, isPan = false) {
       const shown = (zoom.range = wanted ?? usual);
       redrawCharts();
-      const { names } = await loadPlaces();
-      const ends = { since: wanted && names[wanted[0]], until: wanted && names[wanted[1]], from: null, to: null };
-      remember(ends, !isPan);
+      const [since, until] = await Promise.all((wanted ?? []).map((place) => loadItem('places', place)));
+      if (zoom.range !== shown) return;
+      remember({ since, until, from: null, to: null }, !isPan);
       const [first, end] = shown ?? [0, last];
       if (first < loaded[0] || end > loaded[1]) await show();
     },
