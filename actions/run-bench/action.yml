@@ -81,8 +81,8 @@ inputs:
       out.
     default: 5%
   max-rounds:
-    description: A paired case's budget, in rounds of four launches. By default 20, and with
-      `max-time` more while a series leans towards a slowdown.
+    description: The most launches of a paired case, in rounds of four launches. By default
+      20, and with `max-time` more while a series leans towards a slowdown.
   measure-on:
     description: Goes on after a proven regression, until every series is decided.
     default: 'false'

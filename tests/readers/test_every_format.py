@@ -116,8 +116,8 @@ def test_json_between_the_lines_of_a_log_and_a_log_that_starts_with_json(read):
     assert read('{"level": "info"}\n' + SAMPLES["go"](1)).results[0].value == 250e-9
 
 
-def test_an_unknown_file_lists_the_formats_and_points_to_the_pattern(read):
-    with pytest.raises(BadInput, match=r"nvbench.*nccl-tests.*`pattern`"):
+def test_an_unknown_file_says_what_a_table_needs_and_points_to_the_pattern(read):
+    with pytest.raises(BadInput, match=r"commas.*nvbench.*nccl-tests.*`pattern`"):
         read("step 1 took 3 ms\n")
 
 

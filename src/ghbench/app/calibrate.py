@@ -6,7 +6,7 @@ from pathlib import Path
 from ghbench.app.job import Job
 from ghbench.app.measure import measure, require_every_case
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
-from ghbench.app.store import Store, opened, store_name
+from ghbench.app.store import Store, opened, remote_of, store_name
 from ghbench.errors import BadInput, CheckFailed
 from ghbench.files import write_atomically
 from ghbench.history.editing import add_note
@@ -30,6 +30,8 @@ def calibrate(
 ) -> None:
     if selection.repeat:
         raise BadInput("--repeat does not apply to a calibration. Give --launches")
+    if store.is_named and not store.history:
+        remote_of(job, store)  # its absence should not cost five minutes
     suite, folder = load_suite(job, selection), how.output / "calibration"
     calibration = Calibration(launches=launches, seconds=None) if launches else USUAL
     plan = make_plan(job, suite, how).model_copy(update={"calibration": calibration})

@@ -66,13 +66,13 @@ class SequentialTest:
             terms.is_patient and decision.leans
         )
         if decision.is_hopeless or is_spent:
-            finding.ending, finding.note = (
-                "noise",
-                self._advice(decision, high if sign > 0 else -low),
-            )
+            early = "; stopped early, as more launches would not tell" * (count < terms.budget)
+            finding.ending = "noise"
+            finding.note = self._advice(decision, high if sign > 0 else -low, early)
         else:
             least = launches_to_prove(terms.share)
-            finding.ending, finding.note = "unfinished", f"proof takes {least} launches or more"
+            lack = f"proof takes {least} launches or more" if count < least else "not proven yet"
+            finding.ending, finding.note = "unfinished", lack
         return finding
 
     def stake(self, series: Result, terms: Terms) -> float:
@@ -125,7 +125,7 @@ class SequentialTest:
     def _change(self, cost: float) -> float:
         return math.expm1(min(cost, 700)) if self._is_log else cost
 
-    def _advice(self, decision: Decision, worst: float) -> str:
+    def _advice(self, decision: Decision, worst: float, early: str) -> str:
         """What was ruled out, and the one thing that would help."""
         if worst <= 0:
             return "no slowdown, and too noisy to prove an improvement"
@@ -135,7 +135,7 @@ class SequentialTest:
         remedy = (
             "it leans slower: give it more time" if decision.leans else f"{varying}: calibrate it"
         )
-        return f"no slowdown above {math.ceil(100 * worst)}%; {remedy}"
+        return f"no slowdown above {math.ceil(100 * worst)}%{early}; {remedy}"
 
 
 def _centred(pair: Sequence[Sample]) -> list[Sample]:

@@ -14,7 +14,7 @@ from ghbench.suite.cases import Case
 
 _CLOCK_SPREAD, _WARMING = 0.03, 8  # a share, and °C
 _TURNS = (
-    "Add `turns: true`, which cancels the noise that comes from the machine. It needs "
+    "If the noise comes from the machine and not from the benchmark, add `turns: true`. It needs "
     "pytest-benchmark's fixture, or the step marked with ghbench.timed"
 )
 _IS_PYTHON = re.compile(r"\b(python[\d.]*|pytest)\b|\.py\b")
@@ -48,7 +48,7 @@ def calibration_report(found: Forecast, run: Run, cases: Sequence[Case]) -> list
     for each in noisy:
         advised.setdefault(_advice(each, evidence.get(each.case, [])), []).append(each.name)
     if unhelped := [c.name for c in cases if _could_take_turns(c, noisy)]:
-        advised = {_TURNS: unhelped} | advised
+        advised[_TURNS] = unhelped
     if advised:
         lines = [f"{abridge(dict.fromkeys(names), 3)}: {text}." for text, names in advised.items()]
         blocks += [Heading("Likely causes and cures"), Bullets(lines)]
@@ -74,10 +74,15 @@ def _noise_table(found: Forecast) -> Table:
 
 
 def _what_the_table_means(found: Forecast) -> str:
+    said = (
+        "Noise is how far one launch usually is from the mean, and steady noise has no pattern. "
+        "The last column is the smallest slowdown that a paired run can prove."
+    )
+    if min(each.detectable for each in found.series) > 2 * found.margin:
+        return f"{said} A smaller one will be inconclusive, after the launches below."
     return (
-        "Noise is how far one launch usually is from the mean. The last column is the smallest "
-        "slowdown that a paired run can prove. To catch one so small, set --margin to half of it: "
-        f"a run now stops once it has ruled out {100 * found.margin:g}%."
+        f"{said} To catch one so small, set --margin to half of it: a run now stops once it has "
+        f"ruled out {100 * found.margin:g}%."
     )
 
 

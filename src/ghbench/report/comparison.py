@@ -153,9 +153,7 @@ def _method(comparison: Comparison, run: Run) -> str:
     launches = [launch for case in run.cases for launch in case.order]
     time = format_duration(sum(launch.seconds + launch.waited for launch in launches))
     spent = f" · {counted(len(launches), 'launch')} in {time}" if launches else ""
-    return (
-        f"paired with {base}{spent} · unchanged rules out a slowdown of {100 * pairing.margin:g}%"
-    )
+    return f"paired with {base}{spent} · margin {100 * pairing.margin:g}%"
 
 
 def _section(title: str, outcomes: list[Outcome]) -> list[Block]:

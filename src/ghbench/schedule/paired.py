@@ -150,7 +150,7 @@ class PairedSchedule:
         left = log.terms.budget - len(log.launches)
         rest = min(left * pace if left > 0 else math.inf, limit.latest - self.clock())
         return (
-            f"{counted(len(series), 'series')} open, at up to {change:+.1%}; "
+            f"{counted(len(series), 'series')} undecided, the furthest at {change:+.1%} so far; "
             f"at most {format_duration(rest)} left"
         )
 
