@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from git_remotes import git
 from history_runs import run, sha
 from playwright.sync_api import expect
 from story import judged
@@ -155,6 +156,10 @@ def test_compare_takes_all_runs_of_a_commit_and_one_testbed(page, publish, downl
     ]
     publish(*runs, query="?view=compare")
     assert [(row["old"], row["new"]) for row in downloaded_rows()] == [("1", "3")] * 2
+    page.get_by_label("Old").fill(sha(2))
+    page.keyboard.press("Enter")
+    rows = [f"from {sha(1)[:7]}", f"from {sha(1)[:7]}", "only in old"]
+    expect(page.locator("section tbody tr")).to_contain_text(rows)
 
 
 @pytest.mark.slow
@@ -166,3 +171,15 @@ def test_a_long_history_loads_its_older_runs_on_request(page, publish, downloade
     page.get_by_role("button", name="All runs").click()
     expect(page).to_have_url(re.compile(f"since={sha(0)[:7]}"))
     assert [row["run_id"] for row in downloaded_rows()] == list(map(str, range(1600)))
+
+
+@pytest.mark.slow
+def test_a_commit_that_was_not_measured_leads_to_the_one_before(page, publish, tmp_path):
+    git(tmp_path, "init")
+    for number in range(3):
+        git(tmp_path, "commit", "--allow-empty", f"--message={number}")
+    last, skipped, first = git(tmp_path, "rev-list", "HEAD").split()
+    runs = run(1, commit_sha=first), run(2, commit_sha=last)
+    publish(*runs, query=f"?view=compare&old={skipped}")
+    page.get_by_role("alert").get_by_role("link", name=first[:7]).click()
+    expect(page.locator("section tbody")).to_contain_text("+100.0%")

@@ -94,7 +94,7 @@ def _stretch(
 
 def _in_two_digits(numbers: Numbers) -> Numbers:
     unit = 10 ** np.floor(np.log10(np.maximum(numbers, 10)) - 1)
-    return np.round(numbers / unit) * unit
+    return np.asarray(np.round(numbers / unit) * unit)
 
 
 def _environment_changes(

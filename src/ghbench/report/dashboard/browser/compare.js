@@ -4,7 +4,7 @@
 const NOTABLE_DEVIATIONS = 3;
 const NOTABLE_CHANGE = 0.02;
 const SUGGESTED_COMMITS = 300;
-const SEARCHED_FOR_A_DEFAULT = 50;
+const RUNS_LOOKED_BACK = 50;
 
 /** @typedef {{name: string, runs: ListedRun[]}} Side its runs are oldest first */
 
@@ -20,7 +20,7 @@ async function compareView(query, overview) {
   const now = found[1] ?? sideOf(runs, runs[overview.trunkRuns - 1] ?? runs[runs.length - 1]);
   const news = await valuesOf(now);
   const old = found[0] ?? await sideBefore(runs, now, news);
-  const olds = await valuesOf(old);
+  const olds = await withEarlierValues(runs, old, news);
 
   const rows = [...new Set([...news.keys(), ...olds.keys()])].map((number) => {
     const [was, is] = [olds.get(number), news.get(number)];
@@ -53,6 +53,7 @@ async function compareView(query, overview) {
       ...[was, is].map((side) => [
         formatValue(side?.value, series.unit, side?.deviation),
         side?.disturbed && h('span', { className: 'disturbed', title: side.disturbed }, ' disturbed'),
+        side?.from && h('div', 'quiet', `from ${side.from}`),
       ]),
       was && is ? judged(formatMove(was.value, is.value), toneOf(series, was, is)) : `only in ${is ? 'new' : 'old'}`,
     ]),
@@ -117,14 +118,32 @@ async function sideBefore(runs, now, news) {
   const earlier = first.place ? trunk.filter((run) => run.date <= first.date) : trunk.slice(0, trunk.indexOf(first));
   /** @param {ListedRun} run */
   const sideAt = (run) => (run.commit === first.commit ? { name: run.key, runs: [run] } : sideOf(runs, run));
-  for (const run of earlier.slice(-SEARCHED_FOR_A_DEFAULT).reverse()) {
+  for (const run of earlier.slice(-RUNS_LOOKED_BACK).reverse()) {
     const values = await valuesOf({ name: run.key, runs: [run] });
     if ([...values.keys()].some((series) => news.has(series))) return sideAt(run);
   }
   return sideAt(earlier.at(-1) ?? first);
 }
 
-/** @typedef {{value: number, deviation: number, disturbed?: string, environment: string}} Reading */
+/** @typedef {{value: number, deviation: number, disturbed?: string, environment: string, from?: string}} Reading */
+
+/**
+ * A commit's values. Testbeds may run in turn, so a wanted series that it lacks has its last value before it.
+ * @param {ListedRun[]} runs @param {Side} side @param {Map<number, Reading>} wanted
+ */
+async function withEarlierValues(runs, side, wanted) {
+  const [values, [first]] = [await valuesOf(side), side.runs];
+  const lacking = [...wanted.keys()].filter((series) => !values.has(series));
+  if (!lacking.length || first.place || side.name === first.key) return values;
+  const earlier = runs.slice(0, runs.indexOf(first)).slice(-RUNS_LOOKED_BACK);
+  const readings = await Promise.all(earlier.map((run) => valuesOf({ name: run.key, runs: [run] })));
+  for (const series of lacking) {
+    const at = readings.findLastIndex((each) => each.has(series));
+    const reading = readings[at]?.get(series);
+    if (reading) values.set(series, { ...reading, from: runName(earlier[at]) });
+  }
+  return values;
+}
 
 /** @param {Side} side @returns {Promise<Map<number, Reading>>} the newest value of each series */
 async function valuesOf({ runs }) {

@@ -89,7 +89,7 @@ function spark(series, group) {
   const metricsVary = group.some(({ metric }) => metric !== series.metric);
   const label = dotted(metricsVary && series.metric, distinction(series, group));
   const { state, last } = series;
-  const remark = [state !== 'stopped' && state, last?.old && `last value ${last.old}`].filter(Boolean).join(', ');
+  const remark = [state !== 'stopped' && state, last?.old && `from ${last.old}`].filter(Boolean).join(', ');
   return h('div', `spark ${state === 'stopped' ? 'quiet' : ''}`,
     sparkline(series.spark),
     h('span', '', h('span', 'number', formatValue(last?.value, series.unit)), ' ', h('span', 'quiet', remark)),
