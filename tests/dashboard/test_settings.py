@@ -79,6 +79,13 @@ def test_a_history_of_one_run_with_odd_names_and_values(page, browser, ghbench, 
             assert (tmp_path / "site" / target.get_attribute("href")).is_file()
 
 
+def test_a_site_with_a_chosen_plot_opens_on_it(page, ghbench, tmp_path):
+    open_history(tmp_path / "h").record(in_trunk(run(1)))
+    ghbench("publish", "--history=h", "--site-dir=site", "--metric=time")
+    page.goto((tmp_path / "site/index.html").as_uri())
+    expect(page.get_by_role("heading", name="The latest commit")).to_be_visible()
+
+
 def test_the_same_history_gives_the_same_bytes(ghbench, tmp_path, told):
     (tmp_path / "history").symlink_to(told / "history")  # the command that bisects names it
     ghbench("publish", "--history=history", "--site-dir=again")

@@ -79,7 +79,9 @@ class Trials:
         self.save()
         self.stop.check()
         was, now = self.candidates[old].short, self.candidates[new].short
-        console.say(f"Measuring {now} against {was}{', briefly' if pairs else ', until it is decided'}")
+        console.say(
+            f"Measuring {now} against {was}{', briefly' if pairs else ', until it is decided'}"
+        )
         start, plan = time.monotonic(), self._plan(old, new, pairs, margin)
         run = execute_where_planned(plan, self.folder_of(len(self.state.trials)), self.stop)
         launches = [launch for case in run.cases for launch in case.order]

@@ -106,8 +106,8 @@ PAIRING = dict(
         parse=parse_share,
     ),
     max_rounds=Option(
-        "The most launches of a paired case, in rounds of four launches. By default 20, and with `max-time` "
-        "more while a series leans towards a slowdown.",
+        "The most launches of a paired case, in rounds of four launches. By default 20, and with "
+        "`max-time` more while a series leans towards a slowdown.",
         metavar="N",
         parse=at_least(1),
     ),

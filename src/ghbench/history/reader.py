@@ -58,23 +58,6 @@ class StoredRun:
         has_overrides = any(details.shard.get("overrides") for _, details in self.shards())
         return self.header.branch == branch and not (is_changed or has_overrides)
 
-    def problems(self) -> list[str]:
-        """A sentence for each case that failed, and for each shard that is missing."""
-        newest = self._newest_shards()
-        run = Run.model_validate(
-            self.first_line.run
-            | {
-                "results": [],
-                "shards": [{"name": name} | rest.shard for name, (_, rest) in newest.items()],
-                "cases": [
-                    case | {"shard": name}
-                    for name, (_, rest) in newest.items()
-                    for case in rest.cases
-                ],
-            }
-        )
-        return run.problems
-
     def launches(self) -> dict[str, list[list[float]]]:
         """For the newest attempt of each shard, the values of each row."""
         return {

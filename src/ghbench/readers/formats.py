@@ -174,9 +174,10 @@ def _recognise(source: Source) -> tuple[str, Source]:
     raise broken or BadInput(
         f"its format is not recognised: it {'starts with' if rest else 'holds only'} "
         f"{public(first.strip())[:60]!r}. A table needs a header, and commas, semicolons or "
-        f"tabs between its columns. ghbench also reads: {', '.join(RECOGNISED)}. For anything else, "
-        "give a `pattern` (a regular expression with named groups) or, for JSON, `fields`: "
-        "under `results` in the suite, or to `ghbench merge`, which writes a run file"
+        f"tabs between its columns. ghbench also reads: {', '.join(RECOGNISED)}. "
+        "For anything else, give a `pattern` (a regular expression with named groups) or, for "
+        "JSON, `fields`: under `results` in the suite, or to `ghbench merge`, which writes a "
+        "run file"
     )
 
 

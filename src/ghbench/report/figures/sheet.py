@@ -6,6 +6,7 @@ So no label can squeeze a chart, or reach into the next.
 
 import io
 import math
+import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -21,6 +22,7 @@ from ghbench.report.figures.style import POINTS_PER_INCH, house_style, text_heig
 DPI = 144
 MOST_PIXELS = 60e6
 LONGEST_SIDE = 32_000
+_PATH_LINE = re.compile(rb"(?m)^(L -?\d+\.\d)\d*( -?\d+\.\d)\d*(?= $)")
 
 # In points.
 PADDING = 12
@@ -50,7 +52,9 @@ def render(panels: Sequence[Panel], title: str, format: Literal["png", "svg"]) -
         dpi = min(DPI, math.sqrt(MOST_PIXELS / width / height), LONGEST_SIDE / max(width, height))
         metadata = {"Software": None} if format == "png" else {"Date": None, "Creator": None}
         figure.savefig(file, format=format, dpi=dpi, metadata=metadata)
-    return file.getvalue()
+    content = file.getvalue()
+    # A tenth of a point is fine enough for a line, and each deploy stores the plots anew.
+    return _PATH_LINE.sub(rb"\1\2", content) if format == "svg" else content
 
 
 def compose(panels: Sequence[Panel], title: str) -> Figure:

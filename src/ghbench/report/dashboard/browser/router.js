@@ -47,7 +47,7 @@ async function show() {
   if (!mount.isConnected) return; // a site that swaps its pages in place has moved on
   const showing = ++showings;
   const query = currentQuery();
-  const name = query.get('view') ?? (location.hash ? 'latest' : 'overview');
+  const name = query.get('view') ?? (location.hash ? 'latest' : (mount.dataset.opens ?? 'overview'));
   mount.className = name === 'latest' ? '' : 'alone';
   /** @type {Child} */
   let content;
