@@ -26,6 +26,6 @@ COMMANDS_IN_DOCS = [
     command.strip()
     for text in _blocks("sh", "ghbench ").values()
     for command in re.findall(
-        r"(?:^|&& )(?:bin/)?ghbench ([^\n&]*)", text.replace("\\\n", ""), re.M
+        r"(?:^|&& )(?:bin/)?ghbench ([^\n&>]*)", text.replace("\\\n", ""), re.M
     )
 ]

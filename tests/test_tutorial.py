@@ -36,4 +36,4 @@ def test_the_tutorial(tmp_path):
     assert [gist(outputs[step]) for step in (1, 2, 4)] == [gist(shown[step]) for step in (1, 2, 4)]
     assert re.match(r"\d events? in 11 runs", outputs[3])
     assert "Add a layer" in outputs[4]
-    assert (tmp_path / "demo/ghbench-out/site/dashboard/index.html").exists()
+    assert (tmp_path / "demo/ghbench-out/site/dashboard/app.js").exists()

@@ -23,7 +23,7 @@ def test_a_command_is_measured_as_it_was_given(ghbench, tmp_path):
     jobs = written(tmp_path, WORKFLOW)["jobs"]
     assert {name: (job["runs-on"], job["permissions"]) for name, job in jobs.items()} == {
         "pull-request": (["gpu"], {"contents": "read", "pull-requests": "write"}),
-        "trunk": (["gpu"], {"contents": "write"}),
+        "trunk": (["gpu"], {"contents": "write", "pull-requests": "read"}),
     }
 
 

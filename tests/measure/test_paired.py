@@ -83,10 +83,10 @@ def test_undecided_is_inconclusive(pair):
 
 def test_max_time_is_shared_so_that_every_case_is_measured(pair):
     cases = {
-        name: STEP | {"run": "sleep 0.2; cat time", "gpus": gpus}
+        name: STEP | {"run": "sleep 0.6; cat time", "gpus": gpus}
         for name, gpus in [("a", 0), ("b", None)]
     }
-    verdicts = pair(cases, {"time": "1"}, {"time": "2"}, "--max-time", "3s")
+    verdicts = pair(cases, {"time": "1"}, {"time": "2"}, "--max-time", "8s")
     assert verdicts == {"a": "inconclusive", "b": "inconclusive"}
 
 

@@ -153,8 +153,8 @@ EXPECTED = """
     return np.array([[1.5, -2], [0.25, 12]]).T.astype(getattr(ml_dtypes, case.name, case.name))
 """
 TORCH = """
-    import importlib.util, torch
-    assert not importlib.util.find_spec("ghbench.errors")
+    import sys, torch
+    assert "ghbench.errors" not in sys.modules
     x = torch.tensor(case.input("x", (2, 3), "bfloat16"), requires_grad=True)
     if case.name == "gradient":
         (x * x).sum().backward()

@@ -34,8 +34,8 @@ class Steps:
             (folder / protocol.ONLY).write_text(json.dumps(only))
 
     def offered_to(self, command: str, settings: Benchmark, seed: str) -> str:
-        """The command with the helper on its path, unless it reports in another way."""
-        if settings.results and not settings.turns:
+        """The command with the helper on its path, if it may time steps. Others keep their own."""
+        if not settings.turns and (settings.results or not settings.runs_python):
             return command
         helper = shlex.quote(str(self._helper))
         variables = [

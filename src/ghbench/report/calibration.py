@@ -1,6 +1,5 @@
 """The report on a calibration: the noise, what a verdict will cost, and what would help."""
 
-import re
 from collections.abc import Sequence
 
 from ghbench.errors import abridge, counted
@@ -17,7 +16,6 @@ _TURNS = (
     "If the noise comes from the machine and not from the benchmark, add `turns: true`. It needs "
     "pytest-benchmark's fixture, or the step marked with ghbench.timed"
 )
-_IS_PYTHON = re.compile(r"\b(python[\d.]*|pytest)\b|\.py\b")
 _BY_KIND = {
     "two levels": "Each process settles on one of two speeds. Fix what is chosen at its start: "
     "turn autotuning off, and pin it to cores and memory with `numactl`",
@@ -58,8 +56,8 @@ def calibration_report(found: Forecast, run: Run, cases: Sequence[Case]) -> list
 
 def _could_take_turns(case: Case, noisy: Sequence[Calibrated]) -> bool:
     settings = case.settings
-    is_free = _IS_PYTHON.search(settings.run) and not (settings.turns or settings.server)
-    return bool(is_free) and any(each.case == case.name for each in noisy)
+    is_free = settings.runs_python and not (settings.turns or settings.server)
+    return is_free and any(each.case == case.name for each in noisy)
 
 
 def _noise_table(found: Forecast) -> Table:

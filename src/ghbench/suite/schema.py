@@ -274,6 +274,10 @@ class Benchmark(Settings):
         None, description="Runs after a proven regression, to say where the time went."
     )
 
+    @property
+    def runs_python(self) -> bool:
+        return bool(re.search(r"\b(python[\d.]*|pytest)\b|\.py\b", self.run))
+
 
 class Suite(Settings):
     """A suite file. Benchmarks are validated case by case, once their placeholders have values."""
