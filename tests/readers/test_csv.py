@@ -224,6 +224,7 @@ def test_a_row_of_only_numbers_under_units_is_a_table(read):
         ("error", "", "OOM"),
         ("success", "true", "false"),
         ("exit_code", "0", "1"),
+        ("load_ms", "3", "OOM"),
     ],
 )
 def test_a_tables_own_mark_of_failure_fails_its_row(read, column, good, bad):

@@ -81,7 +81,11 @@ class Column:
         """Whether it holds a negative number that is not -1."""
         return any(re.match(r"-(?!1([.,]0*)?(\s|$))\d", cell) for cell in self.cells)
 
-    @property
+    @cached_property
+    def holds_counts(self) -> bool:
+        return all(re.fullmatch(r"-?\d*", cell) for cell in self.cells)
+
+    @cached_property
     def holds_whole_numbers(self) -> bool:
         return all(re.fullmatch(r"-?\d+([.,]0*)?", cell) for cell in self.cells)
 

@@ -31,6 +31,7 @@ _FAILURE = re.compile(
     r"(n_|num_|total_)?(errors?|failed|failures?|timeouts)(_(count|requests|occurred|message))?"
     r"|(exit|return)_?(code|status)|oom"
 )
+_IN_PLACE_OF_A_VALUE = ("oom", "fail", "failed", "error", "timeout")
 _NO = ("0", "false", "no")
 
 
@@ -142,13 +143,14 @@ def _is_a_placeholder(column: Column, metric: str, unit: str) -> bool:
 
 
 def _marks_failure(column: Column, cell: str) -> bool:
+    if column.is_surely_measured and cell in _IN_PLACE_OF_A_VALUE:
+        return True
     if _SUCCESS.fullmatch(column.name):
         return cell in _NO or says_failed(cell)
     if _CHECK.fullmatch(column.name):  # a `check` of 0 may only be switched off
         return says_failed(cell)
     # An `error` of 0.003 is a measurement. One of 96, or in words, is a failure.
-    is_count = all(re.fullmatch(r"-?\d*", each) for each in column.cells)
-    is_mark = _FAILURE.fullmatch(column.name) and (is_count or not column.is_numeric)
+    is_mark = _FAILURE.fullmatch(column.name) and (column.holds_counts or not column.is_numeric)
     return bool(is_mark) and not (column.unit or is_absent(cell) or cell in _NO)
 
 
