@@ -287,8 +287,9 @@ def test_a_check_that_failed_in_words_fails_its_row(read, column):
 
 
 def test_a_column_of_mostly_failures_does_not_become_identity(read):
-    with pytest.raises(BadInput, match="'OOM' in the column 'old_ms'"):
-        read("n,old_ms,new_ms\n1,1.5,0.5\n2,OOM,2.5\n4,OOM,9.5\n")
+    found = read("n,old_ms,new_ms\n1,1.5,0.5\n2,OOM,2.5\n4,OOM,9.5\n")
+    assert [result.label for result in found.results] == ["bench n=1 old", "bench n=1 new"]
+    assert [case.name for case in found.failed_cases] == ["bench n=2", "bench n=4"]
 
 
 def test_minus_one_is_absent_unless_it_can_be_a_value(values):
