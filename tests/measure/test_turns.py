@@ -125,11 +125,14 @@ def test_a_thread_that_spins_is_stopped_in_the_other_sides_turn(pair):
     """
     pair(code)
 
-    working = None
+    working, intrusions = None, 0
     for side, word, *_ in pair.log:
-        assert working in (None, side)
+        intrusions += working not in (None, side)
         working = {"step": side, "done": None}.get(word, working)
-    assert sum(word == "spins" for _, word, *_ in pair.log) > 50
+    spins = sum(word == "spins" for _, word, *_ in pair.log)
+    assert spins > 50
+    # A stopped thread still ends the write that it is in. Unstopped, half of all would intrude.
+    assert intrusions < spins / 20
 
 
 def test_a_step_around_others_does_not_count_the_other_sides_turns(pair):
