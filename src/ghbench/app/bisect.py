@@ -66,7 +66,10 @@ def bisect(
             search.run()
         except (Stopped, Undecided, MachineError) as error:
             ending = error
-    trials.save() if ending else trials.clear()
+    if ending:
+        trials.save()
+    else:
+        trials.clear()
     found = _answer(search, trials, ending)
     _use_history(job, store, found, trials)
     if json:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from ghbench.model.result import Series
-from ghbench.model.run import CaseRecord, Gate, Shard
+from ghbench.model.run import CaseRecord, Gate, Shard, judged_together
 from ghbench.model.timeline import Rows, Timeline, TimelineRun
 
 # A job that failed and was then taken out of the workflow must not keep trunk red for good.
@@ -133,14 +133,7 @@ def _checks(timeline: Timeline, entry: TimelineRun) -> Iterator[Check]:
         series = {number: timeline.series[number] for number in rows.series.tolist()}
         own = [case for case in failed if case.shard == shard.name]
         parts[shard.name] = Part(entry, shard, rows, series, own)
-
-    def precedence(shard: Shard) -> tuple[int, int]:
-        return shard.attempt, len(shard.gate.judged_with) if shard.gate else 0
-
     shortfalls = outline.shortfalls
-    for shard in sorted(outline.shards, key=precedence, reverse=True):
-        if shard.name in parts:
-            unjudged = [name for name, part in parts.items() if not part.shard.gate]
-            names = [shard.name, *(shard.gate.judged_with if shard.gate else unjudged)]
-            yield Check([parts.pop(name) for name in names if name in parts], shortfalls)
-            shortfalls = []
+    for names in judged_together(outline.shards):
+        yield Check([parts[name] for name in names], shortfalls)
+        shortfalls = []

@@ -45,8 +45,8 @@ def _fetched(ref: str, scratch: Scratch, checkout: Checkout) -> str | None:
 
 
 def _listed(folder: Path, ids: dict[str, str | None], good: str, bad: str) -> list[Candidate]:
-    for ref in (ref for ref in (good, bad) if not ids[ref]):
-        raise BadInput(f"'{ref}' is no branch, tag or commit here or on the remote")
+    if unknown := [ref for ref in (good, bad) if not ids[ref]]:
+        raise BadInput(f"'{unknown[0]}' is no branch, tag or commit here or on the remote")
     lines = git(folder, *_LOG, f"{ids[good]}..{ids[bad]}", "--").text.split("\n")[::-1]
     if not lines[0]:
         raise BadInput(f"{bad} has no commit that {good} lacks. Name the older, good commit first")

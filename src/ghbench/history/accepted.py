@@ -1,6 +1,7 @@
 """Where in each series' baseline an accepted step lies."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 from ghbench.compare.baseline import Accepted
 from ghbench.history.names import RunName
@@ -21,11 +22,12 @@ def accepted_steps(
     ancestry: list[str],
 ) -> Iterator[tuple[SeriesKey, Accepted]]:
     """Each series' accepted steps. `names` are the baseline's runs, newest first."""
+    hashed = cache(digest)  # the series share their runs
     for each in acceptances:
         before, wanted = _runs_before(each, run, names, ancestry), {s.key for s in each.series}
         for key, trend in trends.items() if before else ():
             if not wanted or trend.series.key in wanted:
-                place = sum(digest(header.run_id) in before for header in trend.runs)
+                place = sum(hashed(header.run_id) in before for header in trend.runs)
                 yield key, Accepted(place, each.reason, is_named=bool(wanted))
 
 
@@ -42,5 +44,6 @@ def _runs_before(
     if is_at(run.commit_sha, digest(run.run_id)):
         return {name.run for name in names}
     later = next((place for place, commit in enumerate(ancestry) if is_at(commit, "")), None)
-    since = {name.run for name in along(ancestry[:later], names)}
-    return set() if later is None else {name.run for name in names} - since
+    if later is None:
+        return set()
+    return {name.run for name in names} - {name.run for name in along(ancestry[:later], names)}

@@ -1,16 +1,15 @@
 """One run of a case's `profile` command on one side."""
 
-import glob
 import re
 import shutil
 from pathlib import Path
 
 from ghbench.errors import BadInput
 from ghbench.loading import load_profile
+from ghbench.measure.result_files import matching_files
 from ghbench.measure.side_runner import SideRunner, seeded
 from ghbench.model.profile import Profile
 from ghbench.suite.cases import Case
-from ghbench.suite.placeholders import fill_text
 from ghbench.suite.schema import ProfileSettings
 
 # A launch's own `out` ends with it, so the command gets a folder of ours under another name.
@@ -69,7 +68,5 @@ def _with(case: Case, **keys: object) -> Case:
 
 def _matches(template: str, values: dict[str, str], folder: Path) -> dict[Path, object]:
     """The files, each with what changes when it is written."""
-    pattern = fill_text(template, {name: glob.escape(text) for name, text in values.items()})
-    names = {fill_text(template, values), *glob.glob(pattern, root_dir=folder, recursive=True)}  # noqa: PTH207
-    files = sorted(path for name in names if (path := folder / name).is_file())
+    files = matching_files(folder, template, values)
     return {path: (path.stat().st_ino, path.stat().st_ctime_ns) for path in files}

@@ -1,7 +1,6 @@
 """One launch of a case: its command is run and watched, and its results are read."""
 
 import contextlib
-import glob
 import os
 import re
 import shutil
@@ -26,8 +25,8 @@ from ghbench.model.units import format_value
 from ghbench.readers.formats import interpret, refuse_idle_options
 from ghbench.readers.identity import without_dates
 from ghbench.suite.cases import Case
-from ghbench.suite.placeholders import Words, fill_text
-from ghbench.suite.schema import STDOUT, Benchmark, Results
+from ghbench.suite.placeholders import Words
+from ghbench.suite.schema import STDOUT, Benchmark
 
 USAGE_METRICS = {"peak_gpu_memory": "B", "energy": "J", "peak_host_memory": "B"}
 _NO_STEPS = (
@@ -115,7 +114,7 @@ def attempt(
     ):
         written: ResultFiles | Stdout | None = stdout if settings.results else None
         if settings.results and settings.results.path != STDOUT:
-            written = _result_files(settings.results, workspace.side.folder, values, log)
+            written = ResultFiles(workspace.side.folder, settings.results.path, values, log.parent)
         only = values["only"].words if isinstance(values["only"], Words) else []
         search = LineSearch([*settings.must_match, *settings.must_not_match])
         steps = Steps(folder, workspace.helper, only)
@@ -153,13 +152,6 @@ def _kept_apart(readings: dict[str, Run]) -> list[Run]:
             for result in run.results:
                 result.params["file"] = canonical_value(file)
     return list(readings.values())
-
-
-def _result_files(
-    results: Results, folder: Path, values: Mapping[str, str], log: Path
-) -> ResultFiles:
-    pattern = fill_text(results.path, {name: glob.escape(text) for name, text in values.items()})
-    return ResultFiles(folder, pattern, fill_text(results.path, values), log.parent)
 
 
 def _result(case: Case, metric: str, value: float, unit: str, gate: bool = True) -> Result:

@@ -5,12 +5,14 @@ import glob
 import hashlib
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from ghbench.errors import BadInput, abridge
 from ghbench.loading import MOST_BYTES, decode, read_bytes, refuse_beyond_limit
 from ghbench.readers.grid import find_delimiter
+from ghbench.suite.placeholders import fill_text
 from ghbench.suite.schema import STDOUT
 
 
@@ -25,12 +27,18 @@ def _state(path: Path) -> tuple[int, ...]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
+def matching_files(folder: Path, template: str, values: Mapping[str, str]) -> list[Path]:
+    """The files that a suite's glob names. It counts as a plain path too, for a name with `[`."""
+    pattern = fill_text(template, {name: glob.escape(text) for name, text in values.items()})
+    names = {fill_text(template, values), *glob.glob(pattern, root_dir=folder, recursive=True)}  # noqa: PTH207
+    return sorted(path for name in names if (path := folder / name).is_file())
+
+
 class ResultFiles:
     """Finds the files that a launch wrote. It is made beforehand, to note what is already there."""
 
-    def __init__(self, folder: Path, pattern: str, literal: str, own_logs: Path):
-        """Notes the files. `literal` is the pattern as a plain path, for a name with `[`."""
-        self._folder, self._pattern, self._literal = folder, pattern, literal
+    def __init__(self, folder: Path, template: str, values: Mapping[str, str], own_logs: Path):
+        self._folder, self._template, self._values = folder, template, values
         self._own_logs = own_logs.resolve()
         self._before = {}
         for path in self._matches():
@@ -38,9 +46,8 @@ class ResultFiles:
             self._before[path] = _Before(_state(path), len(content), _digest(content))
 
     def _matches(self) -> list[Path]:
-        names = {self._literal, *glob.glob(self._pattern, root_dir=self._folder, recursive=True)}  # noqa: PTH207
-        files = (path for name in names if (path := self._folder / name).is_file())
-        return sorted(path for path in files if path.resolve().parent != self._own_logs)
+        files = matching_files(self._folder, self._template, self._values)
+        return [path for path in files if path.resolve().parent != self._own_logs]
 
     def new_texts(self) -> dict[str, str]:
         written = [
@@ -51,7 +58,7 @@ class ResultFiles:
         if not written:
             stale = abridge(path.name for path in self._before)
             raise BadInput(
-                f"it wrote no file that matches {self._literal}"
+                f"it wrote no file that matches {fill_text(self._template, self._values)}"
                 + (f" ({stale} was there before it started, so it is not read)" if stale else "")
             )
         return {str(path): self._new_text(path) for path in written}

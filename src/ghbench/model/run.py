@@ -114,6 +114,21 @@ class Shard(Model):
     environment: Environment = Field(default_factory=Environment)
 
 
+def judged_together(shards: list[Shard]) -> list[list[str]]:
+    """The shards' names, grouped by the check that judged them. The unjudged are one group."""
+
+    def precedence(shard: Shard) -> tuple[int, int]:
+        return shard.attempt, len(shard.gate.judged_with) if shard.gate else 0
+
+    left, groups = {shard.name: shard for shard in shards}, []
+    for shard in sorted(shards, key=precedence, reverse=True):
+        if shard.name in left:
+            unjudged = [name for name, other in left.items() if not other.gate]
+            names = [shard.name, *(shard.gate.judged_with if shard.gate else unjudged)]
+            groups.append([left.pop(name).name for name in names if name in left])
+    return groups
+
+
 class LaunchRecord(Model):
     side: SideName = "head"
     start: int = Field(0, description="Launches with one number and side shared a server's start.")

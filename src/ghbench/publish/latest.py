@@ -7,7 +7,7 @@ from ghbench.compare.baseline import Baseline
 from ghbench.compare.comparison import Comparison, compare
 from ghbench.history.history import History
 from ghbench.model.result import Series, SeriesKey
-from ghbench.model.run import DEFAULT_MARGIN, CaseRecord, Run, Shard
+from ghbench.model.run import DEFAULT_MARGIN, CaseRecord, Run, judged_together
 from ghbench.model.trend import Trend
 from ghbench.report.comparison import headline
 from ghbench.report.latest import Check, Latest, Row
@@ -150,19 +150,10 @@ def _same_place(one: Run, other: Run) -> bool:
 def _checks(history: History, run: Run, trunk_only: bool) -> list[Check]:
     """The run, split as it was judged: whole, or by the jobs that each judged their own shard."""
     parts = {part.shards[0].name: part for part in run.split_into_shards()}
-    groups = []
-    for shard in sorted(run.shards, key=_precedence, reverse=True):
-        if shard.name in parts:
-            unjudged = [name for name, part in parts.items() if not part.shards[0].gate]
-            names = [shard.name, *(shard.gate.judged_with if shard.gate else unjudged)]
-            groups.append([parts.pop(name) for name in names if name in parts])
+    groups = [[parts[name] for name in names] for names in judged_together(run.shards)]
     wholes = [_joined(run, group) for group in groups] if len(groups) > 1 else [run]
     first, *rest = (_explained(history, whole, trunk_only) for whole in wholes)
     return [replace(first, shortfalls=run.shortfalls), *rest]
-
-
-def _precedence(shard: Shard) -> tuple[int, int]:
-    return shard.attempt, len(shard.gate.judged_with) if shard.gate else 0
 
 
 def _joined(run: Run, parts: Sequence[Run]) -> Run:
