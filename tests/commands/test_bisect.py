@@ -182,3 +182,17 @@ def test_metric_chooses_a_series_even_if_it_is_not_gated(tmp_path):
 def test_a_mistake_is_named(tmp_path, arguments, cause):
     develop(tree := tmp_path / "tree", [10, 13])
     assert cause in support.ghbench("bisect", *arguments, cwd=tree, expect=2).stderr
+
+
+def test_each_value_of_a_variable_is_profiled_with_its_own_command(tmp_path):
+    capture = "echo 'main;work {{ cost }}' > {{ out }}/stacks"
+    step = {
+        "run": "echo time_ms; echo {{ cost }}",
+        "results": "stdout",
+        "profile": {"run": capture, "results": "{{ out }}/stacks"},
+    }
+    (tree := tmp_path / "tree").mkdir()
+    suite = {"vars": {"cost": 100}, "benchmarks": {"step": step}}
+    (tree / "ghbench.yml").write_text(json.dumps(suite))
+    _, shown = bisect(tree, "--over", "cost=100,200")
+    assert "(+100.0%). The largest increase is in work." in shown

@@ -16,8 +16,11 @@ from ghbench.suite.schema import ProfileSettings
 _OUT, _OUR_OUT = re.compile(r"\{\{\s*out\s*\}\}"), "ghbench.profile"
 
 
-def capture(case: Case, settings: ProfileSettings, runner: SideRunner, number: int) -> Profile:
+def capture(case: Case, runner: SideRunner, number: int) -> Profile:
     """Runs it as a launch whose time is dropped. Its files are kept beside the case's logs."""
+    case = runner.workspace.side.own(case)
+    settings = case.settings.profile
+    assert settings
     seed, name = ["profile", number], f"profile-{number}"
     runner.prepare(case)
     if case.settings.server:  # it has just started, and is cold

@@ -39,7 +39,7 @@ class ProcessLauncher:
         has_changed = False
         for side, runner in self.sides.items():
             try:
-                has_changed |= runner.prepare(case)
+                has_changed |= runner.prepare(runner.workspace.side.own(case))
             except CaseFailed as failure:
                 self.shard.logs[case.name].fail(side, self._failed(case, side, failure))
                 return
@@ -51,9 +51,10 @@ class ProcessLauncher:
         record, given = LaunchRecord(side=side, start=self._starts[side]), _given(own, only)
         try:
             self.retries.stop.check()
-            self.sides[side].prepare(own)
+            runner = self.sides[side]
+            runner.prepare(runner.workspace.side.own(own))
             started = time.monotonic()
-            done = self.retries.measure(own, self.sides[side], number, **given)
+            done = self.retries.measure(own, runner, number, **given)
             done.usage = [] if given else done.usage  # they would be of less work
             results, failure = self._results(own, side, done), ""
             record.seconds = round(done.seconds, 3)

@@ -13,7 +13,6 @@ from ghbench.measure.outcomes import CaseFailed
 from ghbench.model.profile import Profile
 from ghbench.model.run import SideName
 from ghbench.suite.cases import Case
-from ghbench.suite.schema import ProfileSettings
 
 _CAPTURES, _CAPTURES_OF_A_SERVER = 5, 3  # a server starts anew for each
 _SIDES: tuple[SideName, ...] = ("base", "head")
@@ -22,27 +21,23 @@ Captures = dict[SideName, list[Profile]]
 
 def profile_regressions(cases: list[Case], launcher: ProcessLauncher) -> None:
     logs, stop = launcher.shard.logs, launcher.retries.stop
-    due = [
-        (case, case.settings.profile)
-        for case in cases
-        if case.settings.profile and logs[case.name].has_regressed
-    ]
+    due = [case for case in cases if case.settings.profile and logs[case.name].has_regressed]
     if not due:
         return
     launcher.shard.save()  # the verdicts outlive a profiler that takes the job down
     end = _end_of_spare_time(cases, launcher)
-    for done, (case, settings) in enumerate(due):
+    for done, case in enumerate(due):
         now = time.time()
         with _deadline(stop, None if end is None else now + (end - now) / (len(due) - done)):
-            _profile(case, settings, launcher)
+            _profile(case, launcher)
         launcher.shard.save()
 
 
-def _profile(case: Case, settings: ProfileSettings, launcher: ProcessLauncher) -> None:
+def _profile(case: Case, launcher: ProcessLauncher) -> None:
     from ghbench.compare.explanation import explain, for_history  # NumPy is slow to import
 
     captures: Captures = {side: [] for side in _SIDES}
-    problem = _capture_in_turns(case, settings, launcher, captures)
+    problem = _capture_in_turns(case, launcher, captures)
     if all(captures.values()):
         try:
             found = for_history(explain(captures["base"], captures["head"]))
@@ -53,9 +48,7 @@ def _profile(case: Case, settings: ProfileSettings, launcher: ProcessLauncher) -
         launcher.warn(case.name, problem)
 
 
-def _capture_in_turns(
-    case: Case, settings: ProfileSettings, launcher: ProcessLauncher, captures: Captures
-) -> str:
+def _capture_in_turns(case: Case, launcher: ProcessLauncher, captures: Captures) -> str:
     """Fills `captures`, and returns what cut that short, if anything did."""
     rounds, stop = (
         _CAPTURES_OF_A_SERVER if case.settings.server else _CAPTURES,
@@ -67,7 +60,7 @@ def _capture_in_turns(
                 stop.check()
                 _stop_servers(launcher)
                 launcher.progress(case.name, f"profile {number} of {rounds}, {side}")
-                captures[side].append(capture(case, settings, launcher.sides[side], number))
+                captures[side].append(capture(case, launcher.sides[side], number))
             except Stopped as reason:
                 cause = reason if stop.signal else "--max-time left too little for it. Raise that"
                 return f"its profiling ended after {number - 1} of {rounds} rounds: {cause}"

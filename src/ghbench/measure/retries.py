@@ -68,11 +68,12 @@ class Retries:
         given: dict[str, str],
     ) -> Measurement:
         side, crashes = runner.workspace.side.name, 0
+        own = runner.workspace.side.own(case)
         while True:
             earlier = next(tries)
             name = f"launch-{number}" + (f"-retry-{earlier}" if earlier else "")
             try:
-                done = runner.measure(case, name, [number, 0 if self.paired else earlier], **given)
+                done = runner.measure(own, name, [number, 0 if self.paired else earlier], **given)
             except CaseFailed as failure:
                 if crashes < self._allowed(case, side, failure):
                     crashes += 1
@@ -81,7 +82,7 @@ class Retries:
                     self._say(case, f"a launch{whose} was retried after {failure}")
                     continue
                 if not (side == "base" and failure.delivered):
-                    runner.give_up(case, failure)
+                    runner.give_up(own, failure)
                     raise
                 # The change may mend one test of many, and the others can still be compared.
                 self._fails_in_part.add(case.name)

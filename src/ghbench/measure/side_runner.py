@@ -36,7 +36,6 @@ class SideRunner:
         return self.preparation.workspace
 
     def prepare(self, case: Case) -> bool:
-        case = self.workspace.side.own(case)
         if failure := self._broken_servers.get(server_key(case)):
             raise failure
         if self.preparation.needs_setup(case) and self._server_key != server_key(case):
@@ -45,7 +44,6 @@ class SideRunner:
 
     def measure(self, case: Case, name: str, seed: object, **given: str) -> Measurement:
         """Launches once, after the server's start and the warm-up. `seed` is any plain data."""
-        case = self.workspace.side.own(case)
         try:
             self._serve(case)
             self.warm_up(case, seed, given)
@@ -60,7 +58,6 @@ class SideRunner:
                 self.stop_server()
 
     def warm_up(self, case: Case, seed: object, given: dict[str, str]) -> None:
-        case = self.workspace.side.own(case)
         if case.name not in self._warm:
             for number in range(1, case.settings.warmup + 1):
                 console.say(f"{case.name}: warm-up {number} of {case.settings.warmup}")
@@ -70,7 +67,7 @@ class SideRunner:
     def give_up(self, case: Case, failure: CaseFailed) -> None:
         """Makes a server that never came up fail its other cases too, at once."""
         if failure is self._failed_start:
-            self._broken_servers[server_key(self.workspace.side.own(case))] = failure
+            self._broken_servers[server_key(case)] = failure
 
     def stop_server(self) -> None:
         if self._server:

@@ -43,7 +43,7 @@ class TurnTaking:
         try:
             _refuse_gated_usage(case)
             for runner in runners:
-                runner.warm_up(case, [number, 0], given)
+                runner.warm_up(runner.workspace.side.own(case), [number, 0], given)
             return self._in_turns(case, runners, number, seeded(case, [number, 0], given))
         except CaseFailed as failure:
             if _NO_MEMORY.search(failure.log_tail):
