@@ -29,8 +29,8 @@ def develop(repository: Repository) -> dict[int, Verdict]:
 
 def events_of(tree: Path) -> list[tuple[str, str, float]]:
     ghbench(tree, "publish", "--history=../history", "--site-dir=../site")
-    script = (tree.parent / "site/dashboard/data/events.js").read_text()
-    events = json.loads(script[script.index("[") : script.rindex("]") + 1])
+    scripts = (path.read_text() for path in tree.parent.glob("site/dashboard/data/events-*.js"))
+    events = [e for text in scripts for e in json.loads(text[text.index("[") : text.rindex(")")])]
     blamed = (e for e in events if not e["alsoChanged"])
     return [
         (e["before"]["subject"], e["after"]["subject"], e["steps"][0]["change"]) for e in blamed
