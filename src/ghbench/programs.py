@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ghbench.masking import Mask
+
 INPUT_PREFIX = "GHBENCH_INPUT_"
 RECIPE_VARIABLE = "GHBENCH_PYTHON_RECIPE"
 NOT_STARTED = 127
@@ -71,4 +73,5 @@ def call_tool(
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return Reply(NOT_STARTED, b"", getattr(error, "strerror", None) or str(error))
-    return Reply(done.returncode, done.stdout, done.stderr.decode(errors="replace").strip())
+    complaint = done.stderr and Mask()(done.stderr)
+    return Reply(done.returncode, done.stdout, complaint.decode(errors="replace").strip())

@@ -18,6 +18,7 @@ from ghbench.loading import read_text
 from ghbench.machine.gpus.detect import find_gpus
 from ghbench.machine.host import detect_testbed
 from ghbench.machine.locks import DEFAULT_FOLDER
+from ghbench.masking import Mask
 from ghbench.model.params import Params
 from ghbench.model.run import DEFAULT_SUITE, Shard, Split
 from ghbench.readers.identity import public
@@ -128,7 +129,7 @@ def _document(job: Job, selection: Selection, file: Path, checkout: Checkout | N
 
 
 def _command_name(selection: Selection) -> str:
-    return selection.benchmark or " ".join((selection.run or "").split())
+    return selection.benchmark or _without_secrets(" ".join((selection.run or "").split()))
 
 
 def _trusted_suite(job: Job, ref: str, file: Path, checkout: Checkout | None) -> str:
@@ -190,9 +191,8 @@ def _shard(
     # A re-run job may land on other hardware, and a merge must still replace its first attempt.
     hardware = "" if how.testbed or (job.github and is_merged) else detect_testbed(find_gpus())
     place = _words(job.github.job, how.job_matrix, hardware) if job.github else hardware
-    overrides = [
-        f"{name}={value}" for name, value in (*selection.set, *_gpu_param(selection).items())
-    ]
+    given = {name: _without_secrets(f"{name}={v}").partition("=")[2] for name, v in selection.set}
+    overrides = [f"{name}={v}" for name, v in (*given.items(), *_gpu_param(selection).items())]
     planned = {case.name for case in cases}
     return Shard(
         name=how.shard_name
@@ -202,7 +202,7 @@ def _shard(
         suite=suite.settings.name,
         arguments=_arguments(selection, source) + ["--no-slurm"] * (how.slurm is False),
         split=how.shard and Split(plan=plan, index=how.shard[0], count=how.shard[1]),
-        overrides=dict(selection.set),
+        overrides=given,
         left_out=[case.name for case in suite.cases if case.name not in planned],
     )
 
@@ -213,8 +213,15 @@ def _arguments(selection: Selection, source: str) -> list[str]:
     given = [*(lone if selection.run else {"suite": source}).items()]
     given += [("set", f"{name}={value}") for name, value in selection.set]
     given += [("gpus", None if selection.leases.gpus is None else str(selection.leases.gpus))]
-    words = [word for name, value in given if value for word in (f"--{name}", public(value))]
+    words = [
+        word for name, value in given if value for word in (f"--{name}", _without_secrets(value))
+    ]
     return words + ["--no-container"] * (not selection.container)
+
+
+def _without_secrets(argument: str) -> str:
+    """An argument as it may be stored. A workflow can write a secret into any of them."""
+    return public(Mask().text(argument))
 
 
 def _words(*words: str | None) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ghbench.machine.gpus.vendor import Inventory
+from ghbench.masking import Mask
 from ghbench.model.evidence import Environment
 from ghbench.model.result import testbed_name
 
@@ -39,7 +40,7 @@ def describe_environment(inventory: Inventory, more_variables: Iterable[str]) ->
         gpu=", ".join(inventory.models) or None,
         driver=inventory.vendor and inventory.vendor.driver,
         toolkit=inventory.vendor and inventory.vendor.toolkit,
-        variables={name: os.environ[name] for name in names},
+        variables={name: Mask().text(os.environ[name]) for name in names},
     )
 
 

@@ -9,7 +9,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -17,6 +17,7 @@ from ghbench import console
 from ghbench.errors import MachineError
 from ghbench.machine.descendants import MARKER, Family, adopt_orphans
 from ghbench.machine.stopping import POLL_SECONDS
+from ghbench.masking import Mask, WholeLines
 
 Sink = Callable[[bytes], object]
 
@@ -34,6 +35,7 @@ class Output:
     is_shown: bool = True
     on_stdout: Sink | None = None
     on_output: Sink | None = None  # stdout and stderr
+    variables: Mapping[str, str] = field(default_factory=dict)  # its own, which may be secrets
 
 
 class Process:
@@ -53,7 +55,7 @@ class Process:
         self.exit_status: int | None = None
         self.seconds = 0.0
         self.log = log
-        self._tail = b""
+        self._tail, self._mask = b"", Mask({**env, **output.variables})
         self._exited, self._closing = threading.Event(), threading.Event()
         adopt_orphans()
         log.parent.mkdir(parents=True, exist_ok=True)
@@ -135,8 +137,9 @@ class Process:
 
     def _copy_output(self, pipes: Mapping[IO[bytes] | None, Sink | None]) -> None:
         with selectors.DefaultSelector() as selector, contextlib.ExitStack() as stack:
-            for pipe in filter(None, pipes):
-                selector.register(stack.enter_context(pipe), selectors.EVENT_READ, pipes[pipe])
+            streams = {pipe: (WholeLines(), sink) for pipe, sink in pipes.items() if pipe}
+            for pipe, stream in streams.items():
+                selector.register(stack.enter_context(pipe), selectors.EVENT_READ, stream)
             # A process that we may not signal can hold a pipe open for ever.
             reads_after_end = 64
             while selector.get_map() and reads_after_end > 0:
@@ -145,13 +148,17 @@ class Process:
                     reads_after_end -= 1 if ready else 32
                 for key, _ in ready:
                     if chunk := os.read(key.fd, 1 << 16):
-                        self._deliver(chunk, key.data)
+                        self._deliver(chunk, *key.data)
                     else:
                         selector.unregister(key.fileobj)
+        for stream in streams.values():
+            self._deliver(b"", *stream)
         if self._output.is_shown and self._tail and not self._tail.endswith(b"\n"):
             console.echo(b"\n")
 
-    def _deliver(self, chunk: bytes, sink: Sink | None) -> None:
+    def _deliver(self, raw: bytes, lines: WholeLines, sink: Sink | None) -> None:
+        if not (chunk := self._mask(lines.take(raw))):
+            return
         self._tail = (self._tail + chunk)[-_TAIL_BYTES:]
         if self._output.is_shown:
             console.echo(chunk)

@@ -1,11 +1,11 @@
 """One run of a case's `profile` command on one side."""
 
 import re
-import shutil
 from pathlib import Path
 
 from ghbench.errors import BadInput
 from ghbench.loading import load_profile
+from ghbench.masking import Mask
 from ghbench.measure.result_files import matching_files
 from ghbench.measure.side_runner import SideRunner, seeded
 from ghbench.model.profile import Profile
@@ -37,7 +37,7 @@ def capture(case: Case, runner: SideRunner, number: int) -> Profile:
         folder = workspace.log(case, name).parent
         stem = f"{name}-{workspace.side.name}"
         kept = [
-            shutil.copyfile(path, folder / f"{stem}{f'-{n}' * (len(written) > 1)}-{path.name}")
+            Mask().copy(path, folder / f"{stem}{f'-{n}' * (len(written) > 1)}-{path.name}")
             for n, path in enumerate(written, 1)
         ]
     first, *others = map(load_profile, kept)

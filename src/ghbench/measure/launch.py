@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path
 from ghbench.errors import BadInput
 from ghbench.machine.process import Process
 from ghbench.machine.telemetry import Watch
+from ghbench.masking import Mask
 from ghbench.measure.outcomes import CaseFailed, Crashed, Measurement, NoResults
 from ghbench.measure.patterns import LineSearch
 from ghbench.measure.result_files import ResultFiles, Stdout
@@ -197,4 +197,4 @@ def _keep_unread_files(out: Path, log: Path) -> None:
     """Copies the files beside the log, so that hours of GPU time survive a wrong reader option."""
     for index, path in enumerate(sorted(out.rglob("*"))):
         if path.is_file() and path.stat().st_size < 100e6:
-            shutil.copyfile(path, log.with_name(f"{log.stem}-{index}-{slug(path.name)}"))
+            Mask().copy(path, log.with_name(f"{log.stem}-{index}-{slug(path.name)}"))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ghbench.errors import BadInput, abridge
 from ghbench.loading import MOST_BYTES, decode, read_bytes, refuse_beyond_limit
+from ghbench.masking import Mask
 from ghbench.readers.grid import find_delimiter
 from ghbench.suite.placeholders import fill_text
 from ghbench.suite.schema import STDOUT
@@ -61,7 +62,7 @@ class ResultFiles:
                 f"it wrote no file that matches {fill_text(self._template, self._values)}"
                 + (f" ({stale} was there before it started, so it is not read)" if stale else "")
             )
-        return {str(path): self._new_text(path) for path in written}
+        return {str(path): Mask().text(self._new_text(path)) for path in written}
 
     def _new_text(self, path: Path) -> str:
         """The file's text, or only its new rows if it was appended to, as sglang's is."""

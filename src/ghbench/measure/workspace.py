@@ -80,7 +80,7 @@ class Workspace:
         except ValueError as error:  # the suite's own values were checked; `out` and `tree` are new
             raise BadInput(str(error)) from None
         own = {name: fill_text(text, values) for name, text in variables.items()}
-        output = Output(log, self.plan.shows_output and is_shown, on_stdout, on_output)
+        output = Output(log, self.plan.shows_output and is_shown, on_stdout, on_output, own)
         return self.runner.start(command, self.side.folder, own, output)
 
     def run_step(self, role: str, command: str, case: Case, check: Check, **given: str) -> None:

@@ -18,6 +18,7 @@ from ghbench.errors import BadInput
 from ghbench.machine.helper_copy import copy_helper
 from ghbench.machine.process import Output, Process
 from ghbench.machine.stopping import POLL_SECONDS, Stop
+from ghbench.masking import Mask
 from ghbench.model.params import Params
 from ghbench.model.units import format_value
 from ghbench.outputs.recording import Ending, RecordedCase
@@ -112,7 +113,7 @@ class _Worker:
             self._received += chunk
             if chunk.endswith(b"\n"):
                 line, self._received = self._received, b""
-                return dict(json.loads(line))
+                return dict(json.loads(Mask()(line)))
         return None
 
     def _entry(self, answer: dict[str, Any]) -> RecordedCase:
