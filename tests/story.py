@@ -4,8 +4,6 @@ import random
 
 from history_runs import START, run, sha
 
-from ghbench.compare.baseline import Baseline
-from ghbench.compare.comparison import compare, with_findings
 from ghbench.history.editing import add_note
 from ghbench.history.history import open_history
 from ghbench.history.notes import AcceptanceNote, CalibrationNote, CulpritNote
@@ -13,6 +11,8 @@ from ghbench.model.result import Result
 from ghbench.model.run import Gate, Shard
 from ghbench.report.comparison import comparison_report, headline
 from ghbench.report.dashboard.gates import store_gate
+from ghbench.verdict.baseline import Baseline
+from ghbench.verdict.comparison import compare, with_findings
 
 REPOSITORY = "https://git.example/team/serve"
 RUNS, SLOWER_FROM, NEW_DRIVER_FROM, DISTURBED_AT, OLD_KERNEL_UNTIL = 80, 30, 55, 70, 40

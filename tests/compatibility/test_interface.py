@@ -6,8 +6,8 @@ import ghbench.outputs
 import ghbench.stats
 from generate import SNAPSHOT, manifests
 from generate.interface import interface
-from ghbench.compare.comparison import Comparison
 from ghbench.outputs.comparison import OutputsComparison
+from ghbench.verdict.comparison import Comparison
 
 
 def test_no_input_output_flag_or_suite_key_has_gone_or_changed_its_default():

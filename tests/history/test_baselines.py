@@ -3,11 +3,11 @@ from datetime import timedelta
 import pytest
 from history_runs import START, in_trunk, run, sha, values_of
 
-from ghbench.compare.baseline import Baseline
 from ghbench.history import baselines
 from ghbench.history.history import History
 from ghbench.history.store import DirectoryStore
 from ghbench.model.run import CaseRecord
+from ghbench.verdict.baseline import Baseline
 
 
 def line(*numbers):

@@ -12,7 +12,6 @@ from ghbench.app.pairing import with_replayed_python
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.store import Store, opened
 from ghbench.app.trials import State, Trials
-from ghbench.compare.environments import differences
 from ghbench.errors import BadInput, Cancelled, CheckFailed, GhbenchError, MachineError
 from ghbench.files import cache_folder, write_atomically
 from ghbench.history.editing import add_note
@@ -21,6 +20,7 @@ from ghbench.loading import load
 from ghbench.machine.stopping import Stop, Stopped
 from ghbench.model.base import digest
 from ghbench.model.bisection import Bisection, Candidate, Culprit, Trial
+from ghbench.model.environments import differences
 from ghbench.model.evidence import Environment
 from ghbench.model.run import RUN_FILE, Shard
 from ghbench.report.bisection import bisection_report, headline

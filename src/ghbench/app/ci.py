@@ -12,8 +12,6 @@ from ghbench.app.pairing import AUTO, NONE, Pairs, base_of, stored_experience
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.record import record_runs
 from ghbench.app.store import Store, is_on_a_laptop, lineage, opened, stored_baseline
-from ghbench.compare.baseline import Baseline
-from ghbench.compare.comparison import Comparison, compare
 from ghbench.errors import MachineError
 from ghbench.files import write_atomically
 from ghbench.history.baselines import Ancestors
@@ -28,6 +26,8 @@ from ghbench.report.figures.options import FigureOptions
 from ghbench.suite.cases import Case
 from ghbench.suite.plan import Plan
 from ghbench.suite.selection import select
+from ghbench.verdict.baseline import Baseline
+from ghbench.verdict.comparison import Comparison, compare
 
 
 def ci(

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from ghbench.app.job import Job
-from ghbench.compare import explanation
 from ghbench.files import write_atomically
 from ghbench.loading import load_profile
 from ghbench.report.explanation import explanation_report
+from ghbench.stats import explanation
 
 _SHOWN_PARTS = 15
 

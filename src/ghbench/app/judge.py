@@ -10,9 +10,6 @@ from ghbench.app.job import Job
 from ghbench.app.notifying import Notifying, accepting_label, merged_acceptance, notify
 from ghbench.app.reading import Reading, load_run
 from ghbench.app.store import Store, Trunk, opened, store_name, stored_baseline, why_not_trunk
-from ghbench.compare.baseline import Baseline, run_as_baseline
-from ghbench.compare.comparison import Comparison, compare
-from ghbench.compare.leads import lead_in
 from ghbench.errors import BadInput, CheckFailed, MachineError, suggest
 from ghbench.files import write_atomically
 from ghbench.git.trees import local_commit
@@ -21,6 +18,9 @@ from ghbench.model.verdict import FailOn
 from ghbench.report import markdown
 from ghbench.report.comparison import comparison_report, headline
 from ghbench.report.dashboard.gates import store_gate
+from ghbench.trunk.leads import lead_in
+from ghbench.verdict.baseline import Baseline, run_as_baseline
+from ghbench.verdict.comparison import Comparison, compare
 
 
 @dataclass(frozen=True)

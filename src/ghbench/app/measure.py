@@ -8,8 +8,6 @@ from ghbench.app.job import Job
 from ghbench.app.pairing import Pairs, base_of, stored_experience
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.store import Store, Trunk
-from ghbench.compare.baseline import Baseline
-from ghbench.compare.comparison import compare
 from ghbench.errors import Cancelled, CheckFailed, MachineError, abridge
 from ghbench.loading import load
 from ghbench.machine.stopping import Stop
@@ -24,6 +22,8 @@ from ghbench.report.comparison import comparison_report
 from ghbench.report.plan import plan_report, price_report, workflow_matrix
 from ghbench.report.results import run_report
 from ghbench.suite.plan import Plan
+from ghbench.verdict.baseline import Baseline
+from ghbench.verdict.comparison import compare
 
 # A matrix's jobs cannot know each other's cases, so each stops only with proof to spare.
 _MATRIX_ALLOWANCE = 8

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from ghbench import console
 from ghbench.app.job import WHERE_THE_REST_IS, Job
 from ghbench.app.store import lineage
-from ghbench.compare.outcome import Outcome
 from ghbench.errors import MachineError
 from ghbench.model.acceptance import Acceptance
 from ghbench.model.result import Series
 from ghbench.model.run import Run
 from ghbench.report import markdown
 from ghbench.report.blocks import Block, Links
+from ghbench.verdict.outcome import Outcome
 
 
 @dataclass(frozen=True)

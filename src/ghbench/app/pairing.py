@@ -11,7 +11,6 @@ from ghbench import console
 from ghbench.app.job import Job
 from ghbench.app.planning import LoadedSuite, cases_in
 from ghbench.app.store import Store, Trunk, is_on_a_laptop, opened, why_not_trunk
-from ghbench.compare.sequential import RULE
 from ghbench.errors import BadInput, GhbenchError
 from ghbench.files import cache_folder
 from ghbench.git.changes import difference
@@ -24,6 +23,7 @@ from ghbench.model.noise import Experience
 from ghbench.model.run import Pairing, Run
 from ghbench.suite.placeholders import names_in
 from ghbench.suite.plan import PairedRun, Plan, RecordedRecipe, Side
+from ghbench.verdict.sequential import RULE
 
 AUTO, NONE = "auto", "none"
 

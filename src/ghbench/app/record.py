@@ -8,7 +8,6 @@ from ghbench.app.headers import now, with_workflow_header
 from ghbench.app.job import Job
 from ghbench.app.reading import Reading, expanded, load_run
 from ghbench.app.store import Store, Trunk, is_on_a_laptop, opened, store_name, why_not_trunk
-from ghbench.compare.comparison import with_findings
 from ghbench.errors import BadInput, MachineError, counted
 from ghbench.files import write_atomically
 from ghbench.history.editing import add_note
@@ -20,6 +19,7 @@ from ghbench.model.run import LOCAL_HISTORY, Run
 from ghbench.readers.formats import blaming
 from ghbench.readers.source import ReadOptions, Source
 from ghbench.report.blocks import Heading, Paragraph, Table
+from ghbench.verdict.comparison import with_findings
 
 
 def record_files(

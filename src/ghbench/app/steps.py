@@ -43,8 +43,8 @@ def _chosen(known: list[Series], select: tuple[str, ...], metric: str | None) ->
 def list_events(
     job: Job, store: Store, select: tuple[str, ...], metric: str | None, last: int
 ) -> None:
-    from ghbench.compare.events import find_events  # numpy is slow to import
     from ghbench.report.events import events_report
+    from ghbench.trunk.events import find_events  # numpy is slow to import
 
     with opened_with_runs(job, store) as history:
         newest = history.latest()

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ghbench.app.job import Job
-from ghbench.compare.baseline import Baseline
 from ghbench.errors import BadInput
 from ghbench.git.ancestry import ancestors
 from ghbench.git.branch import RemoteBranch
@@ -17,6 +16,7 @@ from ghbench.history.baselines import Ancestors
 from ghbench.history.history import History, open_history
 from ghbench.model.run import DEFAULT_BRANCH, LOCAL_HISTORY, Run
 from ghbench.readers.identity import public
+from ghbench.verdict.baseline import Baseline
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from pydantic import Field
 from ghbench import console
 from ghbench.app.candidates import Trees
 from ghbench.app.measure import execute_where_planned
-from ghbench.compare.sequential import RULE
 from ghbench.errors import BadInput, suggest
 from ghbench.files import write_atomically
 from ghbench.machine.stopping import Stop, Stopped
@@ -25,6 +24,7 @@ from ghbench.suite.cases import Case
 from ghbench.suite.focus import Focus
 from ghbench.suite.plan import PairedRun, Plan
 from ghbench.suite.selection import select
+from ghbench.verdict.sequential import RULE
 
 _STATE = "state.json"
 _ABANDONED_SECONDS = 7 * 86400

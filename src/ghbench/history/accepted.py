@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
-from ghbench.compare.baseline import Accepted
 from ghbench.history.names import RunName
 from ghbench.history.order import along
 from ghbench.model.acceptance import Acceptance
@@ -12,6 +11,7 @@ from ghbench.model.merging import same_commit
 from ghbench.model.result import SeriesKey
 from ghbench.model.run import RunHeader
 from ghbench.model.trend import Trend
+from ghbench.verdict.baseline import Accepted
 
 
 def accepted_steps(

@@ -3,7 +3,6 @@
 import statistics
 from collections.abc import Callable
 
-from ghbench.compare.baseline import Baseline, Latest
 from ghbench.errors import abridge, counted
 from ghbench.history import order
 from ghbench.history.accepted import accepted_steps
@@ -14,6 +13,7 @@ from ghbench.model.evidence import Environment
 from ghbench.model.result import Series, SeriesKey
 from ghbench.model.run import Gate, Run
 from ghbench.model.trend import Trend
+from ghbench.verdict.baseline import Baseline, Latest
 
 # The search ends after this many runs.
 MOST_RUNS = 2_000

@@ -7,7 +7,6 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ghbench.compare.baseline import Baseline
 from ghbench.errors import abridge, counted
 from ghbench.git.branch import RemoteBranch
 from ghbench.history import marker, order
@@ -21,6 +20,7 @@ from ghbench.model.base import digest
 from ghbench.model.merging import merge, newest_results, same_commit
 from ghbench.model.run import Run
 from ghbench.model.trend import Trend
+from ghbench.verdict.baseline import Baseline
 
 if TYPE_CHECKING:
     from ghbench.model.timeline import Timeline

@@ -34,7 +34,7 @@ def profile_regressions(cases: list[Case], launcher: ProcessLauncher) -> None:
 
 
 def _profile(case: Case, launcher: ProcessLauncher) -> None:
-    from ghbench.compare.explanation import explain, for_history  # NumPy is slow to import
+    from ghbench.stats.explanation import explain, for_history  # NumPy is slow to import
 
     captures: Captures = {side: [] for side in _SIDES}
     problem = _capture_in_turns(case, launcher, captures)

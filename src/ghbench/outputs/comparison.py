@@ -11,10 +11,10 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
-from ghbench.compare.environments import differences
 from ghbench.errors import BadInput, abridge
 from ghbench.helper.tensors import SOLE_OUTPUT
 from ghbench.model.base import Model
+from ghbench.model.environments import differences
 from ghbench.model.evidence import Environment
 from ghbench.outputs.closeness import Closeness, closeness
 from ghbench.outputs.recording import in_shard

@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from ghbench.compare.comparison import Comparison
 from ghbench.errors import BadInput
 from ghbench.history.baselines import Ancestors
 from ghbench.history.history import History
@@ -12,6 +11,7 @@ from ghbench.publish.ownership import SiteFiles
 from ghbench.report import extra
 from ghbench.report.figures.options import FigureOptions
 from ghbench.report.latest_words import verdict
+from ghbench.verdict.comparison import Comparison
 
 TREND_RUNS = 100
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from ghbench.compare.baseline import Baseline
-from ghbench.compare.comparison import Comparison, compare
 from ghbench.history.history import History
 from ghbench.model.result import Series, SeriesKey
 from ghbench.model.run import DEFAULT_MARGIN, CaseRecord, Run, judged_together
 from ghbench.model.trend import Trend
 from ghbench.report.comparison import headline
 from ghbench.report.latest import Check, Latest, Row
+from ghbench.verdict.baseline import Baseline
+from ghbench.verdict.comparison import Comparison, compare
 
 
 def find_latest(

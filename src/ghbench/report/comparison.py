@@ -5,9 +5,6 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sized
 
-from ghbench.compare.comparison import Comparison
-from ghbench.compare.leads import lead_in
-from ghbench.compare.outcome import Outcome
 from ghbench.errors import counted
 from ghbench.model.result import EarlierStep
 from ghbench.model.run import Run
@@ -23,6 +20,9 @@ from ghbench.report.results import (
     unaffected_section,
     warnings_section,
 )
+from ghbench.trunk.leads import lead_in
+from ghbench.verdict.comparison import Comparison
+from ghbench.verdict.outcome import Outcome
 
 _SHOWN_UNFOLDED = 12
 _MOST_COMMANDS = 100  # the JSON has them all

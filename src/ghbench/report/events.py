@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from ghbench.compare.events import Event, Step, has_several_testbeds, lead_of, verdict_of
 from ghbench.errors import counted
 from ghbench.model.timeline import Timeline, Track
 from ghbench.model.units import format_change, format_value
 from ghbench.report.blocks import Block, Code, Heading, Paragraph, Table
 from ghbench.report.results import identity_columns
+from ghbench.trunk.events import Event, Step, has_several_testbeds, lead_of, verdict_of
 
 _MOST_STEPS = 10
 

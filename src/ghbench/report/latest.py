@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ghbench.compare.baseline import Baseline
-from ghbench.compare.comparison import Comparison, compare
-from ghbench.compare.outcome import Outcome
 from ghbench.model.merging import same_commit
 from ghbench.model.result import Result, Series
 from ghbench.model.run import CaseRecord, Gate, Run
+from ghbench.verdict.baseline import Baseline
+from ghbench.verdict.comparison import Comparison, compare
+from ghbench.verdict.outcome import Outcome
 
 
 @dataclass(frozen=True, eq=False)

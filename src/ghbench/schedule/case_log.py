@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from ghbench.compare.paired import Terms
 from ghbench.model.result import Result, SeriesKey
 from ghbench.model.run import SideName
 from ghbench.schedule.launches import Launch
@@ -14,6 +13,7 @@ from ghbench.stats.estimates import FIRST_LOOK
 from ghbench.stats.sequential import agrees_with_record, launch_budget
 from ghbench.stats.verdict import error_share
 from ghbench.suite.plan import PairedRun
+from ghbench.verdict.paired import Terms
 
 Ratios = Callable[[Sequence[Result], Sequence[Result]], Iterable[Result]]
 

@@ -3,13 +3,13 @@
 import statistics
 from collections.abc import Sequence
 
-from ghbench.compare.paired import Reading, Terms, is_settled, paired_finding
-from ghbench.compare.sequential import SequentialTest
 from ghbench.model.result import Result
 from ghbench.model.run import SideName
 from ghbench.model.verdict import Finding
 from ghbench.readers.findings import thin
 from ghbench.stats.betting import Toss
+from ghbench.verdict.paired import Reading, Terms, is_settled, paired_finding
+from ghbench.verdict.sequential import SequentialTest
 
 
 class SeriesLog:

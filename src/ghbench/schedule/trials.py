@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from ghbench.compare.outcome import Outcome, outcome_of
 from ghbench.model.bisection import Trial
 from ghbench.model.result import Result
+from ghbench.verdict.outcome import Outcome, outcome_of
 
 _ALMOST_ZERO = 1e-3  # of the other side, for a value that has fallen to 0
 

@@ -5,10 +5,6 @@ from collections.abc import Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 
-from ghbench.compare.checks import standing_checks
-from ghbench.compare.comparison import Comparison
-from ghbench.compare.events import find_events
-from ghbench.compare.stopped_series import stopped_series
 from ghbench.model.run import Run
 from ghbench.model.timeline import Timeline
 from ghbench.report.dashboard.badges import badge_files
@@ -19,6 +15,10 @@ from ghbench.report.dashboard.runs import place_names, repository_url, run_files
 from ghbench.report.dashboard.scripts import listed, script
 from ghbench.report.dashboard.series import catalogue
 from ghbench.report.dashboard.trends import trend_files
+from ghbench.trunk.checks import standing_checks
+from ghbench.trunk.events import find_events
+from ghbench.trunk.stopped_series import stopped_series
+from ghbench.verdict.comparison import Comparison
 
 BROWSER = Path(__file__).with_name("browser")
 _RECENT_EVENTS, _STEPS_OF_EACH = 4, 4

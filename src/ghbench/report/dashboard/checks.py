@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ghbench.compare.checks import Check
-from ghbench.compare.comparison import Comparison
 from ghbench.errors import abridge, counted
 from ghbench.model.result import DEFAULT_TESTBED, Series
 from ghbench.model.run import CaseRecord, Gate, Run, Shard
@@ -15,6 +13,8 @@ from ghbench.report.comparison import page_headline
 from ghbench.report.dashboard.gates import as_data
 from ghbench.report.dashboard.runs import run_label
 from ghbench.report.results import problems, trouble
+from ghbench.trunk.checks import Check
+from ghbench.verdict.comparison import Comparison
 
 State = Literal["failed", "warned", "passed", "complete"]
 WORST_FIRST: tuple[State, ...] = ("failed", "warned", "passed", "complete")

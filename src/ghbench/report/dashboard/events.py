@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ghbench.compare.events import Event, Step, lead_of, verdict_of
 from ghbench.model.timeline import Timeline
 from ghbench.report.dashboard.runs import run_label
 from ghbench.report.dashboard.scripts import rounded
+from ghbench.trunk.events import Event, Step, lead_of, verdict_of
 
 _RUNS_AROUND = 60
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from ghbench.compare.comparison import Comparison
 from ghbench.model.run import Gate, Run
 from ghbench.report.blocks import Block, Folded, Table
 from ghbench.report.comparison import comparison_report
+from ghbench.verdict.comparison import Comparison
 
 _MOST_ROWS_IN_TRUNK = 10
 

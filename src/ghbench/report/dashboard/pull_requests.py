@@ -1,11 +1,11 @@
 """The dashboard's data on pull requests."""
 
-from ghbench.compare.comparison import metric_means
-from ghbench.compare.pull_requests import ProposedCommit, pull_requests
 from ghbench.model.timeline import Timeline
 from ghbench.report.dashboard.checks import check_card
 from ghbench.report.dashboard.runs import run_label
 from ghbench.report.dashboard.scripts import rounded, script
+from ghbench.trunk.pull_requests import ProposedCommit, pull_requests
+from ghbench.verdict.comparison import metric_means
 
 
 def pull_request_files(timeline: Timeline) -> dict[str, bytes]:

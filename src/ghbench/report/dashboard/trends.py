@@ -12,11 +12,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ghbench.compare.environments import machine_differences, redefinitions
-from ghbench.compare.events import Event, Step, verdict_of
+from ghbench.model.environments import machine_differences, redefinitions
 from ghbench.model.timeline import Numbers, Timeline, Track
 from ghbench.report.dashboard.scripts import listed, packed, packed_gaps, rounded, script
 from ghbench.report.dashboard.series import noise_between_runs, series_id
+from ghbench.trunk.events import Event, Step, verdict_of
 
 _POINTS_IN_A_FILE, _POINTS_IN_A_BATCH = 250, 25
 _SHOWN_AT_FIRST = 1000  # points

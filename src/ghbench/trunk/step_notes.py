@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ghbench.compare.trunk_steps import DOUBT_TO_JOIN, Step
 from ghbench.model.result import Series
 from ghbench.model.timeline import Indices, Timeline
+from ghbench.trunk.steps import DOUBT_TO_JOIN, Step
 
 # A culprit with this share of a step's size explains all of it.
 _NEARLY_ALL = 0.8

@@ -4,9 +4,9 @@ import math
 import shlex
 from typing import NamedTuple
 
-from ghbench.compare.comparison import Comparison
 from ghbench.model.result import IMPORTED, Series
 from ghbench.model.run import DEFAULT_MARGIN, Run
+from ghbench.verdict.comparison import Comparison
 
 
 class Lead(NamedTuple):

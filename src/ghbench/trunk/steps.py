@@ -8,13 +8,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from ghbench.compare.paired_trunk import Moves
 from ghbench.model.bisection import Culprit
 from ghbench.model.timeline import Numbers, Timeline, Track
 from ghbench.stats.history import judge_level
 from ghbench.stats.large_steps import LONGEST_SPIKE, Doubts, best, with_large_steps
 from ghbench.stats.steps import SHORTEST_LEVEL, places_of_steps
 from ghbench.stats.verdict import moved
+from ghbench.trunk.paired_moves import Moves
 
 _VALUES_IN_A_LEVEL = 15
 # By then a lasting change has become a change point.

@@ -4,8 +4,6 @@ import random
 import pytest
 from support import result, run
 
-from ghbench.compare.baseline import Baseline, run_as_baseline
-from ghbench.compare.comparison import compare
 from ghbench.github.comments import MOST_BYTES
 from ghbench.model.evidence import Environment, Image
 from ghbench.model.result import Rule
@@ -13,6 +11,8 @@ from ghbench.model.run import CaseRecord, Pairing, Shard
 from ghbench.model.trend import Trend
 from ghbench.report import markdown
 from ghbench.report.comparison import comparison_report, headline
+from ghbench.verdict.baseline import Baseline, run_as_baseline
+from ghbench.verdict.comparison import compare
 
 LEVELS = ("never", "error", "regression", "suspect")
 

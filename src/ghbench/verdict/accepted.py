@@ -4,10 +4,10 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ghbench.compare.baseline import Accepted
 from ghbench.model.result import Result
 from ghbench.model.trend import Trend
 from ghbench.stats.history import judge_level
+from ghbench.verdict.baseline import Accepted
 
 _NOISE_KEPT, _FIRST_VALUES = 15, 3
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ghbench.compare.baseline import Baseline, Latest
-from ghbench.compare.likeness import work_difference
 from ghbench.errors import counted
 from ghbench.model.result import EarlierStep, Result, SeriesKey
 from ghbench.model.run import Run, Shard
 from ghbench.model.trend import Trend
 from ghbench.model.verdict import Finding
 from ghbench.stats.verdict import ERROR_RATE, Judgement
+from ghbench.verdict.baseline import Baseline, Latest
+from ghbench.verdict.likeness import work_difference
 
 if TYPE_CHECKING:
     from ghbench.stats.history import Jump
@@ -33,9 +33,9 @@ def history_view(run: Run, baseline: Baseline, margin: float) -> HistoryView:
     view = HistoryView()
     if not baseline.trends:
         return view
-    from ghbench.compare.accepted import restarted  # numpy is slow to import
     from ghbench.stats.history import judge_history
     from ghbench.stats.steps import change_points_of_each
+    from ghbench.verdict.accepted import restarted  # numpy is slow to import
 
     accepted, known = defaultdict(list), []
     for key, step in baseline.accepted:

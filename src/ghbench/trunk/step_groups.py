@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghbench.compare.environments import machine_differences
-from ghbench.compare.trunk_steps import DOUBT_TO_JOIN, Step, verdict_of
+from ghbench.model.environments import machine_differences
 from ghbench.model.timeline import Indices, Timeline
+from ghbench.trunk.steps import DOUBT_TO_JOIN, Step, verdict_of
 
 # A range this many times as long as an event's holds too many other commits to be put down to it.
 _WIDEST_TO_JOIN = 3

@@ -8,20 +8,20 @@ from typing import get_args
 
 from pydantic import Field
 
-from ghbench.compare.against_history import history_view
-from ghbench.compare.baseline import Baseline
-from ghbench.compare.environments import differences
-from ghbench.compare.likeness import counterparts, work_difference
-from ghbench.compare.outcome import Evidence, Outcome, outcome_of
-from ghbench.compare.released_rounds import finding_from_rounds
-from ghbench.compare.renames import renames
 from ghbench.errors import abridge
 from ghbench.model.base import Model
+from ghbench.model.environments import differences
 from ghbench.model.result import EarlierStep, Result, SeriesKey
 from ghbench.model.run import DEFAULT_MARGIN, CaseRecord, Pairing, Run, RunHeader
 from ghbench.model.verdict import FailOn, Finding, Verdict
 from ghbench.stats.repeats import judge_repeats
 from ghbench.stats.verdict import error_share
+from ghbench.verdict.against_history import history_view
+from ghbench.verdict.baseline import Baseline
+from ghbench.verdict.likeness import counterparts, work_difference
+from ghbench.verdict.outcome import Evidence, Outcome, outcome_of
+from ghbench.verdict.released_rounds import finding_from_rounds
+from ghbench.verdict.renames import renames
 
 NO_MEASUREMENT = "a time of zero or less is no measurement"
 _TOO_GOOD = 3  # times as fast

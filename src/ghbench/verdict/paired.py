@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ghbench.compare.likeness import work_difference
 from ghbench.model.result import Result, SeriesKey
 from ghbench.model.verdict import Finding
 from ghbench.stats.signs import sign_of_change
 from ghbench.stats.verdict import moved
+from ghbench.verdict.likeness import work_difference
 
 # How often a side must leave a series out, or give it no value, before that is believed.
 _ENOUGH_TO_LACK, _ENOUGH_WITHOUT_VALUE = 2, 6

@@ -5,12 +5,12 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ghbench.compare.paired import Reading, Terms
 from ghbench.model.result import Result, deviation
 from ghbench.model.verdict import Finding
 from ghbench.stats.betting import Sample, Stake, launches_to_prove
 from ghbench.stats.sequential import USUAL_BUDGET, Aim, Decision, decide
 from ghbench.stats.verdict import SMALLEST_CHANGE
+from ghbench.verdict.paired import Reading, Terms
 
 RULE = "betting"
 _SMALLEST_SHARE = 1e-9  # of the first value, which stands in for a later one of zero or less

@@ -2,10 +2,10 @@
 
 import statistics
 
-from ghbench.compare.paired import Reading, Terms, paired_finding
 from ghbench.model.result import Result
 from ghbench.model.verdict import Finding
 from ghbench.stats.signed_rank import fewest_rounds, judge_rounds, round_budget
+from ghbench.verdict.paired import Reading, Terms, paired_finding
 
 
 def finding_from_rounds(result: Result, share: float, margin: float, is_added: bool) -> Finding:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ghbench.compare.checks import Check, Part, standing_checks
 from ghbench.model.timeline import Timeline, TimelineRun
+from ghbench.trunk.checks import Check, Part, standing_checks
 
 
 class Change(NamedTuple):

@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ghbench.compare.environments import machine_differences, redefinitions
-from ghbench.compare.leads import Lead
-from ghbench.compare.paired_trunk import Moves, paired_moves
-from ghbench.compare.step_groups import Grouping, commit_ranks
-from ghbench.compare.step_notes import apply_notes
-from ghbench.compare.trunk_steps import Step as Step
-from ghbench.compare.trunk_steps import find_steps
-from ghbench.compare.trunk_steps import verdict_of as verdict_of
 from ghbench.model.bisection import Culprit
+from ghbench.model.environments import machine_differences, redefinitions
 from ghbench.model.timeline import Timeline, Track
+from ghbench.trunk.leads import Lead
+from ghbench.trunk.paired_moves import Moves, paired_moves
+from ghbench.trunk.step_groups import Grouping, commit_ranks
+from ghbench.trunk.step_notes import apply_notes
+from ghbench.trunk.steps import Step as Step
+from ghbench.trunk.steps import find_steps
+from ghbench.trunk.steps import verdict_of as verdict_of
 
 
 @dataclass

@@ -7,15 +7,15 @@ from itertools import product
 import pytest
 from history_runs import in_trunk, run, sha
 
-from ghbench.compare.comparison import with_findings
-from ghbench.compare.events import find_events, verdict_of
-from ghbench.compare.stopped_series import stopped_series
 from ghbench.history.history import open_history
 from ghbench.model.acceptance import Acceptance
 from ghbench.model.bisection import Blame, Culprit
 from ghbench.model.run import Pairing
 from ghbench.report.blocks import Paragraph
 from ghbench.report.events import events_report
+from ghbench.trunk.events import find_events, verdict_of
+from ghbench.trunk.stopped_series import stopped_series
+from ghbench.verdict.comparison import with_findings
 
 LOWER = {"better": "lower"}
 

@@ -1,0 +1,1 @@
+"""A history to its steps, events, culprits and acceptances. Pure."""

@@ -1,0 +1,1 @@
+"""One series' evidence to its one verdict, and the verdicts to the gate's answer. Pure."""
