@@ -3,9 +3,18 @@
 import math
 import random
 
+from ghbench.app.job import Job
+from ghbench.app.judge import Gating, judge
+from ghbench.app.notifying import Notifying
+from ghbench.app.store import Trunk
 from ghbench.model.noise import SeriesNoise
-from ghbench.schedule.simulation import simulate, timing
+from ghbench.model.run import Pairing, Run, Shard
+from ghbench.model.verdict import Cause
+from ghbench.schedule.case_log import CaseLog
+from ghbench.schedule.paired import PairedSchedule, TimeLimit
+from ghbench.schedule.simulation import SimulatedLauncher, timing
 from ghbench.suite.plan import PairedRun
+from ghbench.verdict.baseline import Baseline
 
 
 def normal(size):
@@ -69,17 +78,64 @@ KINDS = {
 }
 
 
-def run(dice: random.Random, noise, series=1, slowdown=0.0, record=None, **settings):
-    """The log of a paired run in which the first series is slower by `slowdown`."""
+class Counting(SimulatedLauncher):
+    """Each result comes with a count of its work, which `tokens` draws for a side."""
+
+    tokens = None
+
+    def launch(self, case, side, number, only):
+        launch = super().launch(case, side, number, only)
+        for result in launch.results if self.tokens else ():
+            result.work = {"tokens": [self.tokens(side)]}
+        return launch
+
+
+def run(
+    dice: random.Random,
+    noise,
+    series=1,
+    slowdown=0.0,
+    record=None,
+    *,
+    how_often=1.0,
+    tokens=None,
+    seconds=math.inf,
+    **settings,
+):
+    """The log of a paired run, with a second for each launch.
+
+    The first series is slower by `slowdown`, in the share `how_often` of head's launches.
+    """
     noises = {str(number): noise(dice) for number in range(series)}
 
     def draw(case, side):
-        factor = {"0": 1 + slowdown} if side == "head" else {}
+        factor = {"0": 1 + slowdown} if side == "head" and dice.random() < how_often else {}
         return {name: factor.get(name, 1) * math.exp(own(side)) for name, own in noises.items()}
 
     known = [SeriesNoise(**timing(n, 1).series_fields(), noise=record) for n in noises if record]
-    return simulate(draw, PairedRun(cases=1, margin=0.05, noise=known, **settings), dice)
+    log = CaseLog("case", paired=PairedRun(cases=1, margin=0.05, noise=known, **settings))
+    launcher = Counting(draw)
+    launcher.tokens = tokens
+    schedule = PairedSchedule(launcher.clock, lambda: dice.random() < 0.5)
+    schedule.run([[log]], launcher, TimeLimit(seconds, seconds))
+    return log
 
 
 def verdicts(log):
     return [result.paired.verdict for result in log.results()]
+
+
+class Silent(Job):
+    def show(self, blocks):
+        """The report is made, and goes nowhere."""
+
+
+def judged(*logs, max_change=None):
+    """The gate's own answer to these logs: whether they passed, and the comparison."""
+    ended = Cause(kind="stopped", names=("the job ended",))
+    results = [result for log in logs for result in log.results(ended)]
+    measured = Run(results=results, shards=[Shard(name="simulated", pairing=Pairing())])
+    nobody = Notifying(False, None, None, "accepted", False)
+    gating = Gating("regression", max_change, None, None, nobody, Trunk(trunk=False))
+    comparison = judge(Silent(), measured, Baseline(), gating)
+    return measured.shards[0].gate.passed, comparison

@@ -71,7 +71,7 @@ def sound(number, *names, **fields):
         ([broken(1)], "1 regression"),
         ([job(1, result())], "complete"),
         ([job(1, result(values=[float("nan")]))], "1 without a value"),
-        ([judged(job(1, result(values=[float("nan")], **CEILING)))], "1 unfinished"),
+        ([judged(job(1, result(values=[float("nan")], **CEILING)))], "1 not examined"),
         ([job(1, cases=[CRASH]), sound(2, "b", name="other suite", commit=1)], "1 case failed"),
         ([job(1, cases=[CRASH]), sound(2, "train", name="other gpu", commit=1)], "1 case failed"),
         ([job(1, cases=[CRASH]), sound(2, "train", commit=1)], "passed"),

@@ -68,13 +68,56 @@ def test_no_noise_fails_the_same_code_or_clears_a_slowdown_even_with_a_stale_rec
     assert same.count("regressed") <= 1 and slow.count("unchanged") <= 2
 
 
-@pytest.mark.parametrize("place", [2, 3])
-@pytest.mark.parametrize("size", [1.3, 10])
-def test_one_spike_does_not_leave_a_series_undecided(place, size):
-    dice, count = random.Random(0), itertools.count()
-    draw = lambda case, side: {case: dice.gauss(size if next(count) == place else 1, 0.005)}  # noqa: E731
-    found = schedule(draw, ["a"])[1]["a"]
-    assert found.verdict == "unchanged" and found.launches <= 16
+def stalling(stalls, slowdown=0.0):
+    """The finding where `stalls` has a factor for some launches, by side and place on that side."""
+    dice, counts = random.Random(0), {"base": itertools.count(), "head": itertools.count()}
+
+    def draw(case, side):
+        level = stalls.get((side, next(counts[side])), 1) * (1 + slowdown) ** (side == "head")
+        return {case: level * dice.gauss(1, 0.005)}
+
+    return schedule(draw, ["a"])[1]["a"]
+
+
+@pytest.mark.parametrize(
+    ("stalls", "most"),
+    [
+        ({("head", 1): 1.3}, 14),
+        ({("base", 1): 1.3}, 10),
+        ({("base", 1): 10}, 8),
+        ({("base", 0): 8, ("head", 0): 12}, 8),
+        ({("head", 0): 10}, 20),
+    ],
+)
+def test_a_spike_or_a_cold_start_neither_fails_the_same_code_nor_hides_a_slowdown(stalls, most):
+    same, slower = stalling(stalls), stalling(stalls, 0.15)
+    assert same.verdict == "unchanged" and same.launches <= most
+    assert same.new == pytest.approx(1, abs=0.05)
+    assert slower.verdict == "regressed"
+
+
+def test_a_slow_launch_that_only_head_has_is_not_excused():
+    found = stalling({("head", 1): 10})
+    assert (found.verdict, found.is_cleared) == ("inconclusive", False)
+    assert found.change > 0.2
+
+
+def test_the_bets_win_on_launches_that_are_slow_now_and_then():
+    found = stalling({("head", n): 2 for n in range(0, 80, 3)})
+    assert found.verdict == "regressed" and found.interval[0] < 1 / 3 < found.interval[1]
+
+
+def test_an_improvement_takes_the_launches_of_a_regression():
+    worse, better = (stalling({}, change) for change in (0.3, -0.3))
+    assert (better.verdict, better.launches) == ("improved", worse.launches)
+
+
+def test_the_first_launches_go_to_the_case_that_could_not_yet_pass():
+    dice = random.Random(2)
+    draw = lambda case, side: {case: dice.gauss(1, 0.15 if case == "z" else 0.025)}  # noqa: E731
+    _, found = schedule(draw, ["a", "b", "z"], 30)
+    assert all(each.is_cleared for each in found.values())
+    assert found["z"].launches > 12 > found["a"].launches
 
 
 def test_between_two_speeds_the_estimate_is_the_planted_change():
@@ -92,10 +135,11 @@ def test_a_row_agrees_with_itself():
 
 
 def test_hopeless_noise_is_given_up_early_with_what_was_ruled_out():
-    launches, verdicts = many(10, noises.normal(0.2))
-    assert launches < 60 and "unchanged" not in verdicts
-    found = noises.run(random.Random(1), noises.normal(0.2)).results()[0].paired
-    assert found.ending == "noise" and found.note.startswith("no slowdown above ")
+    launches, verdicts = many(10, noises.normal(0.15))
+    assert launches < 60 and "regressed" not in verdicts
+    found = noises.run(random.Random(1), noises.normal(0.15)).results()[0].paired
+    assert (found.ending, found.cause.kind) == ("noise", "hopeless")
+    assert found.interval[1] < 0.25
 
 
 def test_after_a_proof_the_others_get_an_estimate_unless_asked():
@@ -106,7 +150,7 @@ def test_after_a_proof_the_others_get_an_estimate_unless_asked():
     count = itertools.count()
     _, found = schedule(draw, ["a", "b"])
     assert [each.verdict for each in found.values()] == ["regressed", "inconclusive"]
-    assert found["b"].interval and "--measure-on" in found["b"].note
+    assert found["b"].interval and found["b"].cause.kind == "other-regression"
     assert schedule(draw, ["a", "b"], measures_on=True)[1]["b"].verdict == "regressed"
 
 

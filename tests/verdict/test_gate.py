@@ -1,5 +1,4 @@
 import math
-import random
 
 import pytest
 from support import result, run
@@ -10,6 +9,7 @@ from ghbench.model.result import Rule
 from ghbench.model.run import CaseRecord, Pairing, Shard
 from ghbench.model.trend import Trend
 from ghbench.report import markdown
+from ghbench.report.causes import note_on
 from ghbench.report.comparison import comparison_report, headline
 from ghbench.verdict.baseline import Baseline, run_as_baseline
 from ghbench.verdict.comparison import compare
@@ -50,7 +50,7 @@ DISTURBED = dict.fromkeys(range(40), "heat")
         (paired(pairs(0.5, count=2)), "inconclusive", "paired", "suspect"),
         (paired(pairs(2, count=6)), "inconclusive", "paired", "regression"),
         (
-            paired(result(values=[1, 1, 2, 2] * 10, base_values=[1.4] * 40)),
+            paired(result(values=[1.2, 1.2, 1.6, 1.6] * 10, base_values=[1.4] * 40)),
             "inconclusive",
             "paired",
             "suspect",
@@ -59,7 +59,7 @@ DISTURBED = dict.fromkeys(range(40), "heat")
         (paired(result(), has_suite=False), "new", None, None),
         (paired(result(values=[], base_values=[1]), pairs(1, "b")), "removed", None, None),
         (paired(pairs(2, disturbed=DISTURBED)), "inconclusive", "paired", "regression"),
-        (paired(pairs(1, disturbed=DISTURBED)), "inconclusive", "paired", "suspect"),
+        (paired(pairs(1, disturbed=DISTURBED)), "inconclusive", "paired", "regression"),
         (paired(pairs(0)), "missing", None, "error"),
         (paired(pairs(5, better=None, rule=Rule(exact=True))), "regressed", "exact", "regression"),
         (
@@ -162,28 +162,6 @@ def test_a_comment_on_10000_series_fits_keeps_the_worst_and_says_where_the_rest_
     assert "Geometric means" in text
 
 
-def test_a_paired_estimate_that_may_be_noise_breaks_no_budget():
-    def verdict(*levels):
-        values = [value for level in levels for value in (level, level)]
-        measured = result(values=values, base_values=[1] * len(values))
-        return compare(run(measured), Baseline(), max_change=0.02).series[0].verdict
-
-    assert verdict(0.99, 1.03, 1.03, 1.04, 1.04) == "inconclusive"
-    assert verdict(1.025, 1.03, 1.03, 1.04, 1.04) == "regressed"
-
-
-@pytest.mark.parametrize("rounds", [1, 2, 4, 9])
-@pytest.mark.parametrize("noise", [0.01, 0.08])
-def test_the_same_code_seldom_fails_for_being_cut_short(rounds, noise):
-    dice = random.Random(rounds)
-
-    def fails():
-        old, new = ([dice.lognormvariate(0, noise) for _ in range(2 * rounds)] for _ in "ab")
-        return paired(result(values=new, base_values=old)).fails("regression")
-
-    assert sum(fails() for _ in range(1000)) <= 20
-
-
 def test_a_spike_on_the_base_does_not_clear_an_unfinished_slowdown():
     measured = result(values=[1.2, 1.21] * 3, base_values=[1, 1.01, 5, 1, 1.01, 1])
     assert paired(measured).fails("regression")
@@ -192,7 +170,7 @@ def test_a_spike_on_the_base_does_not_clear_an_unfinished_slowdown():
 def test_the_first_line_says_what_noise_left_open():
     noisy = result(values=[1, 1, 1.2, 1.2] * 10, base_values=[1.1] * 40)
     assert headline(paired(noisy)) == (
-        "No regression found, but a slowdown of up to 10% is not ruled out: 1 inconclusive"
+        "No regression found, but a slowdown of up to 7% is not ruled out: 1 inconclusive"
     )
 
 
@@ -202,14 +180,14 @@ def test_the_first_line_says_what_noise_left_open():
         ({"work": {"tokens": [200]}}, {"work": {"tokens": [100]}}, "tokens 200 → 100"),
         ({"params": {"backend": "CUDA"}}, {"params": {"backend": "CPU"}}, "backend CUDA → CPU"),
         ({"testbed": "nvidia-l4"}, {"testbed": "cpu"}, "device nvidia-l4 → cpu"),
-        ({"unit": "tok/s"}, {"unit": "req/s"}, "unit changed"),
+        ({"unit": "tok/s"}, {"unit": "req/s"}, "unit or direction changed"),
     ],
 )
 def test_unlike_sides_are_not_comparable(old, new, note):
     now = run(result(values=[0.5], **new))
     comparison = compare(now, run_as_baseline(run(result(**old)), now))
     assert (headline(comparison), comparison.fails_from) == ("1 not comparable", "regression")
-    assert note in comparison.series[0].note
+    assert note in note_on(comparison.series[0])
 
 
 def test_work_that_differs_no_more_than_its_launches_do_is_the_same():

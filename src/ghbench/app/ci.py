@@ -61,8 +61,7 @@ def ci(
             plan = base.without_unaffected(plan, gating.trunk)
             plan = suspects_of(plan) if pair == "suspects" else plan
         if pairs.has_base and (plan.cases or not plan.earlier):
-            cases = len(suite.selected if how.shard and not plan.earlier else plan.cases)
-            plan = base.paired(plan, cases, stored_experience(job, store, plan), gating.max_change)
+            plan = base.paired(plan, how, stored_experience(job, store, plan), gating.max_change)
         is_done = plan.earlier and not plan.cases
         run = (is_done and plan.earlier) or measure(job, plan, how.output)
     _keep_earlier_proofs(job, store, run)

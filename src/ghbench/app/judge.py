@@ -16,7 +16,7 @@ from ghbench.git.trees import local_commit
 from ghbench.model.run import DEFAULT_MARGIN, DEFAULT_RUN_FILE, Gate, Run
 from ghbench.model.verdict import FailOn
 from ghbench.report import markdown
-from ghbench.report.comparison import comparison_report, headline
+from ghbench.report.comparison import comparison_report, headline, with_notes
 from ghbench.report.dashboard.gates import store_gate
 from ghbench.trunk.leads import lead_in
 from ghbench.verdict.baseline import Baseline, run_as_baseline
@@ -112,7 +112,7 @@ def judge(
     blocks = comparison_report(comparison, run)
     store_gate(run, outcome, comparison, blocks)
     if gating.json:
-        write_atomically(gating.json, comparison.model_dump_json(indent=2) + "\n")
+        write_atomically(gating.json, with_notes(comparison).model_dump_json(indent=2) + "\n")
     if gating.markdown:
         write_atomically(gating.markdown, markdown.render(blocks))
     counts = {"regressions": len(comparison.regressions), "suspects": len(comparison.suspects)}

@@ -25,9 +25,6 @@ from ghbench.suite.plan import Plan
 from ghbench.verdict.baseline import Baseline
 from ghbench.verdict.comparison import compare
 
-# A matrix's jobs cannot know each other's cases, so each stops only with proof to spare.
-_MATRIX_ALLOWANCE = 8
-
 
 def run(
     job: Job,
@@ -56,8 +53,7 @@ def run(
             job.show(price or plan_report(plan))
             return
         if pairs.has_base:
-            cases = len(suite.selected) - len(plan.shard.unaffected) * (not how.shard)
-            plan = base.paired(plan, cases * (_MATRIX_ALLOWANCE if how.job_matrix else 1), known)
+            plan = base.paired(plan, how, known)
         measured = measure(job, plan, how.output)
     job.show(_outcome(measured))
     require_every_case(measured)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ghbench import console
 from ghbench.app.job import Job
-from ghbench.app.planning import LoadedSuite, cases_in
+from ghbench.app.planning import Execution, LoadedSuite, cases_in
 from ghbench.app.store import Store, Trunk, is_on_a_laptop, opened, why_not_trunk
 from ghbench.errors import BadInput, GhbenchError
 from ghbench.files import cache_folder
@@ -23,9 +23,11 @@ from ghbench.model.noise import Experience
 from ghbench.model.run import Pairing, Run
 from ghbench.suite.placeholders import names_in
 from ghbench.suite.plan import PairedRun, Plan, RecordedRecipe, Side
-from ghbench.verdict.sequential import RULE
 
 AUTO, NONE = "auto", "none"
+_RULE = "betting"
+# A matrix's jobs cannot know each other's cases, so each stops only with proof to spare.
+_MATRIX_ALLOWANCE = 8
 
 
 @dataclass(frozen=True)
@@ -71,41 +73,46 @@ class Base:
         )
 
     def paired(
-        self, plan: Plan, cases: int, known: Experience, max_change: float | None = None
+        self, plan: Plan, how: Execution, known: Experience, max_change: float | None = None
     ) -> Plan:
-        """The plan with this base. `cases` share the error rate."""
+        """The plan with this base."""
         job, suite, pairs, (tree, commit) = self.job, self.suite, self.pairs, self._tree_and_commit
         base = side_in(job, suite, plan, tree)
         file, is_lone = base.folder / suite.file.name, bool(suite.selection.run)
         of_base = plan.cases if is_lone else cases_in(file, suite.selection)
         is_source = suite.checkout.tracks if suite.checkout else Path.exists
-        pairing = Pairing(
-            commit_sha=commit,
-            folder=pairs.baseline or "" if tree == Path(pairs.baseline or "").resolve() else "",
-            rule=RULE,
-            cases=cases,
-            margin=pairs.margin,
-            has_suite=is_lone or file.exists(),
-        )
         header, names = plan.header.model_copy(deep=True), {case.name for case in plan.cases}
         if header.pr and commit:
             header.pr.base_sha = commit
-        changes = {
-            "header": header,
-            "shard": plan.shard.model_copy(update={"pairing": pairing}),
-            "sides": [*plan.sides, base],
-            "paired": PairedRun(
-                cases=cases,
-                margin=pairs.margin,
-                max_rounds=pairs.max_rounds,
-                max_change=max_change,
-                has_time_budget=plan.deadline is not None,
-                measures_on=pairs.measure_on,
-                added=added_cases(plan.cases, of_base, plan.sides[0], base, is_source),
-                noise=[each for each in known.series if each.case in names],
-            ),
+        cases = len(suite.selected if how.shard else plan.cases)
+        settings = PairedRun(
+            cases=cases * (_MATRIX_ALLOWANCE if how.job_matrix else 1),
+            margin=pairs.margin,
+            max_rounds=pairs.max_rounds,
+            max_change=max_change,
+            measures_on=pairs.measure_on,
+            added=added_cases(plan.cases, of_base, plan.sides[0], base, is_source),
+            noise=[each for each in known.series if each.case in names],
+        )
+        origin = Pairing(
+            commit_sha=commit,
+            folder=pairs.baseline or "" if tree == Path(pairs.baseline or "").resolve() else "",
+            has_suite=is_lone or file.exists(),
+        )
+        plan = with_replayed_python(job, plan).model_copy(update={"header": header})
+        return paired_plan(plan, plan.sides[0], base, origin, settings)
+
+
+def paired_plan(plan: Plan, head: Side, base: Side, origin: Pairing, settings: PairedRun) -> Plan:
+    """The plan that measures two sides against each other. `origin` says what the base is."""
+    terms = {"rule": _RULE, "cases": settings.cases, "margin": settings.margin}
+    return plan.model_copy(
+        update={
+            "shard": plan.shard.model_copy(update={"pairing": origin.model_copy(update=terms)}),
+            "sides": [head, base],
+            "paired": settings.model_copy(update={"has_time_budget": plan.deadline is not None}),
         }
-        return with_replayed_python(job, plan).model_copy(update=changes)
+    )
 
 
 @contextlib.contextmanager

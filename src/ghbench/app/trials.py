@@ -11,6 +11,7 @@ from pydantic import Field
 from ghbench import console
 from ghbench.app.candidates import Trees
 from ghbench.app.measure import execute_where_planned
+from ghbench.app.pairing import paired_plan
 from ghbench.errors import BadInput, suggest
 from ghbench.files import write_atomically
 from ghbench.machine.stopping import Stop, Stopped
@@ -18,13 +19,13 @@ from ghbench.model.base import Model
 from ghbench.model.bisection import Candidate, Trial
 from ghbench.model.result import Result, Series
 from ghbench.model.run import Pairing, Run
+from ghbench.report.causes import note_on
 from ghbench.schedule.bisection import Undecided
 from ghbench.schedule.trials import most_moved, rounds_for, with_outcome
 from ghbench.suite.cases import Case
 from ghbench.suite.focus import Focus
 from ghbench.suite.plan import PairedRun, Plan
 from ghbench.suite.selection import select
-from ghbench.verdict.sequential import RULE
 
 _STATE = "state.json"
 _ABANDONED_SECONDS = 7 * 86400
@@ -100,10 +101,10 @@ class Trials:
         is_first = not self.state.focus.series
         if is_first and outcome.verdict in ("regressed", "improved"):
             self._follow(result, run, is_better=outcome.verdict == "improved")
-        if is_first and outcome.verdict == "improved":  # only a change for the worse is proven
-            self.state.trials.append(trial)
-            return self.measure(old, new, pairs, margin)
         trial = with_outcome(trial, result, outcome)
+        trial.note = note_on(outcome)
+        if is_first and outcome.verdict == "improved":
+            trial.verdict = "moved"
         if is_first and trial.verdict != "moved":
             trial.ratios = []  # another series may be the one to follow
             if failed := run.failed_cases:
@@ -111,9 +112,10 @@ class Trials:
             elif lacking := run.shards[0].pairing and run.shards[0].pairing.base_failures:
                 trial.verdict, trial.note = "open", f"{was} cannot run {lacking[0]}"
         if outcome.ending == "incomparable" and not is_first:
-            trial.broken = {new: outcome.note}
+            trial.broken = {new: trial.note}
         if trial.verdict == "open":
-            self._end_if_stopped(trial, is_late="--max-time" in outcome.note)
+            is_late = outcome.cause is not None and outcome.cause.kind == "out-of-time"
+            self._end_if_stopped(trial, is_late)
         return trial
 
     def _end_if_stopped(self, trial: Trial, is_late: bool) -> None:
@@ -140,16 +142,15 @@ class Trials:
     def _without_values(self, trial: Trial, run: Run) -> Trial:
         """The trial, with the side that gave no value and the reason."""
         self._end_if_stopped(trial, is_late=False)
-        pairing, failed = run.shards[0].pairing, run.failed_cases
+        failed = run.failed_cases
         if unreached := [case for case in failed if case.status == "not-run"]:
             self.state.trials.append(trial)
             raise Undecided(unreached[0].problem)
         wanted = [result for result in run.results if result.is_gated]
         if failed:
             trial.broken = {trial.new: failed[0].message}
-        elif pairing and pairing.base_failures:
-            said = (text for case in run.cases for text in case.warnings if "on the base" in text)
-            trial.broken = {trial.old: next(said, "it failed").removeprefix("on the base, ")}
+        elif on_base := [case.base_failure for case in run.cases if case.base_failure]:
+            trial.broken = {trial.old: on_base[0]}
         elif wanted or self.state.focus.series:
             lacks = trial.old if any(each.values for each in wanted) else trial.new
             trial.broken = {lacks: "it does not report the series"}
@@ -171,25 +172,20 @@ class Trials:
             each.name if each.is_commit else None
             for each in (self.candidates[old], self.candidates[new])
         ]
-        count = 1 if focus.series else len(cases)
-        pairing = Pairing(commit_sha=shas[0], rule=RULE, cases=count, margin=margin)
-        paired = PairedRun(
-            cases=count,
+        settings = PairedRun(
+            cases=1 if focus.series else len(cases),
             margin=margin,
             max_rounds=rounds_for(pairs),
-            has_time_budget=plan.deadline is not None,
             focus=focus,
         )
         header = {"commit_sha": shas[1], "subject": self.candidates[new].subject, "dirty": False}
         changes = {
             "header": plan.header.model_copy(update=header if shas[1] else {}),
-            "shard": plan.shard.model_copy(update={"pairing": pairing}),
             "cases": own,
-            "sides": [head, base],
             "checkout": plan.sides[0],
-            "paired": paired,
         }
-        return plan.model_copy(update=changes)
+        plan = plan.model_copy(update=changes)
+        return paired_plan(plan, head, base, Pairing(commit_sha=shas[0]), settings)
 
 
 def _for_a_trial(case: Case, is_profiled: bool) -> Case:

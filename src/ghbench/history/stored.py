@@ -16,6 +16,7 @@ from pydantic import Field
 from ghbench.model.base import Model
 from ghbench.model.result import Result, Series
 from ghbench.model.run import Run
+from ghbench.model.verdict import Finding
 
 Json = dict[str, Any]
 
@@ -88,7 +89,7 @@ def pack_shard(
     [shard] = part.shards
     layout = _lines(_dump(result, include=set(Series.model_fields)) for result in part.results)
     environment = _lines([_dump(shard.environment)])
-    findings = [result.paired for result in part.results]
+    findings = [_on_the_change(result.paired) for result in part.results]
     columns = Columns(
         name=shard.name,
         attempt=shard.attempt,
@@ -123,6 +124,12 @@ def unpack_shard(run: Json, stored: StoredShard, layout: list[Series], environme
 def content_hash(content: bytes) -> str:
     """A hash of the content that stays the same after git has converted the line ends."""
     return hashlib.sha256(b"\n".join(content.splitlines())).hexdigest()[:12]
+
+
+def _on_the_change(finding: Finding | None) -> Finding | None:
+    """A paired verdict, unless a floor or a ceiling gave it, which proves no step."""
+    is_bound = finding and finding.reason and finding.reason.kind in ("floor", "ceiling")
+    return None if finding and is_bound and finding.shows != "worse" else finding
 
 
 def _beyond_columns(result: Result) -> Json:

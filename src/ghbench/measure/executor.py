@@ -57,7 +57,7 @@ def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
             _Execution(plan, gpu_pool(plan.leasing, stop), shard).run(Path(scratch), logs)
         except Stopped as reason:
             console.say(f"Stopping: {reason}")
-            shard.stop_reason = str(reason)
+            shard.stop_reason, shard.is_late = str(reason), not stop.signal
         except (GhbenchError, OSError) as error:
             shard.stop_reason = str(error)
             shard.save_or_fail()

@@ -13,11 +13,12 @@ from ghbench.measure.series import CaseSeries
 from ghbench.model.ratios import ratios
 from ghbench.model.result import Result
 from ghbench.model.run import RUN_FILE, CaseRecord, Run
-from ghbench.model.verdict import Finding
+from ghbench.model.verdict import Cause, Evidence
 from ghbench.schedule.case_log import CaseLog
 from ghbench.suite.cases import Case
 from ghbench.suite.metrics import applied
 from ghbench.suite.plan import Plan
+from ghbench.verdict.rule import verdict_on
 
 _SMALL_SHARD, _WORK_PER_SAVE = 100, 10
 
@@ -32,7 +33,7 @@ class ShardFile:
         self.logs = {
             c.name: CaseLog(c.name, launches or c.settings.repeat, plan.paired) for c in plan.cases
         }
-        self.stop_reason = KILLED
+        self.stop_reason, self.is_late = KILLED, False
         self._save_due = 0.0
 
     def logs_with_ratios(self, together: list[Case]) -> list[CaseLog]:
@@ -66,9 +67,9 @@ class ShardFile:
         return run
 
     @property
-    def _cut(self) -> str:
-        remedy = "Raise it" if "--max-time" in self.stop_reason else "Run it again"
-        return f"{self.stop_reason}. {remedy}"
+    def _cut(self) -> Cause:
+        late = Cause(kind="out-of-time")
+        return late if self.is_late else Cause(kind="stopped", names=(self.stop_reason,))
 
     def _run(self) -> Run:
         by_case = {case.name: self._delivered(case) for case in self._plan.cases}
@@ -101,19 +102,21 @@ class ShardFile:
 
     def _record(self, case: Case) -> CaseRecord:
         record, log = self.records.planned[case.name], self.logs[case.name]
-        warnings = [f"on the base, {log.failures['base']}"] if "base" in log.failures else []
+        failure = log.failures.get("base", "")
+        warnings = [f"on the base, {failure}"] if failure else []
         is_plain = not (log.paired or self._plan.calibration)
         if record.status == "ok" and log.delivered["head"] < log.repeat and is_plain:
             warnings.append(f"{log.delivered['head']} of {log.repeat} launches: {self.stop_reason}")
         order = [launch.record for launch in log.launches]
-        return record.model_copy(update={"order": order, "warnings": record.warnings + warnings})
+        found = {"order": order, "warnings": record.warnings + warnings, "base_failure": failure}
+        return record.model_copy(update=found)
 
     def _unpaired(self, result: Result) -> Result:
         """Marks a result that history could not acquit, and that pairing has not reached."""
-        if result.case not in self.logs:
+        if not (result.case in self.logs and (paired := self._plan.paired)):
             return result
-        note = f"it was still to be paired: {self.logs[result.case].cut or self._cut}"
-        finding = Finding(ending="unfinished", is_cleared=False, note=note)
+        cut = self.logs[result.case].cut or self._cut
+        finding = verdict_on(result, Evidence(new=result.value, margin=paired.margin, cause=cut))
         return result.model_copy(update={"paired": finding})
 
 

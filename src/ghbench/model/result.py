@@ -104,7 +104,7 @@ class Rule(Model):
 class Result(Series):
     values: list[float] = Field(description="One number per launch.")
     base_values: list[FiniteFloat] = Field(
-        default_factory=list, description="In a paired run, the base's. Each two make a round."
+        default_factory=list, description="In a paired run, the base's."
     )
     work: dict[str, list[float]] = Field(
         default_factory=dict, description="What each launch did, such as its requests or tokens."
@@ -172,7 +172,9 @@ class Result(Series):
 
     @property
     def value(self) -> float | None:
-        """The median over the clean launches, or else over the disturbed ones."""
+        """A paired run's mean. Otherwise the median of the clean launches, or else of all."""
+        if self.paired and self.paired.is_of_means and self.paired.new is not None:
+            return self.paired.new
         return statistics.median(self.clean_values or self.values) if self.values else None
 
     @property

@@ -148,6 +148,7 @@ class CaseRecord(Model):
     log: str = Field("", description="The last launch's log, from the run file's folder.")
     log_tail: str = ""
     warnings: list[str] = Field(default_factory=list)
+    base_failure: str = Field("", description="Why the base could not run it.")
     order: list[LaunchRecord] = Field(default_factory=list, description="Its launches, in order.")
     launches: list[GpuEvidence] = Field(
         default_factory=list, description="The state of the leased GPUs in each launch."

@@ -5,11 +5,12 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sized
 
-from ghbench.errors import counted
+from ghbench.errors import abridge, counted
 from ghbench.model.result import EarlierStep
 from ghbench.model.run import Run
 from ghbench.model.units import format_change, format_duration, format_value
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
+from ghbench.report.causes import not_ruled_out, note_on, state_of
 from ghbench.report.explanation import explanations_section
 from ghbench.report.results import (
     identity_columns,
@@ -26,26 +27,26 @@ from ghbench.verdict.outcome import Outcome
 
 _SHOWN_UNFOLDED = 12
 _MOST_COMMANDS = 100  # the JSON has them all
-_NOT_COMPARABLE, _UNFINISHED = "not comparable", "unfinished"
+_MOST_NAMED = 3
 
 
 def headline(comparison: Comparison) -> str:
     def some(outcomes: Sized, noun: str) -> list[str]:
         return [counted(len(outcomes), noun)] if outcomes else []
 
-    states = Counter(_state(each) for each in comparison.series if each.gate)
+    states = Counter(state_of(each) for each in comparison.series if each.gate)
 
     def being(*words: str) -> list[str]:
         return [f"{states[word]:,} {word}" for word in words if states[word]]
 
     worse = [*some(comparison.regressions, "regression"), *some(comparison.suspects, "suspect")]
-    worse += being(_NOT_COMPARABLE, _UNFINISHED)
+    worse += being("not comparable", "not examined")
     if worse and comparison.accepted_by:
         worse[-1] += f" (accepted by the label {comparison.accepted_by})"
     bad = [*trouble(comparison.failed_cases, comparison.shortfalls), *being("missing"), *worse]
     rest = [
         *some(comparison.having("improved"), "improvement"),
-        *being("unchanged", "inconclusive", "new", "removed"),
+        *being("slower", "unchanged", "inconclusive", "new", "removed"),
         *some(comparison.earlier_steps, "earlier slowdown"),
         *(f"{cases} not measured" for cases in some(comparison.unaffected, "case")),
     ]
@@ -54,41 +55,32 @@ def headline(comparison: Comparison) -> str:
     return f"{_opening(comparison)}: {', '.join(rest)}" if rest else _opening(comparison)
 
 
-def _state(outcome: Outcome) -> str:
-    """Its verdict, with the two kinds of `inconclusive` that cannot pass set apart."""
-    if outcome.verdict != "inconclusive":
-        return outcome.verdict
-    if outcome.ending == "incomparable":
-        return _NOT_COMPARABLE
-    return "inconclusive" if outcome.is_cleared else _UNFINISHED
-
-
 def _opening(comparison: Comparison) -> str:
     if comparison.judged_nothing:
         return "Nothing could be judged"
     if comparison.unaffected and not comparison.series:
         return "The change affects no benchmark"
     gated = [each for each in comparison.series if each.gate]
-    if open_ended := [
-        o for o in gated if o.verdict == "inconclusive" and (o.evidence == "paired" or o.threshold)
-    ]:
-        worst = max(map(_worst_case, open_ended))
-        size = (
-            "a slowdown" if math.isinf(worst) else f"a slowdown of up to {math.ceil(100 * worst)}%"
-        )
-        return (
-            f"No regression found, but {size} is not ruled out"
-            if worst > 0
-            else "No regression found"
-        )
-    is_judged = any(each.threshold or each.evidence == "exact" for each in gated)
-    return "No regression found" if is_judged else "Nothing to judge yet"
+    if not any(each.threshold or each.evidence in ("exact", "paired") for each in gated):
+        return "Nothing to judge yet"
+    slower = sorted((each for each in gated if each.is_slower), key=_size, reverse=True)
+    sizes = (f"{o.label} is {o.worsening(o.better).likely:.1%} worse" for o in slower)
+    undecided = [each for each in gated if each.verdict == "inconclusive"]
+    worst = max(map(_worst_case, undecided), default=0)
+    buts = [abridge(sizes, _MOST_NAMED), not_ruled_out(worst) * (worst > 0)]
+    return "No regression found" + f", but {', and '.join(filter(None, buts))}" * any(buts)
 
 
 def _worst_case(outcome: Outcome) -> float:
-    if outcome.interval:
-        return -outcome.interval[0] if outcome.better == "higher" else outcome.interval[1]
-    return math.inf if outcome.evidence == "paired" else outcome.threshold or math.inf
+    if outcome.interval or outcome.evidence == "paired":
+        return outcome.worsening(outcome.better).most
+    return outcome.threshold or 0
+
+
+def with_notes(comparison: Comparison) -> Comparison:
+    """The comparison with each series' causes in words too, for its JSON."""
+    series = [each.model_copy(update={"note": note_on(each)}) for each in comparison.series]
+    return comparison.model_copy(update={"series": series})
 
 
 def page_headline(run: Run, comparison: Comparison | None) -> str:
@@ -109,16 +101,17 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     for title, outcomes in [
         ("Missing", comparison.having("missing")),
         ("Regressions", comparison.regressions),
-        ("Not comparable", [each for each in gated if _state(each) == _NOT_COMPARABLE]),
-        ("Unfinished, and not cleared", [each for each in gated if _state(each) == _UNFINISHED]),
+        ("Not comparable", [each for each in gated if state_of(each) == "not comparable"]),
+        ("Not examined", [each for each in gated if state_of(each) == "not examined"]),
         ("Suspects: a paired run can confirm them", comparison.suspects),
+        ("Slower, and allowed to pass", [each for each in gated if each.is_slower]),
         ("Improvements", comparison.having("improved")),
     ]:
         blocks += [Heading(title), _table(outcomes)] if outcomes else []
         blocks += explanations_section(run) if title == "Regressions" else []
     blocks += _earlier_steps(comparison.earlier_steps)
-    blocks += _section("Inconclusive", [each for each in gated if _state(each) == "inconclusive"])
-    noisy = (each for each in gated if _state(each) == "inconclusive" and each.ending == "noise")
+    blocks += _section("Inconclusive", [each for each in gated if state_of(each) == "inconclusive"])
+    noisy = (each for each in gated if state_of(each) == "inconclusive" and each.ending == "noise")
     if any(each.evidence == "paired" or each.threshold for each in noisy):  # and not merely young
         blocks.append(Paragraph("`ghbench calibrate` shows why a series is noisy, and the cure."))
     blocks += _section("New or removed", [o for o in gated if o.verdict in ("new", "removed")])
@@ -138,7 +131,7 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     blocks += [*warnings_section(comparison.warnings), *_reproduction(comparison, run)]
     if lead := lead_in(comparison, run):
         blocks += [Heading("To find the commit"), Code(lead.command)]
-    unchanged = [outcome for outcome in gated if outcome.verdict == "unchanged"]
+    unchanged = [outcome for outcome in gated if state_of(outcome) == "unchanged"]
     ungated = [outcome for outcome in comparison.series if not outcome.gate]
     for outcomes, what in [(unchanged, "unchanged"), (ungated, "shown and not gated")]:
         if outcomes:
@@ -196,18 +189,15 @@ def _table(unsorted: list[Outcome]) -> Table:
 
 def _cells(each: Outcome) -> Iterator[str]:
     yield "" if each.old is None else format_value(each.old, each.unit)
-    if each.interval and each.old and each.change is not None:  # the three must agree
-        yield format_value(each.old * (1 + each.change), each.unit)
-    else:
-        yield "" if each.new is None else format_value(each.new, each.unit, each.spread)
+    spread = None if each.interval else each.spread
+    yield "" if each.new is None else format_value(each.new, each.unit, spread)
     is_absent = each.verdict in ("new", "removed", "missing")
     yield each.verdict if is_absent else "" if each.change is None else format_change(each.change)
     yield " to ".join(map(format_change, each.interval)) if each.interval else ""
     # A paired verdict rests on its interval.
     yield f"±{each.threshold:.1%}" if each.threshold and each.evidence != "paired" else ""
-    count = each.launches or 4 * (each.rounds or 0)
-    launches = counted(count, "launch") if count and each.evidence == "paired" else ""
-    yield ", ".join(filter(None, [each.evidence, launches, each.note]))
+    launches = counted(each.launches, "launch") if each.launches and each.interval else ""
+    yield ", ".join(filter(None, [each.evidence, launches, note_on(each)]))
 
 
 def _reproduction(comparison: Comparison, run: Run) -> list[Block]:

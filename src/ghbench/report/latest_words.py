@@ -9,6 +9,7 @@ from ghbench.model.result import DEFAULT_TESTBED, Result
 from ghbench.model.run import Run
 from ghbench.model.units import format_change, format_value
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
+from ghbench.report.causes import note_on, state_of
 from ghbench.report.comparison import comparison_report
 from ghbench.report.figures.options import NEVER_NEGATIVE, SKEWED
 from ghbench.report.latest import Check, Latest, Row
@@ -150,8 +151,8 @@ def _numbers(row: Row) -> list[str]:
     change = result.value / old - 1 if old else None
     if outcome and is_compared:
         change = outcome.change
-        if outcome.interval and old and change is not None:  # the three must agree
-            now = format_value(old * (1 + change), unit)
+        if outcome.interval and outcome.new is not None:
+            now = format_value(outcome.new, unit)
     return [now, "" if change is None else format_change(change), baseline]
 
 
@@ -163,19 +164,24 @@ def _is_skewed(result: Result) -> bool:
 
 def _notes(row: Row) -> Iterator[str]:
     result, outcome = row.result, row.outcome
+    note = note_on(outcome) if outcome else ""
     if outcome and row.check and row.check.gate:
-        if outcome.gate and outcome.verdict != "missing":
-            word = "suspect" if outcome.is_suspect else outcome.verdict
-            yield f"{word}: {outcome.note}" if outcome.note else word
-        else:
-            yield outcome.note
+        is_judged = outcome.gate and outcome.verdict != "missing"
+        yield ": ".join(filter(None, [state_of(outcome) * is_judged, note]))
     elif outcome and outcome.evidence == "budget":  # nothing gave a verdict, but this is a fact
-        yield outcome.note
+        yield note
     elif result and result.better:
         yield f"{result.better} is better"
     if outcome and outcome.interval:
         yield f"interval {' to '.join(map(format_change, outcome.interval))}"
-    if result and result.disturbance and not (outcome and "disturbed" in outcome.note):
+    is_said = (
+        outcome
+        and outcome.cause
+        and outcome.cause.kind == "disturbed"
+        and row.check
+        and row.check.gate
+    )
+    if result and result.disturbance and not is_said:
         yield "disturbed"
     if result and result.deviation and _is_skewed(result):
         yield f"very noisy: deviation {format_value(result.deviation, result.unit)}"

@@ -16,10 +16,9 @@ from ghbench.schedule.price import price
 from ghbench.schedule.simulation import simulate
 from ghbench.stats.estimates import squares
 from ghbench.stats.noise import Kind, detectable, kind_of, local_noise
-from ghbench.stats.sequential import USUAL_BUDGET
 from ghbench.stats.verdict import error_share
 from ghbench.suite.cases import Case
-from ghbench.suite.plan import PairedRun
+from ghbench.suite.plan import USUAL_BUDGET, PairedRun
 
 SLOW = 0.2  # what a slow pull request adds to one series
 _LEAST_LAUNCHES, _MOST_SERIES, _SIMULATED_SERIES = 3, 10, 100

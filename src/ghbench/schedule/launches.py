@@ -7,6 +7,8 @@ from typing import Protocol
 from ghbench.model.result import Result
 from ghbench.model.run import LaunchRecord, SideName
 
+FEWEST_LAUNCHES = 4  # of a paired case. Fewer cannot tell a new series from a flake
+
 
 @dataclass(frozen=True)
 class Launch:

@@ -8,20 +8,20 @@ from typing import NamedTuple
 from ghbench.errors import counted
 from ghbench.model.run import SideName
 from ghbench.model.units import format_duration
+from ghbench.model.verdict import Cause
 from ghbench.schedule.case_log import CaseLog
-from ghbench.schedule.launches import Launch, Launcher
+from ghbench.schedule.launches import FEWEST_LAUNCHES, Launch, Launcher
 from ghbench.schedule.plain import run_plain
 from ghbench.schedule.series_log import SeriesLog
 from ghbench.stats.betting import launches_to_prove
 from ghbench.stats.estimates import FIRST_LOOK
-
-FEWEST_LAUNCHES = 4  # fewer cannot tell a new series from a flake
+from ghbench.suite.plan import USUAL_BUDGET
 
 Bundle = Sequence[CaseLog]  # cases that share a server or a ratio, and so share each toss
 
 
 class TimeLimit(NamedTuple):
-    """When some cases should be done, and when they must be if a series leans."""
+    """When some cases should be done, and when they must be if a series leans or is unexamined."""
 
     fair: float = math.inf
     latest: float = math.inf
@@ -41,14 +41,18 @@ class PairedSchedule:
     def run(
         self, bundles: Sequence[Bundle], launcher: Launcher, limit: TimeLimit = NO_LIMIT
     ) -> None:
-        """Gives each bundle one toss at a time, so that an early end leaves none unmeasured."""
-        going = [self._tosses(bundle, launcher, limit) for bundle in bundles]
+        """Gives each bundle one toss at a time, first to those that could not yet pass."""
+        going = {self._tosses(bundle, launcher, limit): False for bundle in bundles}
         while going:
-            going = [tosses for tosses in going if next(tosses, False)]
+            for tosses in [each for each, can_wait in going.items() if not can_wait] or list(going):
+                if (can_wait := next(tosses, None)) is None:
+                    del going[tosses]
+                else:
+                    going[tosses] = can_wait
         run_plain((log for own in bundles for log in own if "base" in log.failures), launcher)
 
     def _tosses(self, logs: Bundle, launcher: Launcher, limit: TimeLimit) -> Iterator[bool]:
-        """Plays one toss for each step, and yields whether another is wanted."""
+        """Plays one toss for each step, and yields whether its open series would all pass."""
         going, is_single = [log for log in logs if not log.failures], False
         partners = {log.partner for log in logs}
         toss, starts, seconds = 0, 0, 0.0
@@ -76,11 +80,13 @@ class PairedSchedule:
                 launcher.progress(log.name, self._news(log, open_series[log.name], pace, limit))
             names = {name for log in wanted for name in (log.name, log.partner)}
             going = [log for log in going if log.name in names]
-            is_winning = any(each.is_winning for log in wanted for each in open_series[log.name])
-            is_last = any(len(log.launches) + 1 == log.terms.budget for log in wanted)
+            outlooks = [each.outlook for log in wanted for each in open_series[log.name]]
+            is_winning = any(each.is_winning for each in outlooks)
+            is_last = any(len(log.launches) + 1 == log.budget for log in wanted)
             is_single = (is_winning and self._wants_proof) or is_last
             is_single &= not any(log.takes_turns for log in going)
-            yield bool(going)
+            if going:
+                yield toss > 1 and all(each.is_examined for each in outlooks)
 
     @property
     def _wants_proof(self) -> bool:
@@ -125,17 +131,21 @@ class PairedSchedule:
         self, log: CaseLog, series: list[SeriesLog], pace: float, limit: TimeLimit
     ) -> bool:
         """Whether a case gets more launches. If it is cut short, `log.cut` says why."""
-        done, terms = len(log.launches), log.terms
-        if done >= FEWEST_LAUNCHES and all(each.is_hopeless for each in series):
+        done, outlooks = len(log.launches), [each.outlook for each in series]
+        if done >= FEWEST_LAUNCHES and not series:
             return False
-        leans = any(each.leans for each in series)
-        if not self._wants_proof and min(terms.launches) >= FIRST_LOOK // 2:
-            log.cut = "another regression had been proven. --measure-on goes on all the same"
-        elif done >= terms.budget and not (terms.is_patient and leans):
-            log.cut = f"it had {counted(done, 'launch')}. Raise --max-rounds"
-        elif self.clock() + 2 * pace > (limit.latest if leans else limit.fair):
-            more = max(launches_to_prove(terms.share) - done, done)
-            log.cut = f"--max-time ended it. Allow about {format_duration(more * pace)} more"
+        is_pressing = any(each.leans or not each.is_examined for each in outlooks)
+        may_overrun = is_pressing and log.paired and log.paired.is_patient
+        more = max(launches_to_prove(log.terms.share) - done, done)
+        if outlooks and all(each.is_hopeless for each in outlooks) and done < log.budget:
+            log.cut = Cause(kind="hopeless")
+        elif not self._wants_proof and min(log.terms.launches) >= FIRST_LOOK // 2:
+            log.cut = Cause(kind="other-regression")
+        elif done >= log.budget and not may_overrun:
+            short = Cause(kind="out-of-launches", amounts=(math.ceil((done + more) / 4),))
+            log.cut = short if done < USUAL_BUDGET else Cause(kind="noisy")
+        elif self.clock() + 2 * pace > (limit.latest if is_pressing else limit.fair):
+            log.cut = Cause(kind="out-of-time", amounts=(more * pace,))
         return not log.cut
 
     def _narrow(self, log: CaseLog, series: list[SeriesLog]) -> None:
@@ -146,8 +156,8 @@ class PairedSchedule:
             self._only[log.name] = names
 
     def _news(self, log: CaseLog, series: list[SeriesLog], pace: float, limit: TimeLimit) -> str:
-        change = max((each.change for each in series), key=abs, default=0)
-        left = log.terms.budget - len(log.launches)
+        change = max((each.outlook.change for each in series), key=abs, default=0)
+        left = log.budget - len(log.launches)
         rest = min(left * pace if left > 0 else math.inf, limit.latest - self.clock())
         return (
             f"{counted(len(series), 'series')} undecided, the furthest at {change:+.1%} so far; "

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ghbench.model.noise import Experience
-from ghbench.schedule.paired import FEWEST_LAUNCHES
+from ghbench.schedule.launches import FEWEST_LAUNCHES
 from ghbench.stats.estimates import FIRST_LOOK
-from ghbench.stats.sequential import launch_budget
 from ghbench.suite.cases import Case
+from ghbench.suite.plan import launch_budget
 from ghbench.suite.selection import bundles
 from ghbench.suite.sharing import by_server
 

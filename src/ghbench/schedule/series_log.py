@@ -1,27 +1,28 @@
 """The launches of one series, and the result that they add up to."""
 
 import statistics
-from collections.abc import Sequence
 
 from ghbench.model.result import Result
 from ghbench.model.run import SideName
-from ghbench.model.verdict import Finding
+from ghbench.model.verdict import Evidence
 from ghbench.readers.findings import thin
-from ghbench.stats.betting import Toss
-from ghbench.verdict.paired import Reading, Terms, is_settled, paired_finding
-from ghbench.verdict.sequential import SequentialTest
+from ghbench.schedule.outlook import Outlook, outlook
+from ghbench.suite.plan import PairedRun
+from ghbench.verdict.launches import Launches, Reading, Terms
+from ghbench.verdict.likeness import other_unit
+from ghbench.verdict.rule import verdict_on
 
 
 class SeriesLog:
-    def __init__(self, in_turns: bool = False) -> None:
-        self.is_closed = False
+    def __init__(self, series: Result, paired: PairedRun | None, in_turns: bool) -> None:
+        self._paired = paired
+        margin, max_change = (paired.margin, paired.max_change) if paired else (0, None)
+        self.launches = Launches(series, margin, max_change, in_turns)
+        self.outlook = Outlook()
         self._head: list[Result] = []
         self._base: list[Result] = []
-        self._readings: list[Reading] = []
-        self._test = SequentialTest(self._readings, in_turns)
         self._joined: Result | None = None
-        self._finding: Finding | None = None
-        self._terms: Terms | None = None
+        self._final: Evidence | None = None  # once it is closed to more values
 
     @property
     def first(self) -> Result:
@@ -29,44 +30,40 @@ class SeriesLog:
         return (self._head or self._base)[0]
 
     def add(self, launch: Result, side: SideName, toss: int, is_of_a_pair: bool) -> None:
-        if not self.is_closed:
+        if not self._final:
             (self._base if side == "base" else self._head).append(launch)
             value = next(filter(launch.is_measurement, launch.values), None)
             state = launch.work, bool(launch.disturbed), is_of_a_pair
-            self._readings.append(Reading(side == "head", toss, value, *state))
-            self._joined = self._finding = None
+            self.launches.add(Reading(side == "head", toss, value, *state))
+            self._joined = None
 
     def result(self, expected: int, terms: Terms | None) -> Result:
         """The result that the launches add up to. `terms` are given in a paired run."""
         self._joined = self._joined or self._join()
-        self._joined.paired = self.finding(terms) if terms else None
+        if self._paired and terms and not (self._final and self._joined.paired):
+            self._joined.paired = verdict_on(
+                self.first, self._evidence(terms), self._paired.max_change
+            )
         if self.first.gate and not terms and len(self._head) < expected:
             warning = f"only {len(self._head)} of {expected} launches reported it"
             return self._joined.model_copy(update={"warnings": [*self._joined.warnings, warning]})
         return self._joined
 
-    def finding(self, terms: Terms) -> Finding:
-        """What its launches show. Once it is closed, that is final."""
-        if self._finding and (self.is_closed or terms == self._terms):
-            return self._finding
-        if self._is_alike:
-            self._finding = paired_finding(self.first, self._readings, terms, self._test)
-        else:
-            was, now = (f"'{own[0].unit}', {own[0].better}" for own in (self._base, self._head))
-            note = f"its unit or direction changed from {was} to {now}"
-            self._finding = Finding(ending="incomparable", note=note)
-        self._terms = terms
-        return self._finding
+    def look(self, terms: Terms) -> None:
+        """Works out what more launches could do for it, and closes it if that is nothing."""
+        if self._paired and self.is_open:
+            evidence = self._evidence(terms)
+            self.outlook = outlook(self.first, evidence, self.launches, self._paired, terms.share)
+            if self.outlook.is_settled:
+                self._final, self._joined = evidence, None
 
-    def is_settled(self, terms: Terms) -> bool:
-        return self.is_closed or is_settled(self.first, self._readings, self.finding(terms))
+    def stake(self, head_is_worse: bool) -> float:
+        is_out = self._final and self._final.shows != ("worse" if head_is_worse else "better")
+        return 0 if is_out else self.launches.test.stake(head_is_worse)
 
-    def stake(self, terms: Terms) -> float:
-        is_acquitted = self.is_closed and not self.is_regressed
-        return 0 if is_acquitted else self._test.stake(self.first, terms)
-
-    def tosses(self) -> Sequence[Toss]:
-        return self._test.tosses(self.first)
+    @property
+    def is_open(self) -> bool:
+        return self.first.is_gated and not self._final
 
     @property
     def is_comparable(self) -> bool:
@@ -74,27 +71,16 @@ class SeriesLog:
 
     @property
     def is_regressed(self) -> bool:
-        return self._finding is not None and self._finding.verdict == "regressed"
-
-    @property
-    def change(self) -> float:
-        return (self._finding.change if self._finding else None) or 0
-
-    @property
-    def is_winning(self) -> bool:
-        return bool(self._test.decision and self._test.decision.is_winning)
-
-    @property
-    def leans(self) -> bool:
-        return bool(self._test.decision and self._test.decision.leans)
-
-    @property
-    def is_hopeless(self) -> bool:
-        return bool(self._test.decision and self._test.decision.is_hopeless)
+        return self.outlook.is_convicted
 
     @property
     def _is_alike(self) -> bool:
         return len({(own[0].unit, own[0].better) for own in (self._base, self._head) if own}) < 2
+
+    def _evidence(self, terms: Terms) -> Evidence:
+        if not self._is_alike:
+            return Evidence(margin=terms.margin, cause=other_unit(self._base[0], self._head[0]))
+        return self._final or self.launches.evidence(terms)
 
     def _join(self) -> Result:
         ours, theirs = ([each for each in own if each.values] for own in (self._head, self._base))

@@ -18,7 +18,7 @@ def most_moved(results: Sequence[Result]) -> tuple[Result, Outcome] | None:
     """The series to follow: the largest regression, else improvement, else what is undecided."""
     order = ("unchanged", "inconclusive", "improved", "regressed")
     paired = [r for r in results if r.is_gated and r.values and r.base_values]
-    judged = [(r, outcome_of(r, r.paired, "paired")) for r in paired if r.paired]
+    judged = [(r, outcome_of(r, r.paired)) for r in paired if r.paired]
 
     def weight(each: tuple[Result, Outcome]) -> tuple[int, float]:
         ratios = _ratios(each[0])
@@ -29,7 +29,7 @@ def most_moved(results: Sequence[Result]) -> tuple[Result, Outcome] | None:
 
 def with_outcome(trial: Trial, result: Result, outcome: Outcome) -> Trial:
     verdict = {"regressed": "moved", "inconclusive": "open"}.get(outcome.verdict, "same")
-    found = {"change": outcome.change, "interval": outcome.interval, "note": outcome.note}
+    found = {"change": outcome.change, "interval": outcome.interval}
     ratios = [] if outcome.ending == "incomparable" else _ratios(result)
     return trial.model_copy(update=found | {"verdict": verdict, "ratios": ratios})
 

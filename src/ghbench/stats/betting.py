@@ -15,10 +15,11 @@ from typing import NamedTuple
 
 _FIRST_BET, _LATER_BETS = 0.9, 0.96  # the most of the stake that is risked
 _TAILS = 4  # degrees of freedom of the models' noise, so that one spike is no disaster
+_FAR = 3  # times the usual miss
 
 
 class Sample(NamedTuple):
-    """One launch. Its cost is a logarithm, and a higher one is worse."""
+    """One launch. For the bets its cost is a logarithm, and a higher one is worse."""
 
     is_head: bool
     cost: float
@@ -29,10 +30,10 @@ Toss = Sequence[Sample]  # what one toss decided: the side of a launch, or the o
 
 @dataclass
 class Stake:
-    """The stake of one series. It starts at 1, in equal parts for the three models."""
+    """The stake of one series. It starts at 1, in equal parts for the models."""
 
     margin: float
-    _parts: list[float] = field(default_factory=lambda: [1.0, 1.0, 1.0])
+    _parts: list[float] = field(default_factory=lambda: [1.0] * len(_MODELS))
     _past: list[Sample] = field(default_factory=list)
     _bets: int = 0
 
@@ -67,16 +68,19 @@ def difference(pair: Toss) -> float:
     return sum(cost if is_head else -cost for is_head, cost in pair)
 
 
-def sides_of(samples: Sequence[Sample]) -> tuple[list[float], list[float]]:
+def sides_of(tosses: Sequence[Toss]) -> tuple[list[float], list[float]]:
     """The base's costs and head's, each in rising order."""
-    base, head = (sorted(s.cost for s in samples if s.is_head == side) for side in (False, True))
-    return base, head
+    sides: tuple[list[float], list[float]] = ([], [])
+    for toss in tosses:
+        for is_head, cost in toss:
+            sides[is_head].append(cost)
+    return sorted(sides[0]), sorted(sides[1])
 
 
 # Each model gives the logarithm of how much likelier the sides are as they were than swapped.
 def _steady(past: Sequence[Sample], toss: Toss, margin: float) -> float:
     """Each side has one level."""
-    old, new = map(_middle_mean, sides_of(past))
+    old, new = map(_middle_mean, sides_of([past]))
     shift = max(new - old, margin)
     misses = sorted(abs(cost - (new if is_head else old)) for is_head, cost in past)
     width, centre = _width(misses[2:], margin), (old + new - shift) / 2
@@ -97,7 +101,7 @@ def _drifting(past: Sequence[Sample], toss: Toss, margin: float) -> float:
 
 def _in_levels(past: Sequence[Sample], toss: Toss, margin: float) -> float:
     """Launches land on a few levels, and the sides' fastest launches show the change."""
-    base, head = sides_of(past)
+    base, head = sides_of([past])
     shift = max(head[0] - base[0], margin)
     as_base = sorted([*base, *(cost - shift for cost in head)])
     gaps, centre = sorted(b - a for a, b in pairwise(as_base)), statistics.fmean(as_base)
@@ -110,7 +114,24 @@ def _in_levels(past: Sequence[Sample], toss: Toss, margin: float) -> float:
     return _odds(density, shift, toss)
 
 
-_MODELS = (_steady, _drifting, _in_levels)
+def _now_and_then(past: Sequence[Sample], toss: Toss, margin: float) -> float:
+    """Most of head's launches are like the base's, and one that is far above those is head's."""
+    base, head = sides_of([past])
+    middle = statistics.median(base)
+    width = _width([abs(cost - middle) for cost in base][1:], margin)
+    slow = [cost for cost in head if cost - middle > _FAR * width]
+    share, level = (len(slow) + 0.5) / (len(head) + 2), statistics.median(slow or head[-1:])
+    shift = max(level - middle, 2 * _FAR * width)
+
+    def as_head(cost: float) -> float:
+        usual = _bump(min(cost - middle, shift), width)
+        return math.log(1 - share + share * _bump(min(cost - middle - shift, 0), shift / 4) / usual)
+
+    return sum(as_head(cost) if is_head else -as_head(cost) for is_head, cost in toss)
+
+
+_MODELS: Sequence[Callable[[Sequence[Sample], Toss, float], float]]
+_MODELS = (_steady, _drifting, _in_levels, _now_and_then)
 
 
 def _odds(density_of_base: Callable[[float], float], shift: float, toss: Toss) -> float:

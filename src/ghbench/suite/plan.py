@@ -14,6 +14,8 @@ from ghbench.suite.cases import Case
 from ghbench.suite.focus import Focus
 from ghbench.suite.schema import PinBy, PythonRecipe, SlurmSettings
 
+USUAL_BUDGET = 80  # launches
+
 
 class Side(Model):
     """A tree to measure."""
@@ -48,9 +50,23 @@ class PairedRun(Model):
     noise: list[SeriesNoise] = Field(default_factory=list)
     focus: Focus | None = None
 
+    @property
+    def budget(self) -> int:
+        return launch_budget(self.max_rounds)
+
+    @property
+    def is_patient(self) -> bool:
+        """Whether the user has given it time, in place of a number of launches."""
+        return self.has_time_budget and not self.max_rounds
+
     @functools.cached_property
     def usual_noise(self) -> dict[SeriesKey, float]:
         return {each.key: each.noise for each in self.noise}
+
+
+def launch_budget(rounds: int | None) -> int:
+    """The most launches of a case, on both sides together."""
+    return 4 * rounds if rounds else USUAL_BUDGET
 
 
 class Calibration(Model):

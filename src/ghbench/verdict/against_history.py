@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ghbench.errors import counted
 from ghbench.model.result import EarlierStep, Result, SeriesKey
-from ghbench.model.run import Run, Shard
+from ghbench.model.run import DEFAULT_MARGIN, Run, Shard
 from ghbench.model.trend import Trend
-from ghbench.model.verdict import Finding
+from ghbench.model.verdict import Cause, Evidence
 from ghbench.stats.verdict import ERROR_RATE, Judgement
 from ghbench.verdict.baseline import Baseline, Latest
 from ghbench.verdict.likeness import work_difference
+from ghbench.verdict.rule import SHOWN_BY
 
 if TYPE_CHECKING:
     from ghbench.stats.history import Jump
@@ -23,7 +23,7 @@ _SHORTEST_LEVEL = 8
 
 @dataclass
 class HistoryView:
-    findings: dict[SeriesKey, Finding] = field(default_factory=dict)
+    evidence: dict[SeriesKey, Evidence] = field(default_factory=dict)
     commits: dict[SeriesKey, str | None] = field(default_factory=dict)  # of the run before
     steps: list[EarlierStep] = field(default_factory=list)
 
@@ -47,7 +47,8 @@ def history_view(run: Run, baseline: Baseline, margin: float) -> HistoryView:
         if (trend := _measured(since.trend, result)).values:
             known.append((result, trend, since))
         elif since.reason:
-            view.findings[result.key] = Finding(verdict="new", note=f"accepted: {since.reason}")
+            cause = Cause(kind="accepted", names=(since.reason,))
+            view.evidence[result.key] = Evidence(shows="new", cause=cause)
     shards = {shard.name: shard for shard in run.shards}
     points = change_points_of_each([trend.values for _, trend, _ in known])
     for (result, trend, since), steps in zip(known, points, strict=True):
@@ -58,8 +59,9 @@ def history_view(run: Run, baseline: Baseline, margin: float) -> HistoryView:
             of_trunk, _ = judge_history(before, [], new, result.better, margin)
             judgement = of_trunk if of_trunk.verdict == "regressed" else judgement
         latest = baseline.latest.get(baseline.key_for(result), Latest())
-        finding = _finding(result, trend, judgement)
-        view.findings[result.key] = _if_alike(finding, result, shards[result.shard], latest)
+        view.evidence[result.key] = _evidence(
+            result, trend, judgement, shards[result.shard], latest
+        )
         view.commits[result.key] = trend.runs[-1].commit_sha if trend.runs else None
         jumps = [jump for jump in jumps if jump.place > since.place]
         view.steps += _standing_steps(result, trend, jumps, [] if since.reason else latest.steps)
@@ -78,31 +80,24 @@ def _before_the_branch(trend: Trend, branch: str | None) -> list[float]:
     return trend.values[:-own] if 0 < own < _SHORTEST_LEVEL else []
 
 
-def _finding(result: Result, trend: Trend, judgement: Judgement) -> Finding:
-    is_exact, note = result.rule and result.rule.exact, ""
-    if len(trend.values) < _SHORTEST_LEVEL:
-        note = f"{counted(len(trend.values), 'earlier run')} of the {_SHORTEST_LEVEL} that it takes"
-    elif judgement.verdict == "inconclusive":
-        note = "its runs vary too much to tell. A paired run can"
-    return Finding(
-        verdict=judgement.verdict,
-        ending="noise" if judgement.verdict == "inconclusive" else "decided",
-        old=trend.values[-1] if is_exact or judgement.old is None else judgement.old,
-        threshold=judgement.threshold,
-        note=note,
-    )
-
-
-def _if_alike(finding: Finding, result: Result, shard: Shard, latest: Latest) -> Finding:
-    """The finding, unless the case does other work than in history, which cannot acquit it."""
-    if difference := work_difference([latest.work], [result.work], ERROR_RATE / 10):
-        return Finding(ending="incomparable", old=finding.old, note=difference)
+def _evidence(
+    result: Result, trend: Trend, judgement: Judgement, shard: Shard, latest: Latest
+) -> Evidence:
+    """History cannot acquit a case that does other work than it did, or is run otherwise."""
+    is_exact = result.rule and result.rule.exact
+    old = trend.values[-1] if is_exact or judgement.old is None else judgement.old
+    if difference := work_difference(latest.work, result.work, ERROR_RATE / 10, DEFAULT_MARGIN):
+        return Evidence(evidence="history", old=old, cause=difference)
     now = shard.environment.definitions.get(result.case)
     is_other = now != latest.definition if now and latest.definition else bool(shard.overrides)
-    if is_other and finding.verdict != "regressed":
-        note = "the suite runs it otherwise than history did. A paired run can judge it"
-        return Finding(ending="unfinished", old=finding.old, note=note)
-    return finding
+    if is_other and judgement.verdict != "regressed":
+        return Evidence(evidence="history", old=old, cause=Cause(kind="redefined"))
+    shows, runs = SHOWN_BY.get(judgement.verdict), len(trend.values)
+    young = Cause(kind="young-history", amounts=(runs, _SHORTEST_LEVEL))
+    cause = None if shows else young if runs < _SHORTEST_LEVEL else Cause(kind="noisy-history")
+    return Evidence(
+        evidence="history", shows=shows, cause=cause, old=old, threshold=judgement.threshold
+    )
 
 
 def _standing_steps(

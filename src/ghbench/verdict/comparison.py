@@ -13,18 +13,21 @@ from ghbench.model.base import Model
 from ghbench.model.environments import differences
 from ghbench.model.result import EarlierStep, Result, SeriesKey
 from ghbench.model.run import DEFAULT_MARGIN, CaseRecord, Pairing, Run, RunHeader
-from ghbench.model.verdict import FailOn, Finding, Verdict
-from ghbench.stats.repeats import judge_repeats
+from ghbench.model.verdict import Cause, Evidence, FailOn, Finding, Verdict, relative_change
 from ghbench.stats.verdict import error_share
-from ghbench.verdict.against_history import history_view
+from ghbench.verdict.against_history import HistoryView, history_view
 from ghbench.verdict.baseline import Baseline
-from ghbench.verdict.likeness import counterparts, work_difference
-from ghbench.verdict.outcome import Evidence, Outcome, outcome_of
-from ghbench.verdict.released_rounds import finding_from_rounds
+from ghbench.verdict.likeness import counterparts
+from ghbench.verdict.outcome import Outcome, outcome_of
+from ghbench.verdict.released import released_evidence
 from ghbench.verdict.renames import renames
+from ghbench.verdict.rule import verdict_on
+from ghbench.verdict.two_runs import against_run
 
 NO_MEASUREMENT = "a time of zero or less is no measurement"
 _TOO_GOOD = 3  # times as fast
+
+Found = tuple[Result, Evidence]
 
 
 class MetricMean(Model):
@@ -101,18 +104,20 @@ def compare(
     run = run.model_copy(update={"results": results})
     history, shares = history_view(run, baseline, margin), _error_shares(run)
     pairings = {shard.name: shard.pairing for shard in run.shards if shard.pairing}
-    outcomes = [_proven_earlier(result, max_change) for result in proofs.values()]
+    found = [(result, _proven_earlier(result, pairings)) for result in proofs.values()]
     for result in results:
-        evidence: Evidence | None = "paired"
-        if not (finding := _paired(result, pairings.get(result.shard), shares[result.key])):
-            if other := baseline.results.get(baseline.key_for(result)):
-                finding, evidence = _against_run(result, _measured(other), shares[result.key])
-            else:
-                finding = history.findings.get(result.key) or _without_baseline(baseline)
-                evidence = "history"
-        outcomes.append(outcome_of(result, finding, evidence, max_change))
-        outcomes[-1].baseline_commit = history.commits.get(result.key) or baseline.commit
-    outcomes = _with_counterparts([*outcomes, *_gone(run, baseline)], bool(baseline.trends))
+        share, pairing = shares[result.key], pairings.get(result.shard)
+        evidence = _paired(result, pairing, share, max_change)
+        found.append((result, evidence or _unpaired(result, baseline, history, share)))
+    outcomes = [
+        outcome_of(
+            result,
+            _verdict(result, evidence, max_change),
+            result.deviation,
+            history.commits.get(result.key) or baseline.commit,
+        )
+        for result, evidence in _with_counterparts([*found, *_gone(run, baseline)], baseline)
+    ]
     comparable = (each for each in outcomes if each.gate and each.ending != "incomparable")
     went = [*baseline.gone, *baseline.other_units]
     unknown = [
@@ -137,11 +142,12 @@ def compare(
 def with_findings(run: Run) -> Run:
     """Gives a paired run of ghbench 1.0 the findings that later ones come with."""
     pairings, shares = {shard.name: shard.pairing for shard in run.shards}, _error_shares(run)
-    results = [
-        r.model_copy(update={"paired": _paired(r, pairings[r.shard], shares[r.key])})
-        for r in run.results
-    ]
-    return run.model_copy(update={"results": results})
+
+    def judged(result: Result) -> Result:
+        evidence = _paired(result, pairings[result.shard], shares[result.key], None)
+        return result.model_copy(update={"paired": evidence and verdict_on(result, evidence)})
+
+    return run.model_copy(update={"results": [r if r.paired else judged(r) for r in run.results]})
 
 
 def _measured(result: Result) -> Result:
@@ -156,52 +162,40 @@ def _measured(result: Result) -> Result:
     return result.model_copy(update=changes)
 
 
-def _proven_earlier(result: Result, max_change: float | None) -> Outcome:
-    assert result.paired
-    finding = result.paired.model_copy(update={"note": "proven by an earlier attempt"})
-    return outcome_of(result, finding, "paired", max_change)
-
-
-def _paired(result: Result, pairing: Pairing | None, share: float) -> Finding | None:
-    """A result's stored paired finding, or one judged from its values for a file of ghbench 1.0."""
-    if result.paired:
+def _verdict(result: Result, evidence: Evidence, max_change: float | None) -> Finding:
+    """The verdict that its paired run made, unless there is none or the user gives a new limit."""
+    if evidence is result.paired and max_change is None:
         return result.paired
-    fails_on_base = bool(pairing and result.case in pairing.base_failures)
-    if not (result.base_values or fails_on_base):
-        return None
-    margin = pairing.margin if pairing else DEFAULT_MARGIN
-    return finding_from_rounds(result, share, margin, is_added=fails_on_base)
+    return verdict_on(result, evidence, max_change)
 
 
-def _against_run(result: Result, other: Result, share: float) -> tuple[Finding, Evidence | None]:
-    old, new = other.clean_values, result.clean_values
-    if other.unit != result.unit:
-        note = f"its unit changed from '{other.unit}' to '{result.unit}'"
-        return Finding(ending="incomparable", note=note), None
-    if other.value is None:
-        return Finding(verdict="new"), None
-    if difference := work_difference([other.work], [result.work], share):
-        return Finding(ending="incomparable", old=other.value, note=difference), None
-    if other.disturbance or min(len(old), len(new)) < 2:
-        disturbed = other.disturbance and f"its baseline was disturbed by {other.disturbance}"
-        note = disturbed or "one launch does not show the noise"
-        return Finding(ending="noise", old=other.value, note=note), None
-    found = judge_repeats(old, new, result.better, share, DEFAULT_MARGIN)
-    finding = Finding(
-        verdict=found.verdict,
-        ending="noise" if found.verdict == "inconclusive" else "decided",
-        old=other.value,
-        interval=found.interval,
-        threshold=found.threshold,
-    )
-    return finding, "repeats"
+def _proven_earlier(result: Result, pairings: dict[str, Pairing]) -> Evidence:
+    evidence = _paired(result, pairings.get(result.shard), 0, None)
+    assert evidence
+    return evidence.model_copy(update={"cause": Cause(kind="proven-earlier"), "note": ""})
 
 
-def _without_baseline(baseline: Baseline) -> Finding:
-    if not baseline.is_damaged:
-        return Finding(verdict="new")
-    note = "its baseline may be in a damaged file of the history. Restore that file"
-    return Finding(ending="unfinished", is_cleared=False, note=note)
+def _paired(
+    result: Result, pairing: Pairing | None, share: float, max_change: float | None
+) -> Evidence | None:
+    if result.paired and result.paired.is_of_means:
+        return result.paired
+    return released_evidence(result, pairing, share, max_change)
+
+
+def _unpaired(result: Result, baseline: Baseline, history: HistoryView, share: float) -> Evidence:
+    if other := baseline.results.get(baseline.key_for(result)):
+        evidence = against_run(result, _measured(other), share)
+    elif result.key in history.evidence or not baseline.is_damaged:
+        evidence = history.evidence.get(result.key) or Evidence(shows="new")
+    else:
+        evidence = Evidence(cause=Cause(kind="damaged-history"))
+    if result.value is None:
+        return Evidence(shows="absent", old=evidence.old)
+    own: dict[str, object] = {"new": result.value}
+    if result.disturbance:
+        own["cause"] = Cause(kind="disturbed", names=(result.disturbance,))
+    return evidence.model_copy(update=own | {"change": relative_change(evidence.old, result.value)})
 
 
 def _error_shares(run: Run) -> dict[SeriesKey, float]:
@@ -216,28 +210,38 @@ def _error_shares(run: Run) -> dict[SeriesKey, float]:
     return {r.key: error_share(cases[case(r)[0]], sizes[case(r)]) for r in run.results}
 
 
-def _gone(run: Run, baseline: Baseline) -> Iterator[Outcome]:
+def _gone(run: Run, baseline: Baseline) -> Iterator[Found]:
     statuses = {case.name: case.status for case in run.cases}
     for trend in baseline.gone:
-        series = trend.series
+        series = Result(**trend.series.series_fields(), values=[])
         status = statuses.get(series.name) or statuses.get(series.case)
         is_missed = run.shortfalls if status is None else status != "ok"
         if status != "skipped":
-            verdict: Verdict = "missing" if is_missed else "removed"
-            yield Outcome(**series.series_fields(), verdict=verdict, old=trend.values[-1])
+            yield (
+                series,
+                Evidence(shows="missing" if is_missed else "removed", old=trend.values[-1]),
+            )
 
 
-def _with_counterparts(outcomes: list[Outcome], by_history: bool) -> list[Outcome]:
-    """The outcomes, where a series that changed its device or work is one, not removed and new."""
-    gone, added = ([o for o in outcomes if o.gate and o.verdict == v] for v in ("removed", "new"))
-    replaced: dict[int, Outcome | None] = {}
-    for was, now, note in counterparts(gone, added):
-        old, new = gone[was], added[now].with_ending("incomparable", note)
-        new.evidence = old.evidence or ("history" if by_history else None)
-        if old.old and new.new is not None and old.unit == new.unit:
-            new.old, new.change = old.old, new.new / old.old - 1
-        replaced |= {id(old): None, id(added[now]): new}
-    return list(filter(None, (replaced.get(id(outcome), outcome) for outcome in outcomes)))
+def _with_counterparts(found: list[Found], baseline: Baseline) -> list[Found]:
+    """The same, where a series that changed its device or work is one, not removed and new."""
+    gone, added = (
+        [n for n, (result, evidence) in enumerate(found) if result.gate and evidence.shows == shows]
+        for shows in ("removed", "new")
+    )
+    replaced: dict[int, Found | None] = {}
+    for was, now, cause in counterparts(*([found[n][0] for n in own] for own in (gone, added))):
+        (before, evidence), (after, _) = found[gone[was]], found[added[now]]
+        old = evidence.old if before.unit == after.unit else None
+        joined = Evidence(
+            evidence="paired" if evidence.margin else "history" if baseline.trends else None,
+            cause=cause,
+            old=old,
+            new=after.value,
+            change=relative_change(old, after.value),
+        )
+        replaced |= {gone[was]: None, added[now]: (after, joined)}
+    return list(filter(None, (replaced.get(n, each) for n, each in enumerate(found))))
 
 
 def _too_good(outcomes: list[Outcome]) -> Iterator[str]:

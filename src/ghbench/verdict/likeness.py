@@ -1,12 +1,11 @@
 """Whether two sides did the same work on the same device, so that their timings compare."""
 
 import statistics
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ghbench.model.result import Series
-from ghbench.model.units import format_number
-from ghbench.stats.signs import sign_of_change
+from ghbench.model.verdict import Cause
+from ghbench.stats.repeats import interval_of_repeats
 from ghbench.stats.verdict import SMALLEST_CHANGE
 
 Work = Mapping[str, list[float]]
@@ -14,28 +13,30 @@ Work = Mapping[str, list[float]]
 # Params under which tools report where they ran, or how much they did.
 _CIRCUMSTANCES = {"backend", "device", "gpu", "gpus", "arch", "ranks"}
 _CIRCUMSTANCES |= {"num_prompts", "input_len", "output_len", "n_prompt", "n_gen", "tokens"}
-_LOOKS = 20  # it is asked again after every round
 
 
-def work_difference(old: Iterable[Work], new: Iterable[Work], risk: float) -> str:
-    """A sentence on how the sides' work differs, if by more than their launches do, or ""."""
-    before, after = _pooled(old), _pooled(new)
-    for name in (name for name in before if name in after):
-        if sign_of_change(before[name], after[name], SMALLEST_CHANGE, risk / _LOOKS):
-            was, now = (format_number(statistics.median(each[name])) for each in (before, after))
-            return f"the sides did different work: {name} {was} → {now}"
-    return ""
+def work_difference(old: Work, new: Work, risk: float, unseen: float) -> Cause | None:
+    """How two runs' work differs. With one launch a side, a count may vary by `unseen`."""
+    for name in sorted(name for name in old if old[name] and new.get(name)):
+        was, now = statistics.fmean(old[name]), statistics.fmean(new[name])
+        if len(old[name]) == len(new[name]) == 1:
+            differs = abs(now - was) > unseen * abs(was)
+        else:
+            low, high = interval_of_repeats(old[name], new[name], risk / 2)
+            differs = max(low, -high) > SMALLEST_CHANGE
+        if differs:
+            return Cause(kind="other-work", names=(name,), amounts=(was, now))
+    return None
 
 
-def _pooled(launches: Iterable[Work]) -> dict[str, list[float]]:
-    pooled: dict[str, list[float]] = defaultdict(list)
-    for work in launches:
-        for name, amounts in work.items():
-            pooled[name] += amounts
-    return {name: amounts for name, amounts in sorted(pooled.items()) if amounts}
+def other_unit(old: Series, new: Series) -> Cause:
+    names = tuple(f"'{each.unit}', {each.better}" for each in (old, new))
+    return Cause(kind="other-unit", names=names)
 
 
-def counterparts(gone: Sequence[Series], added: Sequence[Series]) -> Iterator[tuple[int, int, str]]:
+def counterparts(
+    gone: Sequence[Series], added: Sequence[Series]
+) -> Iterator[tuple[int, int, Cause]]:
     """The indices of a series that went and of the one that it became, and what differs."""
     places = {_without_circumstances(series): index for index, series in enumerate(gone)}
     for index, new in enumerate(added):
@@ -46,7 +47,7 @@ def counterparts(gone: Sequence[Series], added: Sequence[Series]) -> Iterator[tu
                 for name in {**was, **now}
                 if was.get(name) != now.get(name)
             )
-            yield place, index, f"the sides are not alike: {', '.join(changes)}"
+            yield place, index, Cause(kind="other-circumstances", names=tuple(changes))
 
 
 def _without_circumstances(series: Series) -> object:
