@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 from rig.engine import Engine
 from rig.slurm import running_cluster, unavailable
@@ -98,12 +99,14 @@ def test_cancelling_the_workflow_cancels_the_job(cluster, hanging, tmp_path):
 
 @pytest.mark.parametrize("state", ["TIMEOUT", "NODE_FAIL"])
 def test_a_time_out_or_a_lost_node_keeps_the_results_so_far(cluster, hanging, tmp_path, state):
+    executor = psutil.Process(int((tmp_path / "pid").read_text())).ppid()
     if state == "TIMEOUT":
         cluster.ask("scontrol", "update", f"JobId={cluster.live_jobs[0]}", "EndTime=now+1")
     else:
         cluster.ask("scontrol", "update", f"NodeName={cluster.node}", "State=DOWN", "Reason=test")
     done = finish(hanging, 3)
     cluster.ask("scontrol", "update", f"NodeName={cluster.node}", "State=RESUME")
+    wait_until(lambda: not is_alive(executor))  # which outlives its node's failure for a while
     assert f"ended as {state}" in done.stderr
     shard = shard_in(tmp_path)
     assert values(shard) == {"first value": [1]}

@@ -5,6 +5,7 @@ import math
 import random
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -38,10 +39,12 @@ from ghbench.suite.sharing import GpuNeed, by_container, by_gpus, by_setups
 _LOG_NAMES = ("setup", "container", "server", "reset", "warm-up-[0-9]", "launch-[0-9u]", "profile-")
 
 
-def execute(plan: Plan, folder: Path, stop: Stop) -> Run:
+def execute(
+    plan: Plan, folder: Path, stop: Stop, owns_file: Callable[[], bool] = lambda: True
+) -> Run:
     """Measures a plan. It rewrites `folder`/run.json as it goes, and logs to `folder`/logs."""
     inventory = find_gpus()
-    shard = ShardFile(plan, folder, detect_testbed(inventory))
+    shard = ShardFile(plan, folder, detect_testbed(inventory), owns_file)
     shard.shard.environment = describe_environment(inventory, plan.record_env)
     earlier = plan.earlier.shards[0].environment.definitions if plan.earlier else {}
     shard.shard.environment.definitions = earlier | {c.name: c.definition for c in plan.cases}

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -24,8 +24,10 @@ _SMALL_SHARD, _WORK_PER_SAVE = 100, 10
 
 
 class ShardFile:
-    def __init__(self, plan: Plan, folder: Path, testbed: str):
-        self._plan, self._path = plan, folder / RUN_FILE
+    def __init__(
+        self, plan: Plan, folder: Path, testbed: str, owns_file: Callable[[], bool] = lambda: True
+    ):
+        self._plan, self._path, self._owns_file = plan, folder / RUN_FILE, owns_file
         self.shard = plan.shard.model_copy(deep=True)
         self.records = CaseRecords(plan.cases, folder)
         self.series = CaseSeries(plan, testbed)
@@ -51,7 +53,7 @@ class ShardFile:
             return
         run = self._run()
         with contextlib.suppress(OSError):
-            write_atomically(self._path, run.to_json())
+            self._write(run)
         # A large shard is saved less often, or the cost would grow with the square of its cases.
         if len(run.results) + len(run.cases) > _SMALL_SHARD:
             self._save_due = start + _WORK_PER_SAVE * (time.monotonic() - start)
@@ -59,12 +61,17 @@ class ShardFile:
     def save_or_fail(self) -> Run:
         run = self._run()
         try:
-            write_atomically(self._path, run.to_json())
+            self._write(run)
         except OSError:
             if run.results:
                 console.say(f"{RUN_FILE} cannot be written, so here it is:\n{run.to_json()}")
             raise
         return run
+
+    def _write(self, run: Run) -> None:
+        content = run.to_json()
+        if self._owns_file():
+            write_atomically(self._path, content)
 
     @property
     def _cut(self) -> Cause:

@@ -16,7 +16,8 @@ def main() -> None:
     plan = Plan.model_validate_json(files.plan.read_bytes())
     try:
         with Stop(plan.deadline).listening() as stop:
-            execute(plan, files.folder, stop)
+            # The job may outlive its node's failure. By then the runner has ended the run file.
+            execute(plan, files.folder, stop, owns_file=files.plan.exists)
         if stop.signal:
             raise Cancelled(f"the Slurm job was ended by {stop.signal.name}", stop.signal)
     except GhbenchError as error:

@@ -76,6 +76,7 @@ def execute_in_slurm(plan: Plan, settings: SlurmSettings, folder: Path, stop: St
         reason = job.fault()
     except Stopped as stopped:
         job.cancel()
+        files.plan.unlink(missing_ok=True)
         return _shard(folder, str(stopped))
     except BaseException:
         job.cancel()
