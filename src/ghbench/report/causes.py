@@ -42,7 +42,8 @@ def state_of(outcome: Outcome) -> str:
 
 def note_on(outcome: Outcome) -> str:
     reason, cause = outcome.reason, outcome.cause
-    if outcome.note and not (reason and reason.kind != "slower"):  # an earlier release's own words
+    is_ruled = outcome.evidence == "exact" or (reason and reason.kind != "slower")
+    if outcome.note and not is_ruled:  # an earlier release's own words
         return outcome.note
     is_open = outcome.verdict == "inconclusive" and outcome.gate
     if cause and cause.kind == "disturbed" and reason and not outcome.gate and cause.names:

@@ -4,7 +4,7 @@ import statistics
 
 from ghbench.model.result import Result
 from ghbench.model.run import DEFAULT_MARGIN, Pairing
-from ghbench.model.verdict import Cause, Evidence, Finding
+from ghbench.model.verdict import Cause, Evidence, Finding, relative_change
 from ghbench.verdict.launches import Launches, Reading, Terms
 from ghbench.verdict.rule import SHOWN_BY
 
@@ -45,6 +45,9 @@ def _of_a_finding(result: Result, finding: Finding, margin: float) -> Evidence:
             "shows": "absent" if is_absent else shows,
             "cause": _CAUSES.get(finding.ending),
             "new": new,
+            "change": relative_change(finding.old, new)
+            if finding.change is None
+            else finding.change,
             "margin": (shows == "worse" and finding.threshold) or margin,
         }
     )

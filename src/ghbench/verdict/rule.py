@@ -19,6 +19,7 @@ from ghbench.stats.verdict import SMALLEST_CHANGE
 # A series that ends undecided passes only if this slowdown is ruled out.
 WIDE_SLOWDOWN = 0.25
 _ROUNDING = 1e-12
+_WORTH_NAMING = SMALLEST_CHANGE + _ROUNDING
 SHOWN_BY: dict[Verdict, Showing] = {"regressed": "worse", "improved": "better", "unchanged": "same"}
 SHOWN_BY |= {"new": "new", "removed": "removed"}
 _CALLED: dict[Showing | None, Verdict] = {shown: verdict for verdict, shown in SHOWN_BY.items()}
@@ -44,10 +45,10 @@ def verdict_on(series: Result, evidence: Evidence, max_change: float | None = No
         "ending": _ending(evidence.cause) if is_open else "decided",
         "evidence": ruling.basis or ("paired" if is_paired else evidence.evidence),
     }
-    if ruling.basis == "exact" or (ruling.basis and not is_paired):
-        decided |= {"interval": None, "threshold": None}
-    if ruling.reason and ruling.reason.kind in ("beyond-limit", "within-limit"):
-        decided["threshold"] = limit
+    is_by_limit = ruling.reason and ruling.reason.kind in ("beyond-limit", "within-limit")
+    if ruling.basis:
+        decided["threshold"] = limit if is_by_limit else None
+        decided["interval"] = evidence.interval if is_by_limit and is_paired else None
     return Finding(**dict(evidence) | decided)
 
 
@@ -109,7 +110,7 @@ def _by_launches(series: Result, evidence: Evidence, limit: float | None) -> Rul
         return Ruling("regressed", Cause(kind="beyond-limit"), "budget")
     if evidence.shows == "better" and most <= margin:
         return Ruling("improved")
-    is_slower = (evidence.is_sure or evidence.shows == "worse") and likely > SMALLEST_CHANGE
+    is_slower = (evidence.is_sure or evidence.shows == "worse") and likely > _WORTH_NAMING
     reason = Cause(kind="slower") if is_slower else None
     if evidence.shows and most <= margin:
         return Ruling("unchanged", reason)
