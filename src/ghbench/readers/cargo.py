@@ -17,6 +17,9 @@ _LIBTEST = re.compile(
     rf"bench:\s+({_NUMBER}) (\w+)/iter \(\+/- ({_NUMBER})\)(?: = ({_NUMBER}) (\S+))?"
 )
 _ESTIMATE = re.compile(rf"\[({_NUMBER}) +(\S+) +({_NUMBER}) +(\S+) +({_NUMBER}) +(\S+?) *\]")
+_NAMED = re.compile(r"test (.+?) +\.\.\. |Benchmarking (.+): Warming up|---- (.+) stdout ----")
+_BROKEN = re.compile(r"error: (?:could not |.*\bfailed\b)|.*\.\.\. FAILED \(")
+_NOT_OK = re.compile(r"test result: (?!ok\.)\w+\.")
 _TARGET = re.compile(r"\s*Running .*deps/([\w-]+?)-[0-9a-f]+(?:\.exe)?\)?\s*")
 
 
@@ -52,13 +55,15 @@ def _rows(text: str, findings: Findings) -> Iterator[_Row]:
     for number, line in enumerate(text.split("\n"), 1):
         if running := _TARGET.fullmatch(line):
             target = running[1]
-        elif started := re.match(r"test (.+?) +\.\.\. |Benchmarking (.+): Warming up", line):
-            name = started[1] or started[2]
+        elif named := _NAMED.match(line):
+            name = named[1] or named[2] or named[3]
         label, _, rest = line.rpartition("time:   ") if "time:   " in line else ("", "", "")
         if line.rstrip().endswith("... FAILED") or "panicked at" in line:
             findings.status(name or target or "cargo", {}, "failed", "it panicked")
-        elif line.startswith(("error: bench failed", "error: could not compile")):
+        elif _BROKEN.match(line):
             findings.status(name or target or "cargo", {}, "failed", line.strip())
+        elif _NOT_OK.match(line) and not findings.has_failures:
+            findings.status(target or "cargo", {}, "failed", line.strip())
         elif bench := _LIBTEST.search(line):
             yield _Row(name, target, "time", _float(bench[1]), bench[2], _float(bench[3]))
             if bench[4]:

@@ -18,6 +18,7 @@ _TIME = r"(\d[\d.,]*(?:e[-+]\d+)?|-?nan) ([num]?s|m)\b"
 _COUNTS = re.compile(rf"(?<!\S)\d[\d.,]* {{2,}}\d[\d.,]* {{2,}}{_TIME}")
 _ESTIMATE = re.compile(rf"(?<!\S){_TIME} +{_TIME} +{_TIME}")
 _TALLY = re.compile(r"^(?:All tests passed|test cases:|No tests ran).*", re.M)
+_NOT_PASSED = re.compile(r"\| +[1-9]\d* (?!passed|skipped|failed as expected)")
 _OUTCOME = re.compile(r"[\d)]: (FAILED|SKIPPED):\s*((?:.+\n){0,4})")
 _NARROWEST_NAMES = 35
 
@@ -32,13 +33,13 @@ def read(source: Source) -> Run:
     findings, text = Findings(source.options), source.clean_text
     pieces, tallies = ["", *_HEADING.split(text)], _TALLY.findall(text)
     is_cut = len(tallies) < text.count(" host application.") or not _TALLY.search(pieces[-1])
-    has_failed = any(re.search(r"\d failed(?! as expected)", tally) for tally in tallies)
+    bad_tally = next(filter(_NOT_PASSED.search, tallies), None)
     entries, is_explained = [], False
     for heading, body in zip(pieces[::2], pieces[1::2], strict=True):
         test = "/".join(_unwrapped(part.split("\n")) for part in heading.split("\n  ")) or None
         own = [Entry(name, {"test_case": test}, found) for name, found in _benchmarks(body)]
         reasons = {kind: " ".join(why.split()) for kind, why in _OUTCOME.findall(body)}
-        if "FAILED" in reasons and (has_failed or is_cut):
+        if "FAILED" in reasons and (bad_tally or is_cut):
             own, is_explained = own or [Entry(test or "catch2", {}, None)], True
             for entry in own:
                 entry.measured = f"its test case failed: {reasons['FAILED']}"
@@ -52,8 +53,8 @@ def read(source: Source) -> Run:
             mean, spread = entry.measured
             series = (entry.name, entry.params, "time")
             findings.add(*series, mean, "s", spread=spread, statistics={"mean": mean})
-    if is_cut or (has_failed and not is_explained):
-        cause = "its output ends before the tally of test cases" if is_cut else "a test case failed"
+    if is_cut or (bad_tally and not is_explained):
+        cause = "its output ends before the tally of test cases" if is_cut else str(bad_tally)
         findings.status(findings.name("catch2"), {}, "failed", cause)
     return findings.run()
 

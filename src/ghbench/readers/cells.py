@@ -18,6 +18,7 @@ _QUANTITY = re.compile(
 _FAILED = re.compile(
     r"(?i)fail(ed|ure)?|err(or)?|oom|out of memory|time(d )?out|crash(ed)?|wrong|incorrect|mismatch"
 )
+_PASSED = re.compile(r"(?i)ok|pass(ed|_due_to_skip)?|success(ful)?|succeeded|done|completed")
 _THOUSANDS = {
     "point": re.compile(r"[-+−]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"),
     "comma": re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
@@ -42,6 +43,10 @@ def quantity(cell: str) -> Quantity | None:
 
 def is_absent(cell: str) -> bool:
     return cell.lower() in ABSENT
+
+
+def says_passed(cell: str) -> bool:
+    return bool(_PASSED.fullmatch(cell))
 
 
 def says_failed(cell: str) -> bool:

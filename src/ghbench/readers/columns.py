@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ghbench.errors import BadInput
 from ghbench.model.units import canonical_unit, infer_direction
-from ghbench.readers.cells import Quantity, is_absent, quantity, says_failed
+from ghbench.readers.cells import Quantity, is_absent, quantity, says_failed, says_passed
 from ghbench.readers.grid import Grid
 from ghbench.readers.headings import Heading, heading, snake_case, words_of
 
@@ -83,7 +83,13 @@ class Column:
 
     @cached_property
     def holds_counts(self) -> bool:
-        return all(re.fullmatch(r"-?\d*", cell) for cell in self.cells)
+        """Whether its numbers are all whole. pandas writes 1.0 where a column has a gap."""
+        numbers = (found.digits + found.unit for found in self.quantities if found)
+        return all(re.fullmatch(r"-?\d+([.,]0+)?", each) for each in numbers)
+
+    @cached_property
+    def holds_verdicts(self) -> bool:
+        return any(says_passed(c) or says_failed(c) or "fail" in c.lower() for c in self.cells)
 
     @cached_property
     def holds_whole_numbers(self) -> bool:

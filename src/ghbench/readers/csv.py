@@ -11,6 +11,7 @@ from ghbench.readers.cells import (
     is_absent,
     quantity,
     says_failed,
+    says_passed,
     to_float,
 )
 from ghbench.readers.columns import Column
@@ -22,17 +23,18 @@ from ghbench.readers.roles import STATISTIC, Roles, assign_roles
 from ghbench.readers.source import Source
 
 _DIRECTIONS: dict[str, Better | None] = {"": None, "lower": "lower", "higher": "higher"}
-_GOOD_STATUSES = {"", "ok", "pass", "passed", "success", "succeeded", "done", "completed"}
-_SUCCESS = re.compile(r"success(ful)?|succeeded|passed|ok|correct")
+_SUCCESS = re.compile(r"(is_)?(success(ful)?|succeeded|passed|ok|correct(ness)?|valid)")
+_VERDICT = re.compile(r"(.*_)?(outcome|verdict)")
+# These may also be settings, as a `pass` may be forward or backward.
 _CHECK = re.compile(
-    r"(is_)?(pass|correct(ness)?|valid(ation|ated)?|verif(y|ied|ication)|check|result|outcome)"
+    r"(is_)?(pass|validat(ion|ed)|verif(y|ied|ication))|(.*_)?(check|result|status)|accuracy"
 )
 _FAILURE = re.compile(
     r"(n_|num_|total_)?(errors?|failed|failures?|timeouts)(_(count|requests|occurred|message))?"
     r"|(exit|return)_?(code|status)|oom"
 )
-_IN_PLACE_OF_A_VALUE = ("oom", "fail", "failed", "error", "timeout")
-_NO = ("0", "false", "no")
+_NO = re.compile(r"0([.,]0+)?|false|no?")
+_YES = re.compile(r"true|y(es)?|correct|valid|verified|match(ed)?|[✓✔✅]\ufe0f?")
 
 
 def read(source: Source) -> Run:
@@ -88,12 +90,12 @@ def _read_row(
     params: dict[str, object] = dict(re.findall(r"(\S+?)=(.*?)(?= \S+=|$)", said.get("params", "")))
     params |= {column.name: _param(column, row, mark) for column in roles.params}
 
-    if (status := said.get("status", "").lower()) not in _GOOD_STATUSES:
+    if (status := said.get("status", "").lower()) and not says_passed(status):
         kind: CaseStatus = "skipped" if status.startswith("skip") else "failed"
         findings.status(benchmark, params, kind, f"its status is '{said['status']}'")
         return
-    for column in (*roles.params, *roles.metrics):
-        if _marks_failure(column, cell := column.cells[row].lower()):
+    for column in filter(None, (roles.benchmark, *roles.params, *roles.metrics)):
+        if _marks_failure(column, cell := column.cells[row]):
             own = {name: value for name, value in params.items() if name != column.name}
             findings.status(benchmark, own, "failed", f"its `{column.title}` is {cell}")
             return
@@ -143,15 +145,26 @@ def _is_a_placeholder(column: Column, metric: str, unit: str) -> bool:
 
 
 def _marks_failure(column: Column, cell: str) -> bool:
-    if column.is_surely_measured and cell in _IN_PLACE_OF_A_VALUE:
+    if is_absent(cell := cell.lower()):
+        return False
+    if column.is_surely_measured and says_failed(cell):
         return True
+    if _FAILURE.fullmatch(column.name):
+        # An `error` of 0.003 or 2.0 is a measurement. One of 96, or in words, is a failure.
+        is_count = column.holds_counts and (column.name != "error" or cell.lstrip("-").isdecimal())
+        is_mark = is_count or not quantity(cell)
+        return is_mark and not (column.unit or _NO.fullmatch(cell))
     if _SUCCESS.fullmatch(column.name):
-        return cell in _NO or says_failed(cell)
-    if _CHECK.fullmatch(column.name):  # a `check` of 0 may only be switched off
-        return says_failed(cell)
-    # An `error` of 0.003 is a measurement. One of 96, or in words, is a failure.
-    is_mark = _FAILURE.fullmatch(column.name) and (column.holds_counts or not column.is_numeric)
-    return bool(is_mark) and not (column.unit or is_absent(cell) or cell in _NO)
+        return bool(_NO.fullmatch(cell)) or _is_no_word_of_success(cell)
+    if _CHECK.fullmatch(column.name) and column.holds_verdicts:
+        return _is_no_word_of_success(cell) and not _NO.fullmatch(cell)  # it may be switched off
+    return bool(_VERDICT.fullmatch(column.name)) and _is_no_word_of_success(cell)
+
+
+def _is_no_word_of_success(cell: str) -> bool:
+    """A number is a measurement, and a check that was skipped leaves the row's values good."""
+    is_good = says_passed(cell) or _YES.fullmatch(cell) or cell.startswith("skip")
+    return not (is_good or quantity(cell))
 
 
 def _param(column: Column, row: int, mark: DecimalMark) -> object:

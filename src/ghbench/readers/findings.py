@@ -61,6 +61,10 @@ class Findings:
         self._failed: set[tuple[str, str | None]] = set()
         self._addressed: dict[str, list[str]] = {}
 
+    @property
+    def has_failures(self) -> bool:
+        return bool(self._failed)
+
     def name(self, default: str) -> str:
         """The benchmark's name in a format that has none of its own."""
         return self._options.benchmark or default

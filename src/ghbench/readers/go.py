@@ -14,6 +14,7 @@ _NAME = r"Benchmark(?![a-z])\S*"
 # What a benchmark prints comes between its name and its numbers.
 _LINE = re.compile(rf"({_NAME})?\s+\d+\s+([-+]?(?:[\d.]|NaN|Inf).*)")
 _OUTCOME = re.compile(rf"\s*--- (FAIL|SKIP): ({_NAME})")
+_CRASHES = ("panic: ", "fatal error: ")
 _KNOWN: dict[str, tuple[str, str, Better]] = {
     "ns/op": ("time", "ns", "lower"),
     "MB/s": ("bandwidth", "MB/s", "higher"),
@@ -44,20 +45,19 @@ def read(source: Source) -> Run:
             findings.status(
                 benchmark, {"pkg": package} | params, "failed" if failed else "skipped", reason
             )
-        elif line.startswith(("FAIL\t", "panic: ")) and not failures:  # or a build that failed
-            failures += line.startswith("panic: ")
-            findings.status(
-                line.split()[1] if line.startswith("FAIL") else package or "go",
-                {},
-                "failed",
-                f"it failed in or after {name or 'its build'}",
-            )
+        elif (ended := re.match(r"FAIL\s+(\S+)", line)) or line.startswith(_CRASHES):
+            if not failures:
+                reason = f"it failed in or after {name or 'its build'}: {' '.join(line.split())}"
+                findings.status(ended[1] if ended else package or "go", {}, "failed", reason)
+            failures = 0 if ended else 1  # a package that does not build prints no `pkg:`
         elif name and (measured := _LINE.fullmatch(line)) and (started or "/op" in line):
             cells, (benchmark, params) = measured[2].split(), identity(name)
             if len(cells) % 2 or (number == len(lines) and _is_cut(cells[-1])):
                 raise BadInput(f"line {number} is cut off: a value lacks its unit")
             for value, unit in zip(cells[::2], cells[1::2], strict=True):
                 add_value(findings, benchmark, {"pkg": package} | params, value, unit)
+    if "FAIL" in lines and not findings.has_failures:  # a test binary's verdict names no package
+        findings.status(package or "go", {}, "failed", "it ended with FAIL")
     return findings.run()
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ghbench.model.run import Run
+from ghbench.model.run import CaseStatus, Run
 from ghbench.model.units import Better, infer_direction
 from ghbench.readers.exports import CsvExport
 from ghbench.readers.findings import Findings, number
@@ -50,7 +50,7 @@ def read(source: Source) -> Run:
 
 def _of_csv(row: Record) -> Record:
     """The row as the JSON has it. A skip is an error message with no error."""
-    has_failed = row.get("error_occurred", "").lower() in ("true", "1")
+    has_failed = row.get("error_occurred", "").lower() not in ("", "false", "0")
     is_skipped = not has_failed and "real_time" not in row and "error_occurred" in row
     times = {key: row.get(key) for key in ("real_time", "cpu_time")}
     return row | times | {"error_occurred": has_failed, "skipped": is_skipped, _SIX_DIGITS: True}
@@ -61,11 +61,11 @@ def add_rows(findings: Findings, rows: Iterable[Record]) -> None:
     for name, kinds in _by_name(list(rows)).items():
         benchmark, params = _identity(name)
         own = kinds.get("") or kinds.get("median") or kinds.get("mean") or []
-        if broken := next((r for r in own if r.get("error_occurred") or r.get("skipped")), None):
-            message = broken.get("error_message") or broken.get("skip_message") or ""
-            findings.status(
-                benchmark, params, "skipped" if broken.get("skipped") else "failed", message
-            )
+        if broken := [row for row in own if row.get("error_occurred") or row.get("skipped")]:
+            for row in broken:  # one repetition may skip, and the next one fail
+                message = row.get("error_message") or row.get("skip_message") or ""
+                status: CaseStatus = "failed" if row.get("error_occurred") else "skipped"
+                findings.status(benchmark, params, status, message)
             continue
         spreads = kinds.get("stddev", [{}])[0]
         aggregates = {} if "" in kinds else {k: kinds[k][0] for k in REDUCERS if k in kinds}

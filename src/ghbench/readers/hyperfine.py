@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ghbench.model.run import Run
 from ghbench.readers.exports import CsvExport, MarkdownExport, mean_and_spread
-from ghbench.readers.findings import Findings
+from ghbench.readers.findings import Findings, number
 from ghbench.readers.identity import without_folders
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Record, Source
@@ -73,8 +73,8 @@ def _of_markdown(source: Source) -> Iterator[Record]:
 
 
 def _read_row(findings: Findings, name: str, params: Record, row: Record) -> None:
-    if failures := [code for code in row.get("exit_codes") or () if str(code) != "0"]:
-        ending = "was killed" if failures[0] is None else f"exited with status {failures[0]}"
+    if failures := [code for code in map(number, row.get("exit_codes") or ()) if code != 0]:
+        ending = "was killed" if failures[0] is None else f"exited with status {failures[0]:.0f}"
         findings.status(name, params, "failed", f"it {ending} in {len(failures)} of its runs")
         return
     findings.add(

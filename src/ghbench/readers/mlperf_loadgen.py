@@ -86,9 +86,9 @@ def _params(fields: dict[str, str]) -> dict[str, object]:
 
 def _failure(fields: dict[str, str]) -> str:
     reasons = [f"errors in its detailed log: {fields['errors']}"] * bool(fields["errors"])
-    if fields["result_is"] != "VALID":
+    if (result := fields["result_is"]) != "VALID":
         unmet = (key.removesuffix("_satisfied") for key, value in fields.items() if value == "NO")
-        reasons.insert(0, f"its result is INVALID. Not met: {', '.join(unmet).replace('_', ' ')}")
+        reasons.insert(0, f"its result is {result}. Not met: {', '.join(unmet).replace('_', ' ')}")
     return "; ".join(reasons)
 
 

@@ -1,7 +1,6 @@
 """The tables of nccl-tests and rccl-tests."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ghbench.errors import BadInput
@@ -17,6 +16,10 @@ _LIBRARY_LINE = re.compile(r"(?<!\S)\S+:\d+:\d+ \[\d+\] (?:\S+ )?NCCL (?:INFO|WA
 _ROW = re.compile(r"\s*\d+\s+\d+\s+[a-z]\w+(\s|$)")
 _TIMESTAMP = re.compile(r"\s+\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\s*$")
 _RANK = re.compile(r"#\s+Rank\s+\d+ .*\] +(.+)")
+_END = ("# Out of bounds values", "# Errors with asterisks")
+# The bandwidth has a verdict only under NCCL_TESTS_MIN_BW.
+_VERDICT = re.compile(r"# (Out of bounds values|Avg bus bandwidth) *: *\S+ +(\w+)")
+_CUT_OFF = "its table is cut off, so the test did not run to its end"
 # Two decimals leave a bandwidth below this with an error of 5% or more.
 _ROUNDED_AWAY = 0.1
 
@@ -27,14 +30,16 @@ class _Table:
     gpus: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     counts_wrong: bool = False
-    out_of_bounds: bool = False
-    failure: str = "its table is cut off, so the test did not run to its end"
+    has_header: bool = False
+    has_ended: bool = False
+    out_of_bounds: str = ""
+    failure: str = ""
     params: dict[str, object] = field(default_factory=dict)
 
 
 def read(source: Source) -> Run:
     findings = Findings(source.options, repeats="samples")
-    tables = list(_tables(source.clean_text))
+    tables = _tables(source.clean_text)
     # Old versions do not name the collective, so only its place tells two apart.
     for _, *others in alike(tables, lambda table: (table.name, table.gpus)):
         for position, table in enumerate(others, 2):
@@ -44,24 +49,28 @@ def read(source: Source) -> Run:
     return findings.run()
 
 
-def _tables(text: str) -> Iterator[_Table]:
-    table, name = None, ""
+def _tables(text: str) -> list[_Table]:
+    tables: list[_Table] = []
     for line in _LIBRARY_LINE.sub("", text).splitlines():
+        is_open = bool(tables) and not tables[-1].has_ended
         if starting := re.match(r"# Collective test starting: (\w+)", line):
             name = starting[1].removesuffix("_perf")
+            if not (is_open and not tables[-1].has_header and tables[-1].name == name):
+                tables.append(_Table(name))
         elif line.startswith("# nThread") or (
-            line.startswith("#") and "busbw" in line and not table
+            line.startswith("#") and "busbw" in line and not (is_open and tables[-1].has_header)
         ):
-            yield from [table] if table else []
-            table, name = _Table(name, counts_wrong="#wrong" in line), ""
-        elif table and _note(table, line):
-            yield table
-            table = None
-    yield from [table] if table else []
+            if not is_open or tables[-1].has_header:
+                tables.append(_Table(""))
+            tables[-1].has_header, tables[-1].counts_wrong = True, "#wrong" in line
+        elif tables:
+            _note_outcome(tables[-1], line)
+            if is_open and tables[-1].has_header:
+                _note(tables[-1], line)
+    return tables
 
 
-def _note(table: _Table, line: str) -> bool:
-    """Takes a line into the table, and returns whether it ends the table."""
+def _note(table: _Table, line: str) -> None:
     if _ROW.match(line):
         cells = _TIMESTAMP.sub("", line).split()
         if len(cells) < max(11, len(table.rows[0]) if table.rows else 0):
@@ -71,24 +80,30 @@ def _note(table: _Table, line: str) -> bool:
         table.gpus.append(rank[1].strip())
     elif "#wrong" in line:
         table.counts_wrong = True
-    elif failure := re.search(r"Test \w+ failure.*", line):
+    elif line.startswith(_END):
+        table.has_ended = True
+
+
+def _note_outcome(table: _Table, line: str) -> None:
+    """Takes in a failure, which may come before the table's header or after its end."""
+    if failure := re.search(r"Test \w+ failure.*", line):
         table.failure = failure[0][:200]
-    elif bounds := re.match(
-        r"# (?:Out of bounds values|Errors with asterisks).*?(FAILED)?\s*$", line
-    ):
-        table.out_of_bounds, table.failure = bool(bounds[1]), ""
-        return True
-    return False
+    elif (verdict := _VERDICT.match(line)) and verdict[2] != "OK":
+        said = " ".join(verdict[0].split()[1:])
+        if verdict[1] == "Out of bounds values":
+            table.out_of_bounds = said
+        else:
+            table.failure = said
 
 
 def _read_table(findings: Findings, name: str, table: _Table) -> None:
     shared = {"ranks": len(table.gpus) or None, **table.params}
     testbed = "+".join(sorted(set(map(testbed_name, table.gpus)))) or None
-    if table.failure:
-        findings.status(name, shared, "failed", table.failure)
+    if table.failure or not table.has_ended:
+        findings.status(name, shared, "failed", table.failure or _CUT_OFF)
     blamed = table.counts_wrong and any(number(row[n]) for row in table.rows for n in (-5, -1))
     if table.out_of_bounds and not blamed:
-        findings.status(name, shared, "failed", "it found values out of bounds")
+        findings.status(name, shared, "failed", table.out_of_bounds)
         return
     for row in (row for row in table.rows if int(row[0])):
         size, _, kind, *rest = row[:-8]

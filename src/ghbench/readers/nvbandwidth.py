@@ -16,7 +16,10 @@ from ghbench.readers.source import Record, Source
 _GPU = re.compile(r"(?:\b[Dd]evice |^)\d+: (.+?)(?: \(|\s*$)", re.MULTILINE)
 _RUNNING = re.compile(r"^Running (\w+)\.[ \t]*$", re.MULTILINE)
 _DESCRIPTION = re.compile(r".*\((\w+/s|[nu]s)\)\s*")
-_ERROR = re.compile(r"^(?:Error|ERROR|Not Found)\b.*|\[CUDA_ERROR.*", re.MULTILINE)
+_ERROR = re.compile(
+    r"^(?:Error|ERROR|Not Found)\b.*|\[CUDA_ERROR.*|Invalid value when checking the pattern",
+    re.MULTILINE,
+)
 _WAIVED = re.compile(r"^Waived (\w+):(.*)", re.MULTILINE)
 _CUT_OFF = "its output is cut off, so it did not run to its end"
 

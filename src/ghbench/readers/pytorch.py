@@ -1,11 +1,15 @@
 """PyTorch's benchmark records, version 3. They have no unit or direction."""
 
 from ghbench.model.run import Run
+from ghbench.readers.cells import quantity
+from ghbench.readers.declared import at
 from ghbench.readers.findings import Findings
 from ghbench.readers.headings import heading
 from ghbench.readers.identity import model_name, settings_in, tell_apart
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Record, Source
+
+_PASSED = ("pass", "pass_due_to_skip")  # as PyTorch's own dashboard counts them
 
 
 def recognises(source: Source) -> bool:
@@ -21,14 +25,28 @@ def read(source: Source) -> Run:
         own.pop("metric")
         metric, unit, *_ = heading(measured["name"])
         unit = unit or (measured.get("extra_info") or {}).get("unit", "")
-        # Where the outcome is a word, such as fail_accuracy, it stands among the extras.
-        words = (measured.get("extra_info") or {}).get("benchmark_values") or [""]
-        if "fail" in str(words[0]) or "error" in str(words[0]).lower():
-            findings.status(name, own, "failed", f"{metric}: {words[0]}")
-        elif "benchmark_values" in measured or words == [""]:
+        if failure := _failure(record):
+            findings.status(name, own, "failed", f"{metric}: {failure}")
+        elif "benchmark_values" in measured or not _texts(record):
             for value in measured["benchmark_values"] or [None]:
                 findings.add(name, own, metric, value, unit)
     return findings.run()
+
+
+def _texts(record: Record) -> list[str]:
+    """The values that are text, such as `pass` or `OOM`. They stand among the extras."""
+    values = at(record, "metric.extra_info.benchmark_values") or []
+    return [str(value) for value in (values if isinstance(values, list) else [values])]
+
+
+def _failure(record: Record) -> str | None:
+    name = record["metric"]["name"]
+    if name == "FAILURE_REPORT":  # ExecuTorch's
+        return f"its job ended with {at(record, 'benchmark.extra_info.job_conclusion')}"
+    if name == "speedup" and 0 in (record["metric"].get("benchmark_values") or ()):
+        return "0, as for a model that did not run"
+    outcomes = [] if name == "tag" else _texts(record)  # a tag is the user's label
+    return next((word for word in outcomes if word not in _PASSED and not quantity(word)), None)
 
 
 def _params(record: Record) -> dict[str, object]:

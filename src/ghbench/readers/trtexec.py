@@ -23,6 +23,7 @@ _HEADING = re.compile(rf"\[I\] ({'|'.join(_TIMES)})(: min.*|(?:[ \t]*\n.*\[I\] [
 _STATISTIC = re.compile(r"\b(min|max|mean|median)(?: =|:) (\S+) ms")
 _PERCENTILE = re.compile(r"percentile\(([\d.]+)%\) = (\S+) ms|percentile: (\S+) ms at ([\d.]+)%")
 _SUMMARY_END = re.compile(r"\[I\] (?:Total GPU Compute Time|total compute time): \S+ s")
+_PROGRESS = re.compile(r"&&&& (\w+)\s")
 # Each is a param where it leaves the usual value.
 _OPTIONS = {
     "precision": ("Precision", ""),
@@ -98,12 +99,15 @@ def _params(log: str) -> dict[str, object]:
 
 
 def _status(log: str) -> tuple[CaseStatus, str] | None:
-    has_passed, end = "&&&& PASSED" in log, _SUMMARY_END.search(log)
+    words, end = _PROGRESS.findall(log), _SUMMARY_END.search(log)
+    verdict = "FAILED" if "FAILED" in words else words[-1] if words else None
     inference = log[: end.start()].partition("Starting inference")[2] if end else ""
-    if "&&&& FAILED" in log or "[E] " in inference:
+    if verdict not in (None, "RUNNING", "PASSED", "WAIVED") or "[E] " in inference:
         error = re.search(r"\[E\] (.*)", inference if "[E] " in inference else log)
-        return "failed", error[1].strip() if error else "trtexec says FAILED"
-    if not has_passed and (not end or "&&&& RUNNING" in log):
+        return "failed", error[1].strip() if error else f"trtexec says {verdict}"
+    if verdict == "WAIVED":
+        return "skipped", "trtexec says WAIVED"
+    if verdict == "RUNNING" or not (verdict or end):
         return "failed", "its log is cut off, so trtexec did not run to its end"
     return None if end else ("skipped", "it printed no performance summary")
 
