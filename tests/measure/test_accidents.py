@@ -63,7 +63,7 @@ def test_a_base_that_stops_working_leaves_what_was_measured(gate, head, passes):
 
 
 def test_a_base_that_never_works_fails_unless_the_change_adds_the_script(gate, tmp_path):
-    assert gate("exit 1", "echo 1", passes=False).startswith("1 unfinished")
+    assert gate("exit 1", "echo 1", passes=False).startswith("1 not examined")
     (tmp_path / "base/b.sh").unlink()
     assert "1 new" in gate(None, "echo 1", passes=True)
 
@@ -120,7 +120,7 @@ def test_neither_a_merge_nor_a_second_attempt_weakens_a_proof(gate, ghbench):
         )
     again = json.loads((gate.head / "noisy/run.json").read_text())
     again["shards"][0]["attempt"] = 2
-    again["results"][0]["paired"] = {"ending": "noise", "old": 1}
+    again["results"][0]["paired"] |= {"verdict": "inconclusive", "ending": "noise", "shows": None}
     (gate.head / "noisy/run.json").write_text(json.dumps(again))
 
     gate.judge("noisy", passes=True)

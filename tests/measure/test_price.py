@@ -120,6 +120,6 @@ def test_an_overhead_is_gated_although_both_its_times_are_allowed_to_move(ghbenc
         (tmp_path / path).write_text(str(time))
     ghbench("run", "--baseline=../base", cwd=head)
     report = ghbench("compare", "--fail-on=regression", cwd=head, expect=1).stdout
-    assert report.startswith("1 regression, 2 unchanged")
+    assert report.startswith("1 regression, 1 slower, 1 unchanged")
     (ratio,) = (each.paired for each in shard_in(head).results if each.metric == "time_ratio")
     assert (ratio.verdict, ratio.old, ratio.new) == ("regressed", 2, 2.6)

@@ -83,6 +83,7 @@ class PairedSchedule:
             outlooks = [each.outlook for log in wanted for each in open_series[log.name]]
             is_winning = any(each.is_winning for each in outlooks)
             is_last = any(len(log.launches) + 1 == log.budget for log in wanted)
+            is_last |= self.clock() + 2 * pace > limit.latest
             is_single = (is_winning and self._wants_proof) or is_last
             is_single &= not any(log.takes_turns for log in going)
             if going:
@@ -144,7 +145,7 @@ class PairedSchedule:
         elif done >= log.budget and not may_overrun:
             short = Cause(kind="out-of-launches", amounts=(math.ceil((done + more) / 4),))
             log.cut = short if done < USUAL_BUDGET else Cause(kind="noisy")
-        elif self.clock() + 2 * pace > (limit.latest if is_pressing else limit.fair):
+        elif self.clock() + (2 - done % 2) * pace > (limit.latest if is_pressing else limit.fair):
             log.cut = Cause(kind="out-of-time", amounts=(more * pace,))
         return not log.cut
 

@@ -15,6 +15,7 @@ _EARLY_RISK, _LATER_RISK, _FASTEST_RISK = 0.018, 0.002, 0.035
 _LEAST_FOR_FASTEST = 5  # launches a side
 _RECORD_WEIGHT = 10  # degrees of freedom
 _SIGN_OF_SPIKES = 1.7  # standard errors. One spike makes 1, and three make more than this
+_MUCH_NARROWER = 0.5
 _LEAST_NOISE = 0.001
 _STALL, _ENOUGH_AFTER_A_COLD_ONE = 1.5, 7
 
@@ -78,6 +79,8 @@ def estimate(
         # It ignores spikes, so it serves only while there is no sign that head has more of them.
         serves = change - calm.high < margin and change - calm.middle < _SIGN_OF_SPIKES * error.size
         own = min(calm.low - margin / 10, change), max(calm.high + margin / 10, change)
+        # Where it is only a little narrower there are no spikes, and choosing it would be luck.
+        serves &= own[1] - own[0] < _MUCH_NARROWER * (high - low)
         low, high = own if serves and own[1] < high else (low, high)
     ends = sorted(
         math.expm1(min(sign * end, 700)) if is_ratio else sign * end for end in (low, high)
