@@ -77,7 +77,8 @@ inputs:
     default: ${{ toJSON(matrix) }}
   baseline:
     description: A commit or a folder to measure too, launch by launch with this tree. `auto`
-      is a pull request's base, or else the merge base with the default branch.
+      is a pull request's base, on a push the branch's last measured commit, and otherwise the
+      merge base with the default branch.
   margin:
     description: In a paired run, a series is unchanged once a slowdown beyond this is ruled
       out.

@@ -23,6 +23,7 @@ nav:
       - suite.md
       - pull-requests.md
       - verdicts.md
+      - sides.md
       - turns.md
       - bisecting.md
       - explain.md

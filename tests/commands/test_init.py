@@ -37,6 +37,22 @@ def test_pytest_benchmarks_are_found_outside_environments(ghbench, tmp_path):
     assert suite["python"]["install"] == ["-e .", "pytest pytest-benchmark"]
 
 
+@pytest.mark.parametrize(
+    ("files", "harness"),
+    [
+        (["lib/core.py"], ["tests/benchmarks/**"]),
+        (["lib/core.py", "tests/benchmarks/kernel.py"], None),
+        ([], None),
+    ],
+)
+def test_a_folder_of_benchmarks_is_the_harness_if_the_code_is_apart(
+    ghbench, tmp_path, files, harness
+):
+    lay_out(tmp_path, dict.fromkeys(files, "") | {"tests/benchmarks/run.py": ""})
+    ghbench("init", "--run", "python3 tests/benchmarks/run.py")
+    assert written(tmp_path, "ghbench.yml").get("harness") == harness
+
+
 def test_a_job_of_github_action_benchmark_is_taken_over(ghbench, tmp_path):
     lay_out(tmp_path, OLD_ACTION)
     assert "ghbench import" in ghbench("init").stdout

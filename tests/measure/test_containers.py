@@ -91,6 +91,29 @@ def test_each_side_of_a_paired_run_has_its_own_setup_and_server(podman, ghbench,
     assert (result.base_values, result.values, podman.containers) == ([1, 1], [2, 2], [])
 
 
+@pytest.mark.parametrize("mount", ["{}/shared:/shared", "shared-builds:/shared"])
+def test_a_build_that_two_containers_share_is_not_comparable(podman, ghbench, tmp_path, mount):
+    (tmp_path / "shared").mkdir()
+    case = {"setup": "cp k.sh /shared; echo > /own.sh", "results": {"unit": "s"}}
+    cases = {"b": case | {"run": "sh /shared/k.sh"}, "apart": case | {"run": "sh /own.sh; echo 1"}}
+    for side, seconds in {"base": 1, "head": 2}.items():
+        write_suite(tmp_path / side, suite({"mounts": [mount.format(tmp_path)]}, **cases))
+        (tmp_path / side / "k.sh").write_text(f"echo {seconds}")
+    report = ghbench("run", "--baseline=../base", cwd=tmp_path / "head").stdout
+    assert report.startswith("1 not comparable, 1 unchanged")
+    assert "head ran /shared/k.sh, which base wrote" in report
+
+
+def test_each_side_has_the_container_and_the_caches_of_its_own_suite(podman, ghbench, tmp_path):
+    run = "mkdir -p $VLLM_CACHE_ROOT; cp -n /n $VLLM_CACHE_ROOT; cat $VLLM_CACHE_ROOT/n"
+    for side, seconds in {"base": 1, "head": 2}.items():
+        container = {"setup": f"echo {seconds} > /n"}
+        write_suite(tmp_path / side, suite(container, b={"run": run, "results": {"unit": "s"}}))
+    ghbench("run", "--baseline=../base", "--max-rounds=1", cwd=tmp_path / "head")
+    (result,) = shard_in(tmp_path / "head").results
+    assert (result.base_values, result.values) == ([1, 1], [2, 2])
+
+
 def test_a_container_that_fails_costs_only_its_cases(podman, tmp_path):
     text = suite(
         a={

@@ -61,3 +61,10 @@ def test_a_server_that_answers_only_errors_fails_with_its_log(judge):
         assert case.log.endswith("server.log")
         assert "API Key" in case.log_tail
     assert not any(each["gate"] for each in series)
+
+
+def test_a_flag_of_the_server_that_slows_it_is_convicted(judge):
+    shard, series = judge("ghbench.yml", "--threads 1", "--threads 16")
+
+    assert "regressed" in {each["verdict"] for each in series if each["gate"]}
+    assert [edit.name for edit in shard.shards[0].pairing.edits] == ["server.run"]

@@ -75,10 +75,8 @@ def test_undecided_is_inconclusive(pair):
     assert pair({"step": STEP}, {"time": "1"}, {"time": "2"}, "--max-rounds", "2") == {
         "step": "inconclusive"
     }
-    assert (
-        "proof takes 9 launches or more, and it had 8 launches. Raise --max-rounds"
-        in pair.done.stdout
-    )
+    assert pair.done.stdout.startswith("1 not examined")
+    assert "it ran out of launches. Raise --max-rounds to 4" in pair.done.stdout
 
 
 def test_max_time_is_shared_so_that_every_case_is_measured(pair):
@@ -97,7 +95,8 @@ def test_a_case_that_crashes_on_the_base_is_new_and_one_that_crashes_on_head_fai
     }
     verdicts = pair(cases, {}, {"new": "1"}, status=1)
     assert verdicts == {"fixed": "new"}
-    assert "fixed: on the base, it exited with status 1" in pair.comparison["warnings"]
+    reason = "it exited with status 1 (cat: new: No such file or directory)"
+    assert f"fixed: on the base, {reason}" in pair.comparison["warnings"]
     assert [case["benchmark"] for case in pair.comparison["failed_cases"]] == ["broken"]
 
 
@@ -204,7 +203,7 @@ def test_ci_can_pair_only_what_history_suspects(pair, ghbench, tmp_path):
         "branch": "main",
         "commit_sha": pair.repository.head(),
     }
-    old["results"] = [each | {"values": [1]} for each in old["results"]]
+    old["results"] = [each | {"values": [1], "paired": None} for each in old["results"]]
     for number in range(8):
         (tmp_path / f"old-{number}.json").write_text(json.dumps(old | {"run_id": str(number)}))
     ghbench("record", "old-*.json", "--history", "history")

@@ -100,7 +100,14 @@ def test_or_joins_selections(words):
         (["s/**", "!s/t/**"], "s/b.py s/d.jsx"),
         (["!**.py"], "s/d.jsx"),
         (["s/[a-d].jsx?"], "s/d.jsx"),
+        (["s/[!d].*"], "s/b.py"),
+        (["s/*"], "s/b.py s/d.jsx"),
+        (["s/**", "!s/*"], "s/t/c.py"),
     ],
 )
 def test_paths_follow_a_workflows_rules(globs, chosen):
     assert matching(globs, ["a.py", "s/b.py", "s/t/c.py", "s/d.jsx"]) == set(chosen.split())
+
+
+def test_a_folder_named_cpp_is_no_repetition():
+    assert matching(["c++/**"], ["c/a", "c++/a"]) == matching([r"c\+\+"], ["c++/a"]) == {"c++/a"}

@@ -188,6 +188,6 @@ def test_each_cause_has_its_words():
     amounts = dict.fromkeys(["other-work", "unsure-work", "young-history"], (1, 2))
     amounts |= dict.fromkeys(["floor", "ceiling"], (1,))
     for kind in (kind for group in kinds for kind in typing.get_args(group)):
-        names = ("a", "b") if kind == "other-unit" else ("a",)
+        names = ("a",) if kind.endswith("-work") else ("a", "b", "c")
         cause = Cause(kind=kind, names=names, amounts=amounts.get(kind, ()))
         assert note_on(Outcome(benchmark="b", metric="m", evidence="paired", reason=cause)), kind

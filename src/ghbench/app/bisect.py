@@ -8,7 +8,7 @@ from ghbench.app import candidates
 from ghbench.app.headers import now
 from ghbench.app.job import Job
 from ghbench.app.notifying import answer_on_issue
-from ghbench.app.pairing import with_replayed_python
+from ghbench.app.other_side import with_replayed_python
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.store import Store, opened
 from ghbench.app.trials import State, Trials
@@ -98,8 +98,10 @@ def _prepared(job: Job, searched: Searched, selection: Selection, how: Execution
         listed = candidates.commits(job, suite, good, bad)
     else:
         raise BadInput("name the good commit and the bad one, or give --over NAME=A,B,C")
-    plan, output = with_replayed_python(job, make_plan(job, suite, how)), how.output.resolve()
-    measured = plan.model_dump(mode="json", include={"cases", "python", "sides", "testbed"})
+    plan, output = make_plan(job, suite, how), how.output.resolve()
+    plan = plan.model_copy(update={"sides": [with_replayed_python(job, plan.sides[0])]})
+    measured = plan.model_dump(mode="json", include={"cases", "sides", "testbed"})
+    measured["harness"] = candidates.harness_digests(suite)
     key = digest([[each.name for each in listed], measured, searched.metric, searched.margin])
     folder = cache_folder().resolve() / "bisections" / digest([key, str(output)])
     trees = candidates.Trees(job, suite, plan, over[0] if over else None, folder, output)

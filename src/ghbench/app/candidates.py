@@ -1,18 +1,21 @@
 """What a bisection searches, and the tree in which each candidate is built once."""
 
+import hashlib
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ghbench import console
 from ghbench.app.job import Job
-from ghbench.app.pairing import side_in
+from ghbench.app.other_side import OtherTree
 from ghbench.app.planning import LoadedSuite, load_suite
 from ghbench.errors import BadInput, suggest
+from ghbench.files import write_atomically
 from ghbench.git.ranges import commits_between
 from ghbench.git.trees import check_out, local_commit
 from ghbench.model.bisection import Candidate
 from ghbench.model.run import SideName
+from ghbench.suite.paths import matching
 from ghbench.suite.plan import Plan, Side
 
 
@@ -45,6 +48,16 @@ def _with_value(job: Job, suite: LoadedSuite, variable: str, value: str) -> Load
     return load_suite(job, replace(suite.selection, set=(*suite.selection.set, (variable, value))))
 
 
+def harness_digests(suite: LoadedSuite) -> list[str]:
+    """What the checkout's harness holds. The kept trees have copies of it."""
+    globs = {tuple(case.settings.harness) for case in suite.selected}
+    if not (checkout := suite.checkout) or not any(globs):
+        return []
+    names = sorted({name for own in globs for name in matching(list(own), checkout.files())})
+    files = (checkout.root / name for name in names if not name.endswith(".pyc"))
+    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in files if file.is_file()]
+
+
 @dataclass
 class Trees:
     """The candidates' sides. They stay in `folder` until the bisection has its answer."""
@@ -57,23 +70,30 @@ class Trees:
     output: Path
 
     def side(self, place: int, candidate: Candidate, name: SideName) -> Side:
-        own, home = self.plan.sides[0], self.folder / str(place)
+        home = self.folder / str(place)
+        if not (made := home / "side.json").exists():
+            shutil.rmtree(home, ignore_errors=True)
+            write_atomically(made, self._new_side(candidate, home).model_dump_json())
+        side = Side.model_validate_json(made.read_bytes())
+        return side.model_copy(update={"name": name, "home": home})
+
+    def _new_side(self, candidate: Candidate, home: Path) -> Side:
+        own = self.plan.sides[0]
         # Under the checkout's own name, which builds and paths may depend on.
         root = self.suite.checkout.root if self.suite.checkout else own.tree
-        copy, changes = home / "tree" / root.name, {"name": name, "home": home}
-        needs_tree = self.plan.python or any(case.settings.setup for case in self.plan.cases)
-        home.mkdir(parents=True, exist_ok=True)
-        if needs_tree or not self.variable:
-            if not (mark := home / "checked-out").exists():
-                shutil.rmtree(copy, ignore_errors=True)
-                self._fill(copy, root, candidate)
-                mark.touch()
-            own = side_in(self.job, self.suite, self.plan, copy / own.tree.relative_to(root))
+        copy = home / "tree" / root.name
+        other = OtherTree(self.job, self.suite, self.plan, copy / own.tree.relative_to(root), home)
         if not self.variable:
-            return own.model_copy(update=changes)
+            self._fill(copy, root, candidate)
+            return other.side()
+        if own.python or any(case.settings.setup for case in self.plan.cases):
+            self._fill(copy, root, candidate)
+            own = other.place(other.tree)
         varied = _with_value(self.job, self.suite, self.variable, candidate.name)
         cases = {case.name: case for case in varied.selected}
-        return own.model_copy(update=changes | {"cases": cases, "python": varied.settings.python})
+        return own.model_copy(
+            update={"cases": cases, "python": varied.settings.python or own.python}
+        )
 
     def _fill(self, copy: Path, root: Path, candidate: Candidate) -> None:
         checkout = self.suite.checkout

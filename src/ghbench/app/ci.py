@@ -56,7 +56,7 @@ def ci(
 
     plan = make_plan(job, suite, how, is_merged_later=False)
     pairs = replace(pairs, baseline=baseline, margin=margin)
-    with base_of(job, suite, plan, pairs) as base:
+    with base_of(job, suite, plan, pairs, store) as base:
         if pairs.has_base:
             plan = base.without_unaffected(plan, gating.trunk)
             plan = suspects_of(plan) if pair == "suspects" else plan

@@ -12,6 +12,7 @@ from ghbench.model.run import DEFAULT_OUTPUT, DEFAULT_SUITE
 from ghbench.report.blocks import Bullets, Code, Paragraph
 from ghbench.scaffold import old_action, pytest_files
 from ghbench.scaffold.draft import Draft
+from ghbench.scaffold.harness import harness_in
 from ghbench.scaffold.texts import suite_text, workflow_text
 from ghbench.suite.cases import expand_suite
 from ghbench.suite.document import parse_document
@@ -34,9 +35,15 @@ def init(
         taken = DEFAULT_SUITE if has_suite and run else WORKFLOW
         raise BadInput(f"{taken} exists, and stays as it is. Edit it, or move it away first")
     draft = Draft() if has_suite else _found(root, run, results, benchmark)
+    draft.harness = harness_in(root, draft)
     draft.runs_on = list(runs_on) or draft.runs_on
     branch = (checkout and (checkout.default_branch or checkout.branch)) or "main"
     has_gpu = bool(find_gpus().gpus)
+    if draft.harness:
+        draft.notes.append(
+            f"Head's copy of {', '.join(draft.harness)} will serve both sides of a paired run. If "
+            "that holds code which is to be measured, remove `harness`."
+        )
     if not (has_suite or has_gpu):
         draft.notes.append("On a GPU runner, add `gpus: 1` under `defaults`, to lease an idle GPU.")
     files = {} if has_suite else {DEFAULT_SUITE: suite_text(draft, has_gpu)}

@@ -42,7 +42,7 @@ def run(
             terminal.write(json.dumps(matrix) + "\n")
             return
     plan = make_plan(job, suite, how)
-    with base_of(job, suite, plan, pairs) as base:
+    with base_of(job, suite, plan, pairs, store) as base:
         if pairs.has_base:
             plan, known = (
                 base.without_unaffected(plan, Trunk()),

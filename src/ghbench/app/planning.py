@@ -1,6 +1,5 @@
 """Makes the plan of a job from the suite and from what the user chose."""
 
-import contextlib
 import os
 import tempfile
 import time
@@ -98,19 +97,19 @@ def load_suite(job: Job, selection: Selection) -> LoadedSuite:
     return LoadedSuite(selection, file, folder, checkout, expanded.suite, expanded.cases, selected)
 
 
-def cases_in(file: Path, selection: Selection) -> list[Case]:
-    """The cases of another tree's suite: none if it is absent, or refuses the selection."""
-    with contextlib.suppress(BadInput):
-        return _expand(parse_document(str(file), read_text(file)), selection).cases
-    return []
+def suite_in(file: Path, selection: Selection) -> ExpandedSuite:
+    """Another tree's suite, which may be older than a variable that `--set` names."""
+    return _expand(parse_document(str(file), read_text(file)), selection, may_lack_variables=True)
 
 
-def _expand(document: Document, selection: Selection) -> ExpandedSuite:
+def _expand(
+    document: Document, selection: Selection, may_lack_variables: bool = False
+) -> ExpandedSuite:
     given = {"repeat": selection.repeat, "warmup": selection.warmup, "timeout": selection.timeout}
     gpus = {"gpus": selection.leases.gpus, "gpu-memory": selection.leases.gpu_memory}
     forced = {key: value for key, value in {**given, **gpus}.items() if value is not None}
     no_container = {} if selection.container else {"container": None}
-    return expand_suite(document, dict(selection.set), {**forced, **no_container})
+    return expand_suite(document, dict(selection.set), forced | no_container, may_lack_variables)
 
 
 def _document(job: Job, selection: Selection, file: Path, checkout: Checkout | None) -> Document:
@@ -129,7 +128,7 @@ def _document(job: Job, selection: Selection, file: Path, checkout: Checkout | N
 
 
 def _command_name(selection: Selection) -> str:
-    return selection.benchmark or _without_secrets(" ".join((selection.run or "").split()))
+    return selection.benchmark or without_secrets(" ".join((selection.run or "").split()))
 
 
 def _trusted_suite(job: Job, ref: str, file: Path, checkout: Checkout | None) -> str:
@@ -161,12 +160,11 @@ def make_plan(job: Job, suite: LoadedSuite, how: Execution, is_merged_later: boo
         header=measured_header(job, checkout, how.run_id, how.branch),
         shard=_shard(job, suite, how, cases, tree, is_merged_later),
         cases=cases,
-        sides=[Side(name="head", tree=tree, folder=suite.folder)],
+        sides=[Side(name="head", tree=tree, folder=suite.folder, python=settings.python)],
         leasing=leasing(job, selection.leases, settings.ignore_process),
         record_env=settings.record_env,
         pin_by=settings.pin_by,
         params=_gpu_param(selection),
-        python=settings.python,
         testbed=how.testbed,
         slurm=(settings.slurm or SlurmSettings()) if wants_slurm else None,
         shows_output=how.show_output,
@@ -191,7 +189,7 @@ def _shard(
     # A re-run job may land on other hardware, and a merge must still replace its first attempt.
     hardware = "" if how.testbed or (job.github and is_merged) else detect_testbed(find_gpus())
     place = _words(job.github.job, how.job_matrix, hardware) if job.github else hardware
-    given = {name: _without_secrets(f"{name}={v}").partition("=")[2] for name, v in selection.set}
+    given = {name: without_secrets(v, name) for name, v in selection.set}
     overrides = [f"{name}={v}" for name, v in (*given.items(), *_gpu_param(selection).items())]
     planned = {case.name for case in cases}
     return Shard(
@@ -214,14 +212,15 @@ def _arguments(selection: Selection, source: str) -> list[str]:
     given += [("set", f"{name}={value}") for name, value in selection.set]
     given += [("gpus", None if selection.leases.gpus is None else str(selection.leases.gpus))]
     words = [
-        word for name, value in given if value for word in (f"--{name}", _without_secrets(value))
+        word for name, value in given if value for word in (f"--{name}", without_secrets(value))
     ]
     return words + ["--no-container"] * (not selection.container)
 
 
-def _without_secrets(argument: str) -> str:
-    """An argument as it may be stored. A workflow can write a secret into any of them."""
-    return public(Mask().text(argument))
+def without_secrets(text: str, name: str = "") -> str:
+    """An argument, or the value of `name`, as it may be stored. Either may hold a secret."""
+    whole = public(Mask().text(f"{name}={text}" if name and text else text))
+    return whole.partition("=")[2] if name else whole
 
 
 def _words(*words: str | None) -> str:

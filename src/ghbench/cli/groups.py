@@ -96,7 +96,8 @@ MEASURING = dict(
 PAIRING = dict(
     baseline=Option(
         "A commit or a folder to measure too, launch by launch with this tree. `auto` is a pull "
-        "request's base, or else the merge base with the default branch.",
+        "request's base, on a push the branch's last measured commit, and otherwise the merge base "
+        "with the default branch.",
         metavar="REF_OR_DIR",
     ),
     margin=Option(

@@ -6,14 +6,34 @@ from typing import NamedTuple
 
 from ghbench.git.checkout import find_checkout
 from ghbench.git.command import git
-from ghbench.git.commits import SUBMODULE, TreeEntry, parse_tree
+from ghbench.git.commits import LINK, SUBMODULE, TreeEntry, parse_tree
+
+_LINKS_IN_A_ROW = 4
 
 
 class Difference(NamedTuple):
+    base_root: Path
     root: Path  # of head, which the paths start from
     changed: set[str]
     submodules: set[str]  # any file in them may have changed
     files: set[str]  # of both trees
+    links: set[str]
+
+    def by_every_name(self, files: set[str]) -> set[str]:
+        """The files, also under the names by which head's symbolic links reach them."""
+        targets = {
+            n: os.path.relpath(os.path.realpath(self.root / n), self.root) for n in self.links
+        }
+        names, newest = set(files), files
+        for _ in range(_LINKS_IN_A_ROW):
+            newest = {
+                link + name.removeprefix(target)
+                for link, target in targets.items()
+                for name in newest
+                if name == target or name.startswith(f"{target}/")
+            } - names
+            names |= newest
+        return names
 
 
 def difference(base: Path, head: Path) -> Difference | None:
@@ -31,7 +51,8 @@ def difference(base: Path, head: Path) -> Difference | None:
     changed = {path for path in entries if before.get(path) != after.get(path)}
     changed |= {line[3:] for reply in local for line in _items(reply.output)}
     submodules = {path for path in changed if path in entries and entries[path].mode == SUBMODULE}
-    return Difference(new.root, changed, submodules, {*entries, *changed})
+    links = {path for path, entry in after.items() if entry.mode == LINK}
+    return Difference(old.root, new.root, changed, submodules, {*entries, *changed}, links)
 
 
 def _of_folders(base: Path, head: Path) -> Difference | None:
@@ -46,7 +67,8 @@ def _of_folders(base: Path, head: Path) -> Difference | None:
         next(str(p.relative_to(r)) for r in deeper_first if p.is_relative_to(r)) for p in paths
     }
     files = {str(path.relative_to(head)) for path in head.rglob("*")}
-    return Difference(head, changed, set(), files | changed)
+    links = {name for name in files if (head / name).is_symlink()}
+    return Difference(base, head, changed, set(), files | changed, links)
 
 
 def _items(output: bytes) -> list[str]:

@@ -11,7 +11,7 @@ from ghbench.errors import BadInput
 Changes = Mapping[str, bytes | None]
 
 BOT = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"
-PLAIN, EXECUTABLE, SUBMODULE = "100644", "100755", "160000"
+PLAIN, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
 
 class TreeEntry(NamedTuple):

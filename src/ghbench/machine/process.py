@@ -1,6 +1,7 @@
 """One command in its own session: timed, logged and streamed."""
 
 import contextlib
+import math
 import os
 import secrets
 import selectors
@@ -27,6 +28,17 @@ _TAIL_BYTES, _TAIL_LINES = 4000, 20
 _QUIET_SECONDS = 60
 
 
+@dataclass
+class Lifetime:
+    """When a command and its descendants could write files, by the clock that files go by."""
+
+    start: float = field(default_factory=time.time)
+    end: float = math.inf
+
+    def holds(self, moment: float) -> bool:
+        return self.start <= moment <= self.end
+
+
 @dataclass(frozen=True)
 class Output:
     """Where a command's output goes."""
@@ -36,6 +48,7 @@ class Output:
     on_stdout: Sink | None = None
     on_output: Sink | None = None  # stdout and stderr
     variables: Mapping[str, str] = field(default_factory=dict)  # its own, which may be secrets
+    lifetime: Lifetime = field(default_factory=Lifetime)
 
 
 class Process:
@@ -114,6 +127,7 @@ class Process:
             self._exited.wait(0.5)  # for the rest of its output
         self.family.end([(number, GRACE_SECONDS) for number in polite])
         self._exited.wait(0.5)
+        self._output.lifetime.end = time.time()
         self._closing.set()
         self._pump.join()
         self._log.close()

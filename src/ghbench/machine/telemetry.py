@@ -37,6 +37,7 @@ class Watch:
     ):
         self._in_our_container = in_our_container
         self.peak_host_memory = 0
+        self.programs: set[str] = set()
         self._lease, self._tolerance = lease, tolerance
         self._ours = set(expected)
         self._foreign: dict[int, str] = {}
@@ -84,6 +85,9 @@ class Watch:
     def _sample_host(self) -> list[Reading]:
         descendants = _descendants()
         self._ours |= {process.pid for process in descendants}
+        for process in descendants:
+            with contextlib.suppress(psutil.Error, OSError):
+                self.programs.add(process.exe())
         self.peak_host_memory = max(self.peak_host_memory, sum(map(_resident, descendants)))
         return []
 

@@ -24,6 +24,7 @@ from ghbench.measure.profiling import profile_regressions
 from ghbench.measure.retries import Retries
 from ghbench.measure.runners.container import remove_leftovers
 from ghbench.measure.shard_file import ShardFile
+from ghbench.measure.shared_builds import Ledger
 from ghbench.measure.side_runner import SideRunner
 from ghbench.measure.sides import prepare_side
 from ghbench.measure.workspace import Workspace
@@ -54,7 +55,7 @@ def execute(
         _remove_earlier_logs(logs)
     logs.mkdir(exist_ok=True)
     # Beside the results, since a container engine may not see our temporary folder.
-    place = folder if any(case.settings.container for case in plan.cases) else None
+    place = folder if plan.has_container else None
     with tempfile.TemporaryDirectory("", "ghbench-", place, ignore_cleanup_errors=True) as scratch:
         try:
             _Execution(plan, gpu_pool(plan.leasing, stop), shard).run(Path(scratch), logs)
@@ -90,9 +91,9 @@ class _Execution:
         remove_leftovers(self.pool.folder)
         if not self.plan.cases:
             return
-        head, *others = self.plan.sides
+        (head, *others), ledger = self.plan.sides, Ledger(self.plan, scratch)
         try:
-            self._workspaces["head"] = prepare_side(self.plan, head, scratch, logs, self.pool.stop)
+            self._workspaces["head"] = prepare_side(ledger, head, logs, self.pool.stop)
         except MachineError as error:
             if not head.home:
                 raise
@@ -101,9 +102,7 @@ class _Execution:
             return
         for base in others:
             try:
-                self._workspaces["base"] = prepare_side(
-                    self.plan, base, scratch, logs, self.pool.stop
-                )
+                self._workspaces["base"] = prepare_side(ledger, base, logs, self.pool.stop)
             except MachineError as error:
                 reason = _first_line(error)
                 console.say(f"The base cannot be measured: {reason}")
@@ -118,7 +117,7 @@ class _Execution:
                     self.shard.records.fail(case, CaseFailed(str(error), status="not-run"))
                 continue
             with lease or contextlib.nullcontext():
-                for group in by_container(cases):
+                for group in by_container(cases, self.plan.sides):
                     with contextlib.ExitStack() as cleanup:
                         self._measure(group, self._launcher(lease, cleanup))
 
@@ -158,7 +157,7 @@ class _Execution:
         if "base" not in launcher.sides and not self.plan.calibration:
             run_plain([self.shard.logs[case.name] for case in cases], launcher)
             return
-        for group in by_setups(bundles(cases)):
+        for group in by_setups(bundles(cases), self.plan.sides):
             limit = self._time_limit(sum(map(len, group)))
             for case in (case for bundle in group for case in bundle):
                 launcher.prepare(case)

@@ -72,6 +72,7 @@ class Attempt:
             self.search.take,
             is_shown=is_shown,
             prepare=lambda command: self.steps.offered_to(command, settings, self.values["seed"]),
+            loads=self.workspace.builds.log_for(self.case, of_server=False),
         )
 
     def readings(self, process: Process, exited: bool) -> list[Run]:

@@ -17,6 +17,7 @@ from ghbench.measure.side_runner import SideRunner
 from ghbench.measure.turn_taking import TurnTaking
 from ghbench.model.result import Result
 from ghbench.model.run import LaunchRecord, SideName
+from ghbench.report.causes import words_for
 from ghbench.schedule.launches import Launch
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import Words
@@ -48,7 +49,7 @@ class ProcessLauncher:
 
     def launch(self, case: str, side: SideName, number: int, only: Sequence[str]) -> Launch:
         own, started = self.cases[case], time.monotonic()
-        record, given = LaunchRecord(side=side, start=self._starts[side]), _given(own, only)
+        record, given = LaunchRecord(side=side, start=self._starts[side]), self._given(own, only)
         try:
             self.retries.stop.check()
             runner = self.sides[side]
@@ -75,7 +76,7 @@ class ProcessLauncher:
         if not (own.settings.turns and self._turns.is_possible(case)):
             return []
         self.progress(case, f"pair {number}, in turns, {order[0]} first")
-        measured = self._turns.measure(own, runners, number, **_given(own, only))
+        measured = self._turns.measure(own, runners, number, **self._given(own, only))
         return [self._of_a_pair(own, *each) for each in zip(order, measured, strict=False)]
 
     def _of_a_pair(self, case: Case, side: SideName, done: Measurement) -> Launch:
@@ -109,10 +110,11 @@ class ProcessLauncher:
         console.say(f"{self._heading(case.name)} failed{where}: {failure}")
         if side == "head":
             self.shard.records.fail(case, failure)
-        return str(failure)
+        return str(failure) if side == "head" else failure.with_last_words
 
     def _results(self, case: Case, side: SideName, done: Measurement) -> list[Result]:
         """Names what was measured. What a mistake in the suite keeps out goes beside the logs."""
+        self._take_note(case, side, done)
         try:
             return self._checked_results(case, side, done)
         except CaseFailed:
@@ -145,6 +147,17 @@ class ProcessLauncher:
                 )
         return results
 
+    def _given(self, case: Case, only: Sequence[str]) -> dict[str, str]:
+        can_narrow = all(each.workspace.side.own(case).uses_only for each in self.sides.values())
+        return {"only": Words(only)} if only and (can_narrow or case.settings.turns) else {}
 
-def _given(case: Case, only: Sequence[str]) -> dict[str, str]:
-    return {"only": Words(only)} if only and (case.uses_only or case.settings.turns) else {}
+    def _take_note(self, case: Case, side: SideName, done: Measurement) -> None:
+        """Tells the case's log what keeps its sides from being compared."""
+        log, finding = self.shard.logs[case.name], self.sides[side].workspace.builds.ledger.findings
+        if (shared := finding.get(case.name)) and not log.obstacle:
+            log.obstruct(shared)
+            if not log.paired:
+                self.shard.records.warn(case, words_for(shared))
+        told = (each.problem for run in done.readings for each in run.cases if each.failed)
+        if side == "base" and (complaint := done.complaint or next(told, "")):
+            log.note_complaint(complaint)

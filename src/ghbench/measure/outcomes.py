@@ -1,5 +1,6 @@
 """How one start of a benchmark's command can end: with a measurement, or with a failure."""
 
+import re
 from dataclasses import dataclass, field
 
 from ghbench.machine.process import Process
@@ -14,6 +15,7 @@ class Measurement:
     seconds: float = 0.0
     usage: list[Result] = field(default_factory=list)  # memory and energy
     evidence: GpuEvidence | None = None
+    complaint: str = ""  # why the rest of it failed
 
     @property
     def disturbance(self) -> str:
@@ -30,6 +32,13 @@ class CaseFailed(Exception):
         self.log_tail = process.tail if process else ""
         self.log = process.log if process else None
         self.delivered: Measurement | None = None  # all the same, by it or by the try before it
+
+    @property
+    def with_last_words(self) -> str:
+        """The message and the telling line of the log, for a place that cannot show the log."""
+        lines = [line.strip() for line in self.log_tail.splitlines() if line.strip()]
+        telling = [line for line in lines if re.search(r"\w(Error|Exception): |\berror: ", line)]
+        return f"{self} ({(telling or lines)[-1][:200]})" if lines else str(self)
 
 
 class Crashed(CaseFailed):

@@ -3,8 +3,10 @@
 import contextlib
 from dataclasses import dataclass, replace
 
+from ghbench.errors import MachineError
 from ghbench.machine.host import PACKAGES_PROBE, packages_in
 from ghbench.machine.leases import GpuPool, Lease
+from ghbench.measure.harness import lay
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.container import Container
 from ghbench.measure.workspace import Workspace
@@ -37,6 +39,10 @@ class Preparation:
             except CaseFailed as failure:
                 self._container_failure = failure
                 raise
+        try:
+            lay(self.workspace.side.harness, [case])
+        except MachineError as error:
+            raise CaseFailed(str(error)) from None
         self._set_up(case)
         if self._is_described:
             return False

@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ghbench import console
 from ghbench.machine.stopping import Stop, Stopped
@@ -87,7 +87,7 @@ class Retries:
                 # The change may mend one test of many, and the others can still be compared.
                 self._fails_in_part.add(case.name)
                 self.warn(case, f"on the base, {failure}. What it reported is compared")
-                done = failure.delivered
+                done = replace(failure.delivered, complaint=failure.with_last_words)
             self._has_worked.add((case.name, side))
             return done
 

@@ -93,9 +93,10 @@ class SideRunner:
             console.say(f"Starting the server of {case.name}")
             values = self._serving.enter_context(self.workspace.placeholders(case))
             log, server = self.workspace.log(case, "server"), Server(settings, values)
+            loads = self.workspace.builds.log_for(case, of_server=True)
             running = server.running(
                 lambda scan: self.workspace.start(
-                    settings.run, case.settings.env, values, log, None, scan
+                    settings.run, case.settings.env, values, log, None, scan, loads=loads
                 ),
                 pool.stop,
             )
@@ -122,11 +123,15 @@ class SideRunner:
             watch.peak_host_memory = server.resident_memory()
         try:
             done = launch(case, workspace, workspace.log(case, name), self._check, watch, **given)
-        except Crashed:
+        except Crashed as crash:
             self._check_after_failure()
+            if crash.delivered:  # that may still be compared
+                workspace.builds.after_launch(case, workspace.runner)
             raise
         if server:
             server.check()
+        programs = () if workspace.container else watch.programs
+        workspace.builds.after_launch(case, workspace.runner, programs)
         return done
 
     def _refuse_failed_requests(self, done: Measurement) -> None:

@@ -9,7 +9,10 @@ from pathlib import Path
 from ghbench.errors import MachineError
 from ghbench.machine.python_env import activated, build_python_env
 from ghbench.machine.stopping import Stop
+from ghbench.measure.caches import own_caches
+from ghbench.measure.harness import lay
 from ghbench.measure.runners.container import open_to_containers
+from ghbench.measure.shared_builds import BuildCheck, Ledger
 from ghbench.measure.workspace import Workspace
 from ghbench.programs import users_environment
 from ghbench.suite.placeholders import fill_command
@@ -28,29 +31,33 @@ _TAKES_A_PATH = {
 }
 
 
-def prepare_side(plan: Plan, side: Side, scratch: Path, logs: Path, stop: Stop) -> Workspace:
+def prepare_side(ledger: Ledger, side: Side, logs: Path, stop: Stop) -> Workspace:
+    plan, env, own = ledger.plan, users_environment(), ledger.scratch / side.name
+    lay(side.harness, plan.cases)  # it may be part of the package that is installed
     if not side.folder.is_dir():
         raise MachineError("the suite's folder does not exist")
-    env, own = users_environment(), scratch / side.name
     own.mkdir()
-    if any(case.settings.container for case in plan.cases):
-        scratch.chmod(0o711)
+    ledger.scratch.chmod(0o711)
+    if plan.has_container:
         open_to_containers(own)
-    if recipe := side.python or plan.python:
+    kept = own if plan.has_container else side.home or own
+    caches = own_caches(plan, side, env, kept / "caches")
+    env |= caches.variables
+    if side.python:
         venv = (side.home or own) / "python"
         if not (built := venv / ".built").exists():
             shutil.rmtree(venv, ignore_errors=True)
-            recipe, start = _for_side(recipe, plan, side)
+            recipe, start = _for_side(side.python, plan, side)
             build_python_env(recipe, venv, start, env, logs / f"python-{side.name}.log", stop.check)
             built.touch()
         env = activated(env, venv)
-    return Workspace(plan, side, own, logs, env)
+    return Workspace(plan, side, own, logs, env, caches, BuildCheck(ledger, side, caches.displaced))
 
 
 def _for_side(recipe: PythonRecipe, plan: Plan, side: Side) -> tuple[PythonRecipe, Path]:
     """The recipe with its paths leading into the side's tree, and the folder that they start in."""
     head = plan.checkout or plan.sides[0]
-    start = plan.python_folder or head.folder
+    start = side.python_folder or head.folder
     lines = [fill_command(line, {"tree": str(head.tree)}) for line in recipe.install]
     if side is not head:
         lines = [shlex.join(_moved(shlex.split(line), start, head, side)) for line in lines]
@@ -65,8 +72,12 @@ def _moved(words: list[str], start: Path, head: Side, side: Side) -> Iterator[st
         is_path = (
             before in _TAKES_A_PATH or option[:-1] in _TAKES_A_PATH or re.search(r"^\.|/", path)
         )
-        if is_path and path and (start / path).exists():
-            word = f"{option}{_counterpart((start / path).resolve(), head, side)}{extras}"
+        if (
+            is_path
+            and path
+            and (own := _counterpart((start / path).resolve(), head, side)).exists()
+        ):
+            word = f"{option}{own}{extras}"
         yield word
 
 

@@ -18,7 +18,14 @@ from ghbench.schedule.turns import Player, Turn
 from ghbench.stats.turns import after_warm_up, lead
 from ghbench.suite.schema import Benchmark
 
-_SETS_THE_PATH = re.compile(r"(?<![\w$-])PYTHONPATH=")
+_SETS_THE_PATH = re.compile(r"(?<![\w$-])PYTHONPATH=(?=[^\s;])")
+
+
+def with_python_path(command: str, folder: Path) -> str:
+    """The command with a folder on Python's path, also where it sets that path itself."""
+    quoted = shlex.quote(str(folder))
+    command = _SETS_THE_PATH.sub(lambda found: f"{found[0]}{quoted}:", command)
+    return f'export PYTHONPATH={quoted}"${{PYTHONPATH:+:$PYTHONPATH}}"; {command}'
 
 
 class Steps:
@@ -37,11 +44,7 @@ class Steps:
         """The command with the helper on its path, if it may time steps. Others keep their own."""
         if not settings.turns and (settings.results or not settings.runs_python):
             return command
-        helper = shlex.quote(str(self._helper))
-        variables = [
-            f"{protocol.FOLDER}={shlex.quote(str(self.folder))}",
-            f'PYTHONPATH={helper}"${{PYTHONPATH:+:$PYTHONPATH}}"',
-        ]
+        variables = [f"{protocol.FOLDER}={shlex.quote(str(self.folder))}"]
         if settings.turns:
             variables += [
                 'PYTEST_PLUGINS=ghbench.helper.pytest_plugin"${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}"',
@@ -49,8 +52,7 @@ class Steps:
                 # The environment's size moves the stack, and the sides' paths differ in length.
                 f"GHBENCH_PADDING={'x' * random.randrange(4096)}",
             ]
-            command = _SETS_THE_PATH.sub(lambda found: f"{found[0]}{helper}:", command)
-        return f"export {' '.join(variables)}; {command}"
+        return f"export {' '.join(variables)}; {with_python_path(command, self._helper)}"
 
     def catch_up(self) -> None:
         """Reads what the launch has added."""

@@ -43,6 +43,7 @@ class TurnTaking:
         try:
             _refuse_gated_usage(case)
             for runner in runners:
+                runner.prepare(runner.workspace.side.own(case))
                 runner.warm_up(runner.workspace.side.own(case), [number, 0], given)
             return self._in_turns(case, runners, number, seeded(case, [number, 0], given))
         except CaseFailed as failure:
@@ -91,6 +92,7 @@ class TurnTaking:
             readings = [self._readings(*each) for each in zip(attempts, seats, strict=True)]
             for each, runs in zip(attempts, readings, strict=True):
                 _refuse_own_clocks(each, runs)
+                each.workspace.builds.after_launch(each.case, each.workspace.runner)
             cancel_drift([each.steps for each in attempts], readings)
         keys = [frozenset(seat.steps.player.done) for seat in seats]
         self._one_sided[case.name] = keys[0] ^ keys[1]

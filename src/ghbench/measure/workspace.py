@@ -10,9 +10,12 @@ from tempfile import TemporaryDirectory
 from ghbench.errors import BadInput
 from ghbench.machine.helper_copy import copy_helper
 from ghbench.machine.process import Output, Process, Sink
+from ghbench.measure.caches import Caches
+from ghbench.measure.load_log import LoadLog
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.container import Container, open_to_containers
 from ghbench.measure.runners.process import Host, Runner
+from ghbench.measure.shared_builds import BuildCheck
 from ghbench.model.base import slug
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import Words, fill_command, fill_text
@@ -28,6 +31,8 @@ class Workspace:
     scratch: Path
     logs: Path
     env: dict[str, str]
+    caches: Caches
+    builds: BuildCheck
     container: Container | None = None
     # How each setup ended, by what it reads.
     setups: dict[object, CaseFailed | None] = field(default_factory=dict)
@@ -74,13 +79,18 @@ class Workspace:
         *,
         is_shown: bool = True,
         prepare: Callable[[str], str] = str,
+        loads: LoadLog | None = None,
+        is_setup: bool = False,
     ) -> Process:
         try:
             command = prepare(fill_command(command, values))
         except ValueError as error:  # the suite's own values were checked; `out` and `tree` are new
             raise BadInput(str(error)) from None
         own = {name: fill_text(text, values) for name, text in variables.items()}
-        output = Output(log, self.plan.shows_output and is_shown, on_stdout, on_output, own)
+        own = self.caches.in_containers | own if self.container else own
+        command = loads.watching(command, self.env | own) if loads else command
+        is_shown, lifetime = self.plan.shows_output and is_shown, self.builds.lifetime(is_setup)
+        output = Output(log, is_shown, on_stdout, on_output, own, lifetime)
         return self.runner.start(command, self.side.folder, own, output)
 
     def run_step(self, role: str, command: str, case: Case, check: Check, **given: str) -> None:
@@ -88,7 +98,7 @@ class Workspace:
         log = self.log(case, role.partition("'")[0])
         with (
             self.placeholders(case, **given) as values,
-            self.start(command, case.settings.env, values, log) as step,
+            self.start(command, case.settings.env, values, log, is_setup=True) as step,
         ):
             step.wait(None, check)
         if step.exit_status:

@@ -41,6 +41,13 @@ def machine_differences(old: Environment, new: Environment) -> list[str]:
     return found
 
 
+def changed_packages(old: Environment, new: Environment) -> list[str] | None:
+    """The packages that differ, on the host and in containers. None where none are known."""
+    was, now = ([e.packages, *(i.packages for i in e.images.values())] for e in (old, new))
+    pairs = [pair for pair in zip(was, now, strict=False) if all(pair)]
+    return [change for pair in pairs for change in _changes(*pair, "absent")] if pairs else None
+
+
 def _packages(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
     changed = list(_changes(old, new, "absent")) if old and new else []
     return [f"packages: {abridge(changed, 12)}"] if changed else []

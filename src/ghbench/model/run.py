@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from ghbench.errors import abridge, counted
 from ghbench.model.acceptance import Acceptance
 from ghbench.model.base import Model, digest
+from ghbench.model.edits import Edit
 from ghbench.model.evidence import Environment, GpuEvidence
 from ghbench.model.params import Params, case_name
 from ghbench.model.profile import Explanation
@@ -64,6 +65,7 @@ class Pairing(Model):
     margin: float = Field(DEFAULT_MARGIN, gt=0, description="Unchanged means within this share.")
     has_suite: bool = Field(True, description="Whether the base has the suite file yet.")
     base_failures: list[str] = Field(default_factory=list, description="Cases, by name.")
+    edits: list[Edit] | None = Field(None, description="How the change alters its own measuring.")
     environment: Environment = Field(default_factory=Environment)
 
 

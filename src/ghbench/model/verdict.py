@@ -1,7 +1,7 @@
 """A series' evidence and its verdict, as they are stored with a run."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from pydantic import ConfigDict, Field
 
@@ -14,11 +14,13 @@ FailOn = Literal["never", "error", "regression", "suspect"]
 Basis = Literal["paired", "repeats", "exact", "budget", "history"]
 Showing = Literal["worse", "better", "same", "new", "removed", "missing", "absent"]
 
-Unlike = Literal["other-work", "uncounted-work", "other-unit", "other-circumstances"]
+SharedBuild = Literal["shared-build", "foreign-file", "stale-build"]
+SHARED_BUILDS = get_args(SharedBuild)
+Unlike = Literal["other-work", "uncounted-work", "other-unit", "other-circumstances", SharedBuild]
 Noise = Literal["noisy", "hopeless", "one-launch", "young-history", "noisy-history"]
 Cut = Literal[
     "out-of-time", "out-of-launches", "other-regression", "base-failed", "stopped", "disturbed",
-    "valueless", "unsure-work", "damaged-history", "redefined",
+    "valueless", "unsure-work", "damaged-history", "redefined", "unfit-harness",
 ]  # fmt: skip
 Remark = Literal[
     "added", "accepted", "proven-earlier", "floor", "ceiling", "beyond-limit", "within-limit",

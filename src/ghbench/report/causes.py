@@ -6,9 +6,17 @@ from ghbench.model.units import format_duration, format_number, format_value
 from ghbench.model.verdict import Cause
 from ghbench.verdict.outcome import Outcome
 
+_IF_COMMON = "If it is the same for every commit, list it under `harness`"
+_OWN_BUILD = "Build it inside {{{{ tree }}}}, or install it under `python`. " + _IF_COMMON
 _WORDS = {
     "uncounted-work": "head no longer reports {0}, which counts its work",
     "other-unit": "its unit or direction changed from {0} to {1}",
+    "shared-build": "{0} ran {1}, which {2} wrote. " + _OWN_BUILD,
+    "stale-build": "{0} ran {1}, which a launch of an earlier job built. " + _OWN_BUILD,
+    "foreign-file": "{0} ran {1}, which belongs to {2}. Build it in `setup`, and reach it through "
+    "{{{{ tree }}}}. " + _IF_COMMON,
+    "unfit-harness": "the base cannot run head's harness: {0}. If the change needs that, accept it "
+    "with the label",
     "noisy-history": "its runs vary too much to tell. A paired run can",
     "other-regression": "another regression had been proven. --measure-on goes on all the same",
     "base-failed": "on the base, {0}. Mend that or, if this change is the fix, accept it with the "
@@ -37,6 +45,8 @@ def state_of(outcome: Outcome) -> str:
         return "suspect" if outcome.is_suspect else outcome.verdict
     if outcome.ending == "incomparable":
         return "not comparable"
+    if outcome.cause and outcome.cause.kind == "unfit-harness":
+        return "not compared"
     return "inconclusive" if outcome.is_cleared else "not examined"
 
 
@@ -54,6 +64,11 @@ def note_on(outcome: Outcome) -> str:
     parts += [cause and _words(cause, outcome), _exact_values(outcome)]
     parts += ["a cold or stalled launch is left out" * bool(outcome.stalls)]
     return "; ".join(part for part in parts if isinstance(part, str) and part)
+
+
+def words_for(cause: Cause) -> str:
+    """The words for a cause that needs no series."""
+    return _WORDS[cause.kind].format(*cause.names)
 
 
 def not_ruled_out(most: float) -> str:
@@ -107,7 +122,7 @@ def _words(cause: Cause, outcome: Outcome) -> str:
         case "disturbed", names, _:
             most = "most launches were disturbed. Run it again on a quiet GPU"
             return f"disturbed by {names[0]}" if names else most
-    return _WORDS[cause.kind].format(*cause.names)
+    return words_for(cause)
 
 
 def _on_noise(outcome: Outcome, spreads: tuple[float, ...], is_early: bool) -> str:

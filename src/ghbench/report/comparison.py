@@ -21,6 +21,7 @@ from ghbench.report.results import (
     unaffected_section,
     warnings_section,
 )
+from ghbench.report.sides import sides_opening, suite_section
 from ghbench.trunk.leads import lead_in
 from ghbench.verdict.comparison import Comparison
 from ghbench.verdict.outcome import Outcome
@@ -40,7 +41,7 @@ def headline(comparison: Comparison) -> str:
         return [f"{states[word]:,} {word}" for word in words if states[word]]
 
     worse = [*some(comparison.regressions, "regression"), *some(comparison.suspects, "suspect")]
-    worse += being("not comparable", "not examined")
+    worse += being("not comparable", "not compared", "not examined")
     if worse and comparison.accepted_by:
         worse[-1] += f" (accepted by the label {comparison.accepted_by})"
     bad = [*trouble(comparison.failed_cases, comparison.shortfalls), *being("missing"), *worse]
@@ -92,16 +93,16 @@ def page_headline(run: Run, comparison: Comparison | None) -> str:
 
 def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     blocks: list[Block] = [Heading(headline(comparison), 2)]
-    if where := " · ".join(
-        filter(None, [provenance(run, comparison.series), _method(comparison, run)])
-    ):
-        blocks.append(Paragraph(where))
+    where = [provenance(run, comparison.series), _method(comparison, run)]
+    blocks += [Paragraph(" · ".join(filter(None, where)))] * any(where)
+    blocks += sides_opening(comparison, run)
     blocks += problems(comparison.failed_cases, comparison.shortfalls)
     gated = [outcome for outcome in comparison.series if outcome.gate]
     for title, outcomes in [
         ("Missing", comparison.having("missing")),
         ("Regressions", comparison.regressions),
         ("Not comparable", [each for each in gated if state_of(each) == "not comparable"]),
+        ("Not compared", [each for each in gated if state_of(each) == "not compared"]),
         ("Not examined", [each for each in gated if state_of(each) == "not examined"]),
         ("Suspects: a paired run can confirm them", comparison.suspects),
         ("Slower, and allowed to pass", [each for each in gated if each.is_slower]),
@@ -109,7 +110,7 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     ]:
         blocks += [Heading(title), _table(outcomes)] if outcomes else []
         blocks += explanations_section(run) if title == "Regressions" else []
-    blocks += _earlier_steps(comparison.earlier_steps)
+    blocks += [*suite_section(run), *_earlier_steps(comparison.earlier_steps)]
     blocks += _section("Inconclusive", [each for each in gated if state_of(each) == "inconclusive"])
     noisy = (each for each in gated if state_of(each) == "inconclusive" and each.ending == "noise")
     if any(each.evidence == "paired" or each.threshold for each in noisy):  # and not merely young

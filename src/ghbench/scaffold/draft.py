@@ -10,6 +10,7 @@ class Draft:
 
     benchmarks: dict[str, dict[str, Any]] = field(default_factory=dict)
     install: list[str] = field(default_factory=list)
+    harness: list[str] = field(default_factory=list)
     steps: list[dict[str, Any]] = field(default_factory=list)
     runs_on: Any = None
     container: Any = None

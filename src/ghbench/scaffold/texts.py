@@ -78,7 +78,8 @@ class _Dumper(yaml.SafeDumper):
 def suite_text(draft: Draft, leases_gpu: bool) -> str:
     python = {"python": {"install": list(dict.fromkeys(draft.install))}} if draft.install else {}
     defaults = {"repeat": 3, "timeout": "30m", **({"gpus": 1} if leases_gpu else {})}
-    content = python | {"defaults": defaults, "benchmarks": draft.benchmarks}
+    harness = {"harness": draft.harness} if draft.harness else {}
+    content = python | harness | {"defaults": defaults, "benchmarks": draft.benchmarks}
     return f"# yaml-language-server: $schema={_SCHEMA}\n{_yaml(content)}"
 
 

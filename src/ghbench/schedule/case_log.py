@@ -30,6 +30,8 @@ class CaseLog:
     delivered: Counter[SideName] = field(default_factory=Counter)  # launches with results
     failures: dict[SideName, str] = field(default_factory=dict)
     cut: Cause | None = None  # why it gets no more launches
+    obstacle: Cause | None = None  # why none of its series can be compared
+    _complaint: str = ""  # why the base failed, in whole or in part
     _terms: Terms | None = None
 
     def add(self, launch: Launch, toss: int = 0, is_of_a_pair: bool = False) -> None:
@@ -52,7 +54,13 @@ class CaseLog:
     def fail(self, side: SideName, reason: str) -> None:
         self.failures[side], self._terms = reason, None
         if side == "base":
-            self.cut = Cause(kind="base-failed", names=(reason,))
+            self.cut, self._complaint = Cause(kind="base-failed", names=(reason,)), reason
+
+    def obstruct(self, cause: Cause) -> None:
+        self.obstacle, self._terms = cause, None
+
+    def note_complaint(self, reason: str) -> None:
+        self._complaint, self._terms = self._complaint or reason, None
 
     def results(self, cut: Cause | None = None) -> list[Result]:
         """Its results so far. `cut` is why the whole run has ended."""
@@ -103,6 +111,9 @@ class CaseLog:
         is_usual = len(self.launches) < FIRST_LOOK and agrees_with_record(
             [(log.launches.test.costs, noise) for log, noise in known if noise is not None]
         )
+        is_unfit = (
+            self._complaint and self.name in paired.harnessed and self.name not in paired.added
+        )
         return Terms(
             share=share,
             margin=paired.margin,
@@ -110,4 +121,7 @@ class CaseLog:
             is_added="base" in self.failures and self.name in paired.added,
             proofs=(together(False), together(True)),
             usual_noise=paired.usual_noise if is_usual else {},
+            obstacle=self.obstacle,
+            unfit=Cause(kind="unfit-harness", names=(self._complaint,)) if is_unfit else None,
+            new_words=paired.new_words,
         )

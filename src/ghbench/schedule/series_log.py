@@ -40,7 +40,7 @@ class SeriesLog:
     def result(self, expected: int, terms: Terms | None) -> Result:
         """The result that the launches add up to. `terms` are given in a paired run."""
         self._joined = self._joined or self._join()
-        if self._paired and terms and not (self._final and self._joined.paired):
+        if self._paired and terms and (terms.obstacle or not (self._final and self._joined.paired)):
             self._joined.paired = verdict_on(
                 self.first, self._evidence(terms), self._paired.max_change
             )
@@ -78,6 +78,8 @@ class SeriesLog:
         return len({(own[0].unit, own[0].better) for own in (self._base, self._head) if own}) < 2
 
     def _evidence(self, terms: Terms) -> Evidence:
+        if terms.obstacle:
+            return Evidence(margin=terms.margin, cause=terms.obstacle)
         if not self._is_alike:
             return Evidence(margin=terms.margin, cause=other_unit(self._base[0], self._head[0]))
         return self._final or self.launches.evidence(terms)

@@ -67,7 +67,10 @@ class ExpandedSuite:
 
 
 def expand_suite(
-    document: Document, variables: Mapping[str, str], forced: Mapping[str, Any]
+    document: Document,
+    variables: Mapping[str, str],
+    forced: Mapping[str, Any],
+    may_lack_variables: bool = False,
 ) -> ExpandedSuite:
     """The suite and its cases. `variables` overrides `vars`, and `forced` each benchmark's keys."""
     if not isinstance(document.data, dict):
@@ -77,7 +80,7 @@ def expand_suite(
     templates = {key: data.pop(key) for key in ("python", "slurm") if key in data}
     suite = checked(Suite, data, document.error)
     for name in variables:
-        if name not in suite.vars:
+        if name not in suite.vars and not may_lack_variables:
             raise BadInput(
                 f"--set {name}: {document.name} has no such entry under `vars`. "
                 f"{suggest(name, suite.vars)}"
@@ -123,6 +126,7 @@ def _expand_benchmark(
             raise document.error(("vars", word), message) if is_var else blame(("matrix",), message)
         resolved = _resolve(keys, (), values, blame)
         settings = checked(Benchmark, resolved, blame)
+        settings.harness = [*suite.harness, *settings.harness]
         params = {key: text for key, text in combination.items() if key not in settings.not_params}
         case = Case(
             benchmark=name,

@@ -17,16 +17,25 @@ from ghbench.suite.schema import PinBy, PythonRecipe, SlurmSettings
 USUAL_BUDGET = 80  # launches
 
 
+class Harness(Model):
+    """The files of a side's tree that head's copies may replace."""
+
+    root: Path
+    copies: Path  # holds both versions, in `own` and `head`
+    files: list[str]
+
+
 class Side(Model):
     """A tree to measure."""
 
     name: SideName
     tree: Path
     folder: Path  # where its commands run
-    # The rest is for a bisection, whose sides outlast one run and may differ in a variable.
-    home: Path | None = None  # keeps its Python environment, and the marks of what is built
-    cases: dict[str, Case] = Field(default_factory=dict)
     python: PythonRecipe | None = None
+    python_folder: Path | None = None  # where its paths start, if not in the checkout's `folder`
+    cases: dict[str, Case] = Field(default_factory=dict)  # as it defines them itself
+    harness: Harness | None = None
+    home: Path | None = None  # in a bisection, keeps its builds from one run to the next
 
     def own(self, case: Case) -> Case:
         return self.cases.get(case.name, case)
@@ -47,6 +56,8 @@ class PairedRun(Model):
     has_time_budget: bool = False
     measures_on: bool = False
     added: list[str] = Field(default_factory=list)  # cases that the base cannot be expected to run
+    harnessed: list[str] = Field(default_factory=list)  # cases that the base runs with head's files
+    new_words: set[str] = Field(default_factory=set)  # which only head's copy of those files has
     noise: list[SeriesNoise] = Field(default_factory=list)
     focus: Focus | None = None
 
@@ -93,8 +104,6 @@ class Plan(Model):
     record_env: list[str]
     pin_by: PinBy = "auto"
     params: Params = Field(default_factory=dict)  # for every case that lacks them
-    python: PythonRecipe | None = None
-    python_folder: Path | None = None  # where its paths start, if not in head's folder
     paired: PairedRun | None = None
     earlier: Run | None = None  # this shard's first pass, of which `cases` are measured again
     testbed: str | None = None  # None: what the results say, else what is detected
@@ -102,3 +111,7 @@ class Plan(Model):
     calibration: Calibration | None = None
     shows_output: bool = False
     deadline: float | None = None  # seconds since the epoch
+
+    @property
+    def has_container(self) -> bool:
+        return any(side.own(case).settings.container for side in self.sides for case in self.cases)

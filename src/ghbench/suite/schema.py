@@ -90,6 +90,7 @@ Duration = Annotated[
 Variables = dict[Annotated[str, AfterValidator(_variable_name)], str]
 OneOrMore = BeforeValidator(lambda value: value.splitlines() if isinstance(value, str) else value)
 Patterns = Annotated[list[Annotated[str, AfterValidator(_pattern)]], OneOrMore]
+Globs = Annotated[list[Annotated[str, AfterValidator(_path_glob)]], OneOrMore]
 
 
 class Results(ReadOptions):
@@ -230,9 +231,12 @@ class Benchmark(Settings):
     must_not_match: Patterns = Field(
         default_factory=list, description="Regular expressions: a line that matches one fails it."
     )
-    paths: Annotated[list[Annotated[str, AfterValidator(_path_glob)]], OneOrMore] = Field(
+    paths: Globs = Field(
         default_factory=list,
         description="Globs, as in a workflow. A change that touches none of them skips it.",
+    )
+    harness: Globs = Field(
+        default_factory=list, description="Globs that are added to the suite's `harness`."
     )
     matrix: dict[str, Any] = Field(
         default_factory=dict, description="Lists of values by param, with `include` and `exclude`."
@@ -287,6 +291,10 @@ class Suite(Settings):
         default_factory=dict, description="Placeholders that `--set` overrides."
     )
     python: PythonRecipe | None = Field(None, description="The benchmarks' Python environment.")
+    harness: Globs = Field(
+        default_factory=list,
+        description="Globs for the files that define the work. Head's copy serves both sides.",
+    )
     slurm: SlurmSettings | None = Field(None, description="Runs the shard in one Slurm allocation.")
     ignore_process: Annotated[list[str], OneOrMore] = Field(
         default_factory=list, description="Globs for processes that may share a leased GPU."

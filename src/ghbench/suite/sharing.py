@@ -1,11 +1,12 @@
 """Which cases share a lease, a container, a setup or a server."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import fill_known
+from ghbench.suite.plan import Side
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -32,7 +33,7 @@ def container_key(case: Case) -> Hashable:
 
 
 def setup_key(case: Case) -> Hashable:
-    return _as_run(case, case.settings.setup or "")
+    return _as_run(case, case.settings.setup or ""), tuple(case.settings.harness)
 
 
 def server_key(case: Case) -> Hashable:
@@ -63,16 +64,17 @@ def by_server(cases: Iterable[Case]) -> list[list[Case]]:
     return list(grouped(cases, lambda case: server_key(case) or case.name).values())
 
 
-def by_container(cases: Iterable[Case]) -> list[list[Case]]:
+def by_container(cases: Iterable[Case], sides: Sequence[Side]) -> list[list[Case]]:
     """The cases of each container, with those of one server side by side."""
-    containers = grouped(cases, container_key).values()
-    return [[case for served in by_server(own) for case in served] for own in containers]
+    containers = grouped(cases, lambda case: tuple(container_key(s.own(case)) for s in sides))
+    return [[case for served in by_server(own) for case in served] for own in containers.values()]
 
 
-def by_setups(bundles: Iterable[list[Case]]) -> list[list[list[Case]]]:
+def by_setups(bundles: Iterable[list[Case]], sides: Sequence[Side]) -> list[list[list[Case]]]:
     """The bundles that may be launched in turn. One setup may undo another's work."""
     groups: dict[Hashable, list[list[Case]]] = {}
     for bundle in bundles:
-        setups = frozenset(setup_key(case) for case in bundle if case.settings.setup)
+        own = [(side, side.own(case)) for side in sides for case in bundle]
+        setups = frozenset((s.name, setup_key(c)) for s, c in own if c.settings.setup or s.harness)
         groups.setdefault(setups, []).append(bundle)
     return list(groups.values())

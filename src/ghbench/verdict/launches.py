@@ -1,8 +1,9 @@
 """The launches of one series in a paired run, and the evidence that they add up to."""
 
 import math
+import re
 import statistics
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -43,6 +44,9 @@ class Terms:
     is_added: bool = False  # the base cannot run its case, which the change adds
     proofs: tuple[int, int] = (1, 1)  # how many series look better, and worse, together
     usual_noise: Mapping[SeriesKey, float] = field(default_factory=dict)
+    obstacle: Cause | None = None  # the sides ran one build
+    unfit: Cause | None = None  # the base failed with head's harness, in whole or in part
+    new_words: Set[str] = frozenset()  # of that harness, which name the series that it adds
 
 
 class Launches:
@@ -119,6 +123,9 @@ class Launches:
             return {"shows": "removed", "cause": None, "rounds": 0}
         if head and new is None:
             return {"shows": "absent"}
+        is_named_anew = not terms.new_words.isdisjoint(re.findall(r"\w+", self._series.name))
+        if terms.unfit and not (_values(base) or (is_named_anew and terms.launches[0])):
+            return {"cause": terms.unfit}
         if not base and (terms.is_added or terms.launches[0] >= _ENOUGH_TO_LACK):
             return {"shows": "new", "cause": Cause(kind="added") if terms.is_added else None}
         return {}

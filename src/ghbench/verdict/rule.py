@@ -140,7 +140,7 @@ def _by_limit(series: Result, evidence: Evidence, limit: float, call: Verdict | 
 
 def is_obstacle(cause: Cause | None) -> bool:
     """Whether it keeps the sides' values from being compared at all."""
-    return cause is not None and cause.kind in (*get_args(Unlike), "unsure-work")
+    return cause is not None and cause.kind in (*get_args(Unlike), "unsure-work", "unfit-harness")
 
 
 def _is(evidence: Evidence, kind: str) -> bool:

@@ -2,12 +2,13 @@
 
 import contextlib
 import json
+import os
 import re
 import secrets
 import shlex
 import shutil
 import signal
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ghbench import console
@@ -17,11 +18,14 @@ from ghbench.machine.locks import note_on, try_lock
 from ghbench.machine.process import Output, Process
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.engine import Engine, defaults_under, find_engine, limit_options
+from ghbench.measure.runners.process import Found
 from ghbench.measure.runners.stopwatch import TIMED, Stopwatch
 from ghbench.suite.schema import ContainerSettings
 
 # As PID 1, the shell also reaps what commands leave behind.
 _IDLE = "while :; do sleep 3600 & wait; done"
+_STAT = "xargs -0 stat -L -c '%Z %z|%f|%n' < \"$0\"; :"
+_STATUS = re.compile(r"^(\d+) [^.|]*(\.\d+)?[^|]*\|(\w+)\|(.*)", re.MULTILINE)
 _END_COMMAND = (Path(__file__).parent / "end_command.sh").read_text()
 
 
@@ -104,6 +108,16 @@ class Container:
         column = ["hpid"] if self.engine.kind == "podman" else ["-o", "pid"]
         listing = self.engine.ask("top", self.name, *column) or ""
         return {int(word) for word in listing.split() if word.isdecimal()}
+
+    def look_at(self, paths: Collection[str]) -> dict[str, Found]:
+        if not paths:
+            return {}
+        (listing := self._scratch / "paths").write_bytes(b"\0".join(map(os.fsencode, paths)))
+        lines = self.engine.ask("exec", "--user", "0", self.name, "sh", "-c", _STAT, str(listing))
+        return {
+            path: Found(path, float(seconds + fraction), int(mode, 16))
+            for seconds, fraction, mode, path in _STATUS.findall(lines or "")
+        }
 
     def digest(self) -> str | None:
         """The image's digest, or its id for one that was built here and so has none."""

@@ -1,14 +1,28 @@
 """What a place to run commands offers, and the plainest one: this machine."""
 
+import contextlib
+import os
 import shutil
-from collections.abc import Mapping
+import stat
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ghbench.errors import MachineError
 from ghbench.machine.process import Output, Process
 from ghbench.programs import call_users
+
+
+class Found(NamedTuple):
+    path: str  # without links, where that is known
+    changed: float  # which copying a file's times does not set back
+    mode: int
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it is a file that could be run or loaded, as opposed to a folder or data."""
+        return stat.S_ISREG(self.mode) and bool(self.mode & 0o111 or "." in Path(self.path).name)
 
 
 class Runner(Protocol):
@@ -21,6 +35,9 @@ class Runner(Protocol):
 
     def hidden_pids(self) -> set[int]:
         """Its processes that are no descendants of ours, as the GPU's driver lists them."""
+
+    def look_at(self, paths: Collection[str]) -> dict[str, Found]:
+        """Those of the paths that exist."""
 
 
 @dataclass(frozen=True)
@@ -41,3 +58,11 @@ class Host:
 
     def hidden_pids(self) -> set[int]:
         return set()
+
+    def look_at(self, paths: Collection[str]) -> dict[str, Found]:
+        found = {}
+        for path in paths:
+            with contextlib.suppress(OSError):
+                status = Path(path).stat()
+                found[path] = Found(os.path.realpath(path), status.st_ctime, status.st_mode)
+        return found
