@@ -1,10 +1,10 @@
-"""The two ways to run a program to its end: one for our own tools, and one for the user's."""
+"""The ways to run a program that is not measured: as a tool of ours, or as the user's."""
 
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from ghbench.masking import Mask
 
@@ -57,6 +57,22 @@ def call_users(
 ) -> Reply:
     """Runs something that is, or that runs, the user's code. It never gets a token."""
     return call_tool(arguments, users_environment() | dict(variables), folder, timeout, stdin)
+
+
+def start_daemon(script: str, arguments: Sequence[str], env: Mapping[str, str]) -> IO[bytes]:
+    """Leaves a shell script running that is no child of ours. Returns its stdin."""
+    starter = subprocess.Popen(
+        ["/bin/sh", "-c", f"exec 3<&0; {{ {script}; }} <&3 &", "sh", *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=env,
+        cwd="/",
+        start_new_session=True,
+    )
+    starter.wait()
+    assert starter.stdin
+    return starter.stdin
 
 
 def call_tool(

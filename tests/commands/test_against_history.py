@@ -42,6 +42,23 @@ def test_a_step_fails_once_and_is_named_until_it_is_undone(judge):
     assert "earlier slowdown" not in judge(at(13, 1), expect=0)
 
 
+def test_the_change_from_a_median_to_a_mean_is_no_step(judge, ghbench):
+    def of_means(number, level):
+        measured = at(number, level)
+        measured.results[0].statistic = "mean"
+        return measured
+
+    judge.history.record(in_trunk(*(at(n, 1) for n in range(12))))
+    assert "used to take the median" in judge(of_means(12, 1.3), expect=0)
+    for numbers in (range(12, 14), range(14, 24)):
+        judge.history.record(in_trunk(*(of_means(n, 1.3) for n in numbers)))
+        assert "slowdown" not in judge(of_means(30, 1.3), expect=0).partition("\n")[0]
+        assert "+30" not in ghbench("history", "events", "--history=history").stdout
+    assert judge(of_means(24, 1.6), expect=1).startswith("1 suspect")
+    judge.history.record(in_trunk(*(of_means(n, 1.6) for n in range(24, 30))))
+    assert "+23" in ghbench("history", "events", "--history=history").stdout
+
+
 def test_the_last_report_carries_a_step_beyond_the_baselines_reach(judge):
     judge.history.record(in_trunk(*(at(n, 1 if n < 12 else 1.2) for n in range(14))))
     judge(at(14, 1.2), expect=0)

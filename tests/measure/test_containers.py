@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import psutil
 import pytest
 from rig.engine import Engine
 from rig.podman import IMAGE, Podman
@@ -174,9 +175,7 @@ def test_rootless():
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_a_cancelled_job_removes_it_and_the_next_run_removes_a_killed_ones(
-    podman, ghbench, tmp_path, number
-):
+def test_a_job_that_is_cancelled_or_killed_removes_it(podman, ghbench, tmp_path, number):
     write_suite(tmp_path, suite(b={"run": "touch in; sleep 600"}))
     job = start("run", cwd=tmp_path)
     wait_until((tmp_path / "in").exists)
@@ -184,9 +183,29 @@ def test_a_cancelled_job_removes_it_and_the_next_run_removes_a_killed_ones(
     assert len(podman.containers) == 1, "a live job keeps its container"
     job.send_signal(number)
     finish(job, None)
-    assert len(podman.containers) == (number == signal.SIGKILL)
+    wait_until(lambda: not podman.containers)
+    ghbench("run", "--run", "true")
+    assert not list(tmp_path.glob("ghbench-out/ghbench-*"))
+
+
+def test_the_next_run_removes_a_container_whose_guardian_was_killed_too(podman, ghbench, tmp_path):
+    write_suite(tmp_path, suite(b={"run": "touch in; sleep 600"}))
+    job = start("run", cwd=tmp_path, env={"MARK": tmp_path})
+    wait_until((tmp_path / "in").exists)
+    guardian_of(tmp_path).kill()
+    job.kill()
+    finish(job, None)
+    assert len(podman.containers) == 1
     ghbench("run", "--run", "true", "--output", "other")
     assert podman.containers == []
+
+
+def guardian_of(mark):
+    def is_it(process):
+        env = process.info["environ"] or {}
+        return (env.get("GHBENCH_PROCESS"), env.get("MARK")) == ("guardian", str(mark))
+
+    return next(filter(is_it, psutil.process_iter(["environ"])))
 
 
 def test_podmans_monitor_is_left_alone_and_a_commands_daemon_is_not(podman, tmp_path):
@@ -230,7 +249,7 @@ def test_two_containers_take_turns(podman, tmp_path):
     options = ("--baseline=../base", "--max-rounds=1")
     shard, _ = measure(tmp_path / "head", suite({"mounts": libraries}, b=case), *options)
 
-    assert [launch.in_turns for launch in shard.cases[0].order] == [True] * 4
+    assert [launch.in_turns for launch in shard.cases[0].order][:4] == [False, False, True, True]
     assert len(values(shard)["step time"]) == 2
 
 

@@ -118,11 +118,13 @@ def test_what_an_earlier_step_built_in_heads_tree_is_not_the_bases(change):
         {"run": "cc main.c k.c -o ~/k; ~/k"},
         {"run": "PYTHONPATH=~ python3 -c 'import old; print(1)'"},  # the first launch compiles it
         {"setup": "ln ~/old.py linked.py", "run": "python3 -c 'import linked; print(1)'"},
+        {"run": "ln ~/old.py $RANDOM; PYTHONPATH=~ python3 -B -c 'import old; print(1)'"},
         {"run": "bash -c 'exec 3> {{ out }}/n; echo 1 >&3'; cat {{ out }}/n"},
     ],
 )
 def test_what_may_be_shared_raises_no_alarm(change, keys):
     (change.env["HOME"] / "old.py").touch()
+    os.utime(change.env["HOME"] / "old.py", (0, 0))
     assert change(sides(keys)[0], {}, passes=True) == {"b": "unchanged"}
     assert "builds: none seen to be shared" in change.report
 

@@ -29,6 +29,14 @@ def test_a_slowdown_in_the_suite_file_fails(change, keys, top, key):
     assert re.search(rf"b +{key} .*1.* .*3.* each side ran its own", change.report)
 
 
+def test_a_slow_start_of_a_server_is_named_and_costs_no_launch(change):
+    serve = "sleep {}; exec python3 -S -m http.server -b 127.0.0.1 {{{{ port }}}}"
+    base, head = (suite(b={"run": "echo 1", "server": serve.format(n)}) for n in (0, 2))
+    assert change(base, head, passes=True) == {"b": "unchanged"}
+    assert "Head starts far more slowly in every pair: b startup_time" in change.report
+    assert len(change.shard.cases[0].order) == 6
+
+
 def test_a_pin_of_a_real_package_is_each_sides_own(change):
     run = "python -c 'import six; print(six.__version__.split(\".\")[1])'"
     base, head = (suite({"python": {"install": f"six==1.{n}.0"}}, b={"run": run}) for n in (12, 16))

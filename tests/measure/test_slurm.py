@@ -97,6 +97,13 @@ def test_cancelling_the_workflow_cancels_the_job(cluster, hanging, tmp_path):
     assert values(shard_in(tmp_path)) == {"first value": [1]}
 
 
+def test_a_killed_runner_gives_the_allocation_back(cluster, hanging, tmp_path):
+    hanging.kill()
+    finish(hanging, None)
+    wait_until(lambda: not cluster.live_jobs)
+    assert not is_alive((tmp_path / "pid").read_text())
+
+
 @pytest.mark.parametrize("state", ["TIMEOUT", "NODE_FAIL"])
 def test_a_time_out_or_a_lost_node_keeps_the_results_so_far(cluster, hanging, tmp_path, state):
     executor = psutil.Process(int((tmp_path / "pid").read_text())).ppid()
@@ -150,7 +157,7 @@ def test_the_sides_take_turns_in_the_allocation(tmp_path):
     case = {"run": f'srun --overlap {sys.executable} -c "{code}"', "turns": True}
     write_suite(tmp_path / "base", "")
     shard, _ = measure(tmp_path / "head", suite(b=case), "--baseline=../base", "--max-rounds=1")
-    assert [launch.in_turns for launch in shard.cases[0].order] == [True] * 4
+    assert [launch.in_turns for launch in shard.cases[0].order][:4] == [False, False, True, True]
 
 
 def test_a_bisection_measures_in_allocations(tmp_path):

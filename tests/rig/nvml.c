@@ -108,6 +108,9 @@ nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensor
                                       unsigned *out) {
     NUMBER("temperature", *out);
 }
+nvmlReturn_t nvmlDeviceGetComputeMode(nvmlDevice_t device, nvmlComputeMode_t *out) {
+    NUMBER("compute-mode", *out);
+}
 nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned *out) {
     NUMBER("milliwatts", *out);
 }

@@ -1,7 +1,6 @@
 """Adds a base side to a plan."""
 
 import contextlib
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +18,7 @@ from ghbench.git.changes import difference
 from ghbench.git.checkout import find_checkout
 from ghbench.git.trees import check_out
 from ghbench.history.experience import experience
+from ghbench.machine.job_folders import job_folder
 from ghbench.measure.affected import unaffected_cases
 from ghbench.measure.harness import new_words
 from ghbench.model.noise import Experience
@@ -168,5 +168,5 @@ def trees_folder(job: Job, plan: Plan) -> Iterator[Path]:
     place = Path(job.github.temp) if job.github and job.github.temp else None
     if not place and plan.slurm:  # the node must see it
         (place := cache_folder()).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory("", "ghbench-", place, ignore_cleanup_errors=True) as folder:
-        yield Path(folder).resolve()
+    with job_folder(place) as folder:
+        yield folder.resolve()

@@ -14,16 +14,17 @@ from .protocol import ANSWERS, ASKS, CROWDED, LOCK
 _RANKS = ("WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")
 # Idle threads go on spinning, as OpenMP's do, so the whole process group is stopped. That takes a
 # process outside the group, and inside the same container. It outlives ghbench, to undo the stop.
+# And it is no child of the program, which may wait for all of those.
 _RELAY = """
 trap '' INT TERM PIPE
-exec 3<&2 2>/dev/null
+exec 3<&2 4<&0 2>/dev/null
 while read -r ask; do
   kill -s STOP -- "$1"
   answer=
   echo "$ask" 1<> "$2" && read -r answer <&3
   kill -s CONT -- "$1"
   echo "$answer"
-done
+done <&4 &
 """
 
 
@@ -48,6 +49,7 @@ class Partner:
             stderr=answers,  # sh cannot name a descriptor above 9
             start_new_session=True,
         )
+        self._relay.wait()
         os.close(answers)
 
     @classmethod
@@ -77,8 +79,6 @@ class Partner:
         for pipe in filter(None, (self._relay.stdin, self._relay.stdout)):
             pipe.close()
         os.close(self._lock)
-        # A forked child may still hold the pipe, and the relay ends when that does.
-        self._relay.returncode = 0
 
 
 def _own_core() -> int:

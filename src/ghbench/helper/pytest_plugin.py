@@ -6,11 +6,12 @@ import json
 import math
 import sys
 from collections.abc import Callable, Generator
+from time import perf_counter
 from typing import Any
 
 import pytest
 
-from .protocol import ONLY
+from .protocol import ONLY, PAIRED
 from .steps import Session, key_of, session
 
 _ROUND_SECONDS = 0.001  # at least, so that a wait for the device is a small part of a round
@@ -52,15 +53,16 @@ def _take_turns(fixture: Any, own: Session) -> None:
         run, name = make_runner(self, *arguments), key(self)
 
         def clock() -> Any:
-            own.end_first(name)
-            for wait in own.waits:
-                wait()
-            return self._timer()
+            idle = own.when_idle()
+            return self._timer() - (perf_counter() - idle if own.has_devices else 0)
 
         def step(calls: range | None) -> Any:
             if self.stats is not None:  # the calibration is over
                 own.begin(name)
-            return run(calls, clock)
+            found = run(calls, clock)
+            seconds = found[0] if isinstance(found, tuple) else found  # with the call's result
+            own.record_first(name, seconds / len(calls or [0]))
+            return found
 
         return step
 
@@ -72,7 +74,7 @@ def _take_turns(fixture: Any, own: Session) -> None:
         call = max(seconds / calls, 1e-9)
         agreed = own.change_turn(key(self), call)
         call = agreed if agreed / _ALIKE < call < agreed * _ALIKE else call
-        if own.is_paired and not (own.folder / ONLY).exists():
+        if (own.folder / PAIRED).exists() and not (own.folder / ONLY).exists():
             self._max_time *= _SHARE_IN_A_PAIR
         calls = math.ceil(least / call)
         return calls * call, calls, range(calls)

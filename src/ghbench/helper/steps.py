@@ -5,6 +5,8 @@ from __future__ import annotations
 import atexit
 import json
 import os
+import re
+import sys
 import threading
 from pathlib import Path
 from time import perf_counter
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from .devices import Wait
 
 _LONGEST_TURN = 10 * TURN_SECONDS  # after which another step than the turn's own may end it
+_ENDINGS = (KeyboardInterrupt, SystemExit, GeneratorExit)  # these cut a step short
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 class Session:
@@ -25,21 +29,23 @@ class Session:
 
     def __init__(self, folder: Path):
         self.folder = folder
-        self.waits: list[Wait] = []
+        self._waits: list[Wait] = []
+        self._modules = 0
         self.away = 0.0  # seconds between turns, which a step around other steps must not count
         self._file = os.open(folder / STEPS, os.O_WRONLY | os.O_APPEND)
         self._partner, self._pid = Partner.of(folder), os.getpid()
         self._lock = threading.RLock()
         self._done: dict[str, list[float]] = {}
         self._seen: set[str] = set()
+        self._begun: set[str] = set()  # the keys whose first call has been timed
         self._key: str | None = None  # the step that began this turn
         self._length = self._left = 0
         self._began = 0.0
         atexit.register(self._close)
 
     @property
-    def is_paired(self) -> bool:
-        return self._partner is not None
+    def has_devices(self) -> bool:
+        return bool(self._waits)
 
     def begin(self, key: str) -> None:
         """Returns when it is this side's turn, and the devices are idle."""
@@ -51,29 +57,42 @@ class Session:
         if is_over:
             self.change_turn(key)
         self._left -= key == self._key
-        for wait in self.waits:
-            wait()
+        self.when_idle()
 
-    def end_first(self, key: str) -> None:
-        """Looks for devices again after a key's first step, which may have been their first use."""
-        if key not in self._seen:
-            self.waits = device_waits()
+    def when_idle(self) -> float:
+        """Waits for the devices, and returns the time at which they were idle."""
+        if len(sys.modules) != self._modules:
+            self._modules, self._waits = len(sys.modules), device_waits()
+        late = 0.0
+        for wait in self._waits:
+            late = wait() or 0.0
+        return perf_counter() - late
 
-    def record(self, key: str, seconds: float) -> None:
+    def record_first(self, key: str, seconds: float) -> None:
         with self._lock:
+            if key not in self._begun:
+                self._begun.add(key)
+                self._write({"first": key, "seconds": seconds})
+
+    def record(self, key: str, seconds: float, error: type | None = None) -> None:
+        with self._lock:
+            if error:
+                self._write({"raised": key, "error": error.__name__})
+            self._seen.add(key)
+            if key not in self._begun:  # it compiles, and counts for no more than its place
+                self.record_first(key, seconds)
+                self._write({"done": {key: [1, None]}})
+                return
             totals = self._done.setdefault(key, [0, 0.0])
             totals[0] += 1
             totals[1] += seconds
-            self._seen.add(key)
             if key == self._key and self._left <= 0:  # now, as a killed process has no later
                 self._flush()
 
     def change_turn(self, key: str | None, call: float = 0) -> float:
         """Lets the other side work. Returns the seconds of a call that both sides reckon with."""
         with self._lock:
-            self.waits = device_waits()
-            for wait in self.waits:
-                wait()
+            self.when_idle()
             left = perf_counter()
             self._flush()
             is_same = key == self._key
@@ -118,23 +137,26 @@ def session() -> Session | None:
 
 
 def key_of(name: str, params: dict[str, Any], is_test: bool = False) -> str:
-    return json.dumps([name, params, is_test], sort_keys=True, default=_plain)
+    plain = {key: _plain(value) for key, value in params.items()}
+    return json.dumps([name, plain, is_test], sort_keys=True)
 
 
 def _plain(value: Any) -> Any:
-    """A param that JSON lacks, such as a NumPy number, a dtype or a path."""
-    return (
-        value.item()
-        if getattr(value, "shape", None) == () and hasattr(value, "item")
-        else str(value)
-    )
+    """A param as a number or a text that is the same in every process."""
+    if getattr(value, "shape", None) == () and hasattr(value, "item"):
+        value = value.item()
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    is_set = isinstance(value, (set, frozenset))
+    return _ADDRESS.sub("", str(sorted(map(str, value)) if is_set else value))
 
 
 class timed:
     """Marks one step of a program: `with ghbench.timed("step", batch=32): ...`.
 
-    Under ghbench it gives the series `name`, with those params and the metric `time`. The step ends
-    when the devices of PyTorch, JAX and CuPy are idle. Outside ghbench it does nothing.
+    Under ghbench it gives the series `name`, with those params and the metrics `time` and
+    `first_time`. The step ends when the devices of PyTorch, JAX and CuPy are idle. Outside
+    ghbench it does nothing.
     """
 
     __slots__ = ("_away", "_key", "_session", "_start")
@@ -151,9 +173,13 @@ class timed:
             self._away = own.away
             self._start = perf_counter()
 
-    def __exit__(self, error: object, *_: object) -> None:
-        if (own := self._session) and not error:
-            own.end_first(self._key)
-            for wait in own.waits:
-                wait()
-            own.record(self._key, perf_counter() - self._start - (own.away - self._away))
+    def __exit__(self, error: type | None, *_: object) -> None:
+        if not (own := self._session) or (error and issubclass(error, _ENDINGS)):
+            return
+        try:
+            end = own.when_idle()
+        except Exception:
+            if not error:  # otherwise the device has failed, and the program's own error says why
+                raise
+            end = perf_counter()
+        own.record(self._key, end - self._start - (own.away - self._away), error)

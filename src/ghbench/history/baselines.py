@@ -90,7 +90,7 @@ def find_baseline(
         gone=_gone(run, search.runs, depth),
         other_units=list(search.other_units.values()),
         environments=_environments(reader, search.runs, {result.testbed for result in run.results}),
-        notes=[*notes, *search.unit_notes(), *reader.damaged.values()],
+        notes=[*notes, *search.unit_notes(), *search.statistic_notes(), *reader.damaged.values()],
     )
 
 
@@ -136,6 +136,7 @@ class _Search:
         self.runs: list[StoredRun] = []
         self._last_seen: dict[SeriesKey, int] = {}
         self.other_units: dict[SeriesKey, Trend] = {}
+        self.other_statistics: dict[SeriesKey, Series] = {}
 
     def take(self, run: StoredRun) -> None:
         self.runs.append(run)
@@ -145,6 +146,10 @@ class _Search:
                 continue
             if series.unit != trend.series.unit:
                 self.other_units.setdefault(key, Trend(series, values=[value]))
+                self._last_seen.setdefault(key, len(self.runs))
+                continue
+            if series.statistic != trend.series.statistic:
+                self.other_statistics[key] = trend.series
                 self._last_seen.setdefault(key, len(self.runs))
                 continue
             self._last_seen[key] = len(self.runs)
@@ -163,6 +168,11 @@ class _Search:
         unseen = [key for key in self.trends if key not in self._last_seen]
         known = reader.known_series() if unseen else set()
         return [self.trends[key].series for key in unseen if key in known]
+
+    def statistic_notes(self) -> list[str]:
+        young = [s for key, s in self.other_statistics.items() if len(self.trends[key].values) < 8]
+        note = "ghbench used to take the median of their steps, so those values are left out."
+        return [f"{abridge(each.label for each in young)}: {note}"] if young else []
 
     def unit_notes(self) -> list[str]:
         changed = [

@@ -77,6 +77,7 @@ class _Numbering:
         self.environments: dict[str, int] = {}
         self._numbers: dict[tuple[SeriesKey, str], int] = {}
         self._layouts: dict[str, Indices] = {}
+        self._restated: dict[str, frozenset[int]] = {}
         self._arguments: dict[tuple[str, str], list[str]] = {}
 
     def rows(self, run: StoredRun, shard: Columns, layout: Layout) -> Rows:
@@ -84,6 +85,8 @@ class _Numbering:
             self._arguments[like] = run.details_of(shard.name).shard.get("arguments", [])
         if shard.layout not in self._layouts:
             self._layouts[shard.layout] = np.array([self._number(*row) for row in layout], np.int32)
+            rows = zip(self._layouts[shard.layout].tolist(), layout, strict=True)
+            self._restated[shard.layout] = frozenset(n for n, (_, s) in rows if s.statistic)
         return Rows(
             name=shard.name,
             series=self._layouts[shard.layout],
@@ -94,6 +97,7 @@ class _Numbering:
             paired=shard.paired,
             paired_with=shard.paired_with,
             arguments=self._arguments[like],
+            restated=self._restated[shard.layout],
         )
 
     def _number(self, key: SeriesKey, series: Series) -> int:

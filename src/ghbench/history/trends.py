@@ -17,12 +17,12 @@ def points(run: StoredRun) -> Iterator[tuple[SeriesKey, Series, float, float | N
 
 
 def gather(newest_first: Iterable[StoredRun]) -> list[Trend]:
-    """The trend of each series, in the unit of its newest value. Other units are left out."""
+    """The trend of each series, on the scale of its newest value. Other scales are left out."""
     trends: dict[SeriesKey, Trend] = {}
     for run in newest_first:
         for key, series, value, deviation in points(run):
             trend = trends.get(key) or trends.setdefault(key, Trend(series))
-            if series.unit == trend.series.unit:
+            if series.scale == trend.series.scale:
                 trend.runs.append(run.header)
                 trend.values.append(value)
                 trend.deviations.append(deviation)

@@ -42,20 +42,25 @@ class Family:
 
     leader: int
     marker: str
+    is_ours: bool = True  # and not left by a ghbench that was killed
 
     def __post_init__(self) -> None:
         _live_families.add(self)
 
     def members(self) -> list[psutil.Process]:
-        if adopt_orphans() and not _has_children():
+        if self._are_our_children and not _has_children():
             return []
-        roots = psutil.Process().children() if adopt_orphans() else psutil.process_iter()
+        roots = psutil.Process().children() if self._are_our_children else psutil.process_iter()
         found = []
         for root in roots:
             with contextlib.suppress(psutil.Error, OSError):
                 if self._owns(root):
                     found += [root, *root.children(recursive=True)]
         return [process for process in dict.fromkeys(found) if self._is_alive(process)]
+
+    @property
+    def _are_our_children(self) -> bool:
+        return self.is_ours and adopt_orphans()
 
     def _owns(self, process: psutil.Process) -> bool:
         session = os.getsid(process.pid)
@@ -67,7 +72,7 @@ class Family:
         with contextlib.suppress(psutil.Error):
             marker = process.environ().get(MARKER)
         # An adopted daemon with a scrubbed environment can only be from one of our commands.
-        return marker == self.marker or (marker is None and adopt_orphans())
+        return marker == self.marker or (marker is None and self._are_our_children)
 
     def _is_alive(self, process: psutil.Process) -> bool:
         with contextlib.suppress(psutil.Error, ChildProcessError):

@@ -17,6 +17,7 @@ from typing import IO
 from ghbench import console
 from ghbench.errors import MachineError
 from ghbench.machine.descendants import MARKER, Family, adopt_orphans
+from ghbench.machine.guardian import guarded
 from ghbench.machine.stopping import POLL_SECONDS
 from ghbench.masking import Mask, WholeLines
 
@@ -93,6 +94,8 @@ class Process:
             raise MachineError(f"cannot start {arguments[0]}: {error}") from None
         self.family = Family(self._child.pid, marker)
         threading.Thread(target=self._await_exit, daemon=True).start()
+        self._guard = contextlib.ExitStack()
+        self._guard.enter_context(guarded(("family", f"{self._child.pid} {marker}")))
         pipes = {self._child.stdout: on_stdout, self._child.stderr: None}
         self._pump = threading.Thread(target=self._copy_output, args=[pipes], daemon=True)
         self._pump.start()
@@ -127,6 +130,7 @@ class Process:
             self._exited.wait(0.5)  # for the rest of its output
         self.family.end([(number, GRACE_SECONDS) for number in polite])
         self._exited.wait(0.5)
+        self._guard.close()
         self._output.lifetime.end = time.time()
         self._closing.set()
         self._pump.join()

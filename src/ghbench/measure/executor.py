@@ -3,7 +3,6 @@
 import contextlib
 import math
 import random
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -14,7 +13,9 @@ from ghbench import console
 from ghbench.errors import GhbenchError, MachineError
 from ghbench.machine.gpus.detect import find_gpus
 from ghbench.machine.gpus.occupancy import Tolerance
+from ghbench.machine.guardian import start_guardian
 from ghbench.machine.host import describe_environment, detect_testbed
+from ghbench.machine.job_folders import job_folder, remove_abandoned
 from ghbench.machine.leases import GpuPool, Lease, NoGpus
 from ghbench.machine.stopping import Stop, Stopped
 from ghbench.measure.launcher import ProcessLauncher
@@ -54,11 +55,13 @@ def execute(
     if not plan.earlier:
         _remove_earlier_logs(logs)
     logs.mkdir(exist_ok=True)
+    start_guardian()
+    remove_leftovers(plan.leasing.folder)  # first, since they hand their folders back
+    remove_abandoned(folder)
     # Beside the results, since a container engine may not see our temporary folder.
-    place = folder if plan.has_container else None
-    with tempfile.TemporaryDirectory("", "ghbench-", place, ignore_cleanup_errors=True) as scratch:
+    with job_folder(folder if plan.has_container else None) as scratch:
         try:
-            _Execution(plan, gpu_pool(plan.leasing, stop), shard).run(Path(scratch), logs)
+            _Execution(plan, gpu_pool(plan.leasing, stop), shard).run(scratch, logs)
         except Stopped as reason:
             console.say(f"Stopping: {reason}")
             shard.stop_reason, shard.is_late = str(reason), not stop.signal
@@ -88,7 +91,6 @@ class _Execution:
 
     def run(self, scratch: Path, logs: Path) -> None:
         self._check_driver()
-        remove_leftovers(self.pool.folder)
         if not self.plan.cases:
             return
         (head, *others), ledger = self.plan.sides, Ledger(self.plan, scratch)

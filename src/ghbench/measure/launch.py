@@ -44,7 +44,7 @@ def launch(
             exited = process.wait(settings.run_for or settings.timeout, check)
             process.end(interrupt_first=not exited and bool(settings.run_for))
         readings = own.readings(process, exited)
-    readings = readings or [Run(results=[_result(case, "wall_time", process.seconds, "s")])]
+    readings = readings or [Run(results=[result_of(case, "wall_time", process.seconds, "s")])]
     usage = _usage(case, watch, None if workspace.container else process)
     return Measurement(readings, process.seconds, usage, watch.evidence())
 
@@ -107,7 +107,7 @@ class Attempt:
 def attempt(
     case: Case, workspace: Workspace, log: Path, given: Mapping[str, str]
 ) -> Iterator[Attempt]:
-    settings = case.settings
+    settings, plan = case.settings, workspace.plan
     with (
         workspace.placeholders(case, **given) as values,
         workspace.new_folder("steps") as folder,
@@ -118,7 +118,7 @@ def attempt(
             written = ResultFiles(workspace.side.folder, settings.results.path, values, log.parent)
         only = values["only"].words if isinstance(values["only"], Words) else []
         search = LineSearch([*settings.must_match, *settings.must_not_match])
-        steps = Steps(folder, workspace.helper, only)
+        steps = Steps(folder, workspace.helper, only, bool(plan.paired or plan.calibration))
         yield Attempt(case, workspace, log, values, written, steps, search)
 
 
@@ -155,7 +155,7 @@ def _kept_apart(readings: dict[str, Run]) -> list[Run]:
     return list(readings.values())
 
 
-def _result(case: Case, metric: str, value: float, unit: str, gate: bool = True) -> Result:
+def result_of(case: Case, metric: str, value: float, unit: str, gate: bool = True) -> Result:
     return Result(
         benchmark=case.benchmark,
         metric=metric,
@@ -172,7 +172,7 @@ def _usage(case: Case, watch: Watch, process: Process | None) -> list[Result]:
     if process and case.settings.server:  # its memory is always sampled, however small
         host = host or watch.peak_host_memory
     measured = zip(USAGE_METRICS.items(), [watch.peak_gpu_memory, watch.energy, host], strict=True)
-    return [_result(case, name, v, unit, gate=False) for (name, unit), v in measured if v]
+    return [result_of(case, name, v, unit, gate=False) for (name, unit), v in measured if v]
 
 
 def _host_peak(process: Process, sampled: int) -> int | None:

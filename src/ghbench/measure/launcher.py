@@ -11,6 +11,7 @@ from ghbench.files import write_atomically
 from ghbench.measure.isolation import refuse_shared_code
 from ghbench.measure.outcomes import CaseFailed, Measurement
 from ghbench.measure.retries import Retries
+from ghbench.measure.runners.turns import NoTurns
 from ghbench.measure.series import idle_globs
 from ghbench.measure.shard_file import ShardFile
 from ghbench.measure.side_runner import SideRunner
@@ -18,7 +19,7 @@ from ghbench.measure.turn_taking import TurnTaking
 from ghbench.model.result import Result
 from ghbench.model.run import LaunchRecord, SideName
 from ghbench.report.causes import words_for
-from ghbench.schedule.launches import Launch
+from ghbench.schedule.launches import Launch, without_turns
 from ghbench.suite.cases import Case
 from ghbench.suite.placeholders import Words
 
@@ -33,7 +34,7 @@ class ProcessLauncher:
     _starts: Counter[SideName] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        self._turns = TurnTaking(self.retries, self.warn)
+        self._turns = TurnTaking(self.retries)
 
     def prepare(self, case: Case) -> None:
         """Sets both sides up before either is measured. A failure goes into the case's log."""
@@ -56,10 +57,10 @@ class ProcessLauncher:
             runner.prepare(runner.workspace.side.own(own))
             started = time.monotonic()
             done = self.retries.measure(own, runner, number, **given)
-            done.usage = [] if given else done.usage  # they would be of less work
+            done.usage = done.start + ([] if given else done.usage)  # that is of less work
             results, failure = self._results(own, side, done), ""
             record.seconds = round(done.seconds, 3)
-            self._turns.note_success(case, side)
+            self._turns.alone[case, side] = max(done.seconds, self._turns.alone[case, side])
         except CaseFailed as error:
             results = []
             if error.delivered and side == "head":
@@ -73,11 +74,13 @@ class ProcessLauncher:
         self, case: str, order: Sequence[SideName], number: int, only: Sequence[str]
     ) -> list[Launch]:
         own, runners = self.cases[case], [self.sides[side] for side in order]
-        if not (own.settings.turns and self._turns.is_possible(case)):
-            return []
         self.progress(case, f"pair {number}, in turns, {order[0]} first")
-        measured = self._turns.measure(own, runners, number, **self._given(own, only))
-        return [self._of_a_pair(own, *each) for each in zip(order, measured, strict=False)]
+        try:
+            measured = self._turns.measure(own, runners, number, **self._given(own, only))
+        except NoTurns as refusal:
+            self.warn(case, without_turns(str(refusal)))
+            return []
+        return [self._of_a_pair(own, *each) for each in zip(order, measured, strict=True)]
 
     def _of_a_pair(self, case: Case, side: SideName, done: Measurement) -> Launch:
         seconds = round(done.seconds, 3)

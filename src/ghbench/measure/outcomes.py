@@ -15,6 +15,7 @@ class Measurement:
     seconds: float = 0.0
     usage: list[Result] = field(default_factory=list)  # memory and energy
     evidence: GpuEvidence | None = None
+    start: list[Result] = field(default_factory=list)  # how long its server took to be ready
     complaint: str = ""  # why the rest of it failed
 
     @property

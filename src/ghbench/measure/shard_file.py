@@ -33,7 +33,8 @@ class ShardFile:
         self.series = CaseSeries(plan, testbed)
         launches = plan.calibration and plan.calibration.launches
         self.logs = {
-            c.name: CaseLog(c.name, launches or c.settings.repeat, plan.paired) for c in plan.cases
+            c.name: CaseLog(c.name, launches or c.settings.repeat, plan.paired, c.settings.turns)
+            for c in plan.cases
         }
         self.stop_reason, self.is_late = KILLED, False
         self._save_due = 0.0

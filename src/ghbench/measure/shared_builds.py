@@ -14,7 +14,7 @@ from ghbench.machine.process import Lifetime
 from ghbench.measure.load_log import LoadLog
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.process import Found, Runner
-from ghbench.measure.shared_files import is_in_an_environment, is_in_harness, is_keyed_by_content
+from ghbench.measure.shared_files import is_in_an_environment, is_in_harness, may_be_shared
 from ghbench.model.base import digest
 from ghbench.model.run import SideName
 from ghbench.model.verdict import Cause
@@ -124,11 +124,12 @@ class BuildCheck:
             finding = None
         else:
             return None
-        if is_in_harness(path, case, self._checkout) or (
-            writers and is_keyed_by_content(path, runner, ledger.since)
-        ):
+        if is_in_harness(path, case, self._checkout):
             return None
-        if any(not each.is_setup for each in writers):  # a setup runs again in the next job
+        if writers and may_be_shared(file, runner, ledger.since):
+            return None
+        # A setup runs again in the next job, but a launch may find its work done.
+        if file.modified >= int(ledger.since) and any(not each.is_setup for each in writers):
             _note(file)
         return finding
 

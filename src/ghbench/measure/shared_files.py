@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from ghbench.measure.runners.process import Runner
+from ghbench.measure.runners.process import Found, Runner
 from ghbench.suite.cases import Case
 from ghbench.suite.paths import matching
 
@@ -20,7 +20,21 @@ def is_in_harness(path: str, case: Case, head: Path) -> bool:
     return bool(matching(globs, {path, path.removeprefix(f"{head}/")}))
 
 
-def is_keyed_by_content(path: str, runner: Runner, since: float) -> bool:
+def may_be_shared(file: Found, runner: Runner, since: float) -> bool:
+    """Whether a file that has just changed is no commit's build."""
+    return _is_keyed_by_content(file.path, runner, since) or _was_only_linked(file, runner, since)
+
+
+def _was_only_linked(file: Found, runner: Runner, since: float) -> bool:
+    """uv and conda link one file into many environments, also for other jobs of the machine."""
+    if file.links == 1 or file.modified >= int(since):
+        return False
+    return all(
+        each.changed < since for each in runner.look_at([str(Path(file.path).parent)]).values()
+    )
+
+
+def _is_keyed_by_content(path: str, runner: Runner, since: float) -> bool:
     """Whether it is a download, or has a hash in a name that a program has just made up."""
     if _KNOWN.search(path) or any(
         path.startswith(f"{os.environ[name]}/") for name in _KNOWN_VARIABLES if os.getenv(name)

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from ghbench import console
 from ghbench.machine.leases import NoGpus
 from ghbench.machine.telemetry import Watch, pids_in
-from ghbench.measure.launch import launch
+from ghbench.measure.launch import launch, result_of
 from ghbench.measure.outcomes import CaseFailed, Crashed, Measurement
 from ghbench.measure.preparation import Preparation
 from ghbench.measure.workspace import Workspace
 from ghbench.model.base import digest
+from ghbench.model.result import STARTUP_TIME
 from ghbench.suite.cases import Case
 from ghbench.suite.sharing import server_key
 
@@ -46,8 +47,12 @@ class SideRunner:
         """Launches once, after the server's start and the warm-up. `seed` is any plain data."""
         try:
             self._serve(case)
+            is_first = case.name not in self._warm
             self.warm_up(case, seed, given)
             done = self._launch(case, name, seed, given)
+            if self._server and is_first:  # one start is one sample
+                seconds = self._server.startup_seconds
+                done.start = [result_of(case, STARTUP_TIME, seconds, "s", gate=False)]
             self._refuse_failed_requests(done)
             return done
         except CaseFailed:

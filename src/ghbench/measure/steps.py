@@ -1,39 +1,44 @@
 """The folder in which one launch reports its steps, and the results that they make."""
 
 import json
-import math
 import random
 import re
 import shlex
-import statistics
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from ghbench.helper import protocol
-from ghbench.model.result import Result, deviation
+from ghbench.model.result import COMPLETED, FIRST_TIME, Result, deviation
 from ghbench.model.run import Run
 from ghbench.readers.findings import Findings
 from ghbench.readers.source import ReadOptions
 from ghbench.schedule.turns import Player, Turn
-from ghbench.stats.turns import after_warm_up, lead
 from ghbench.suite.schema import Benchmark
 
-_SETS_THE_PATH = re.compile(r"(?<![\w$-])PYTHONPATH=(?=[^\s;])")
+_SETS_THE_PATH = re.compile(r"(?<![\w$-])PYTHONPATH=(?P<is_empty>(?=[\s;]))?")
 
 
 def with_python_path(command: str, folder: Path) -> str:
     """The command with a folder on Python's path, also where it sets that path itself."""
     quoted = shlex.quote(str(folder))
-    command = _SETS_THE_PATH.sub(lambda found: f"{found[0]}{quoted}:", command)
+    command = _SETS_THE_PATH.sub(
+        lambda found: found[0] + quoted + ":" * (found[1] is None), command
+    )
     return f'export PYTHONPATH={quoted}"${{PYTHONPATH:+:$PYTHONPATH}}"; {command}'
 
 
 class Steps:
-    def __init__(self, folder: Path, helper: Path, only: Sequence[str]):
+    def __init__(self, folder: Path, helper: Path, only: Sequence[str], is_paired: bool):
         self.folder, self._helper = folder, helper
         self.player = Player()
         self.offers: dict[str | None, float] = {}
+        self._firsts: dict[str, float] = {}
+        self._errors: dict[str, Counter[str]] = defaultdict(Counter)
         self._read = 0
+        if is_paired:
+            (folder / protocol.PAIRED).touch()
         for name in (protocol.STEPS, protocol.LOCK):
             (folder / name).touch()
             (folder / name).chmod(0o666)  # a container may have another user
@@ -62,49 +67,43 @@ class Steps:
                 self._read += len(line)
                 if "done" in (said := json.loads(line)):
                     self.player.add(said["done"])
+                elif key := said.get("first"):  # of several processes, the slowest
+                    self._firsts[key] = max(self._firsts.get(key, 0), said["seconds"])
+                elif key := said.get("raised"):
+                    self._errors[key][said["error"]] += 1
                 else:
                     self.player.wants = said["next"]
                     self.offers |= {said["next"]: said["call"]} if said["call"] else {}
 
-    def results(self) -> dict[str, Result]:
-        """A result for each key."""
+    def results(self) -> list[Result]:
         self.catch_up()
-        return {key: _result(key, turns) for key, turns in self.player.turns.items()}
+        return [result for key in self.player.done for result in self._results(key)]
+
+    def _results(self, key: str) -> list[Result]:
+        name, params, is_test = json.loads(key)
+        first, errors = self._firsts[key], self._errors[key]
+        warm = _after_warm_up(self.player.turns.get(key, [])) or [Turn(1, first)]
+        times = [turn.seconds / turn.steps for turn in warm]
+        mean = sum(turn.seconds for turn in warm) / sum(turn.steps for turn in warm)
+        findings = Findings(ReadOptions())
+        findings.add(name, params, "time", mean, "s", spread=deviation(times), samples=times)
+        findings.add(name, params, FIRST_TIME, first, "s", better="lower", gate=False)
+        time, first_time = findings.run().results
+        if not is_test:
+            time.statistic = "mean"
+            time.work = {COMPLETED: [100 - 100 * errors.total() / self.player.done[key]]}
+            time.warnings += [f"steps raised {error}, and count all the same" for error in errors]
+        return [time, first_time]
 
 
-def _result(key: str, turns: Sequence[Turn]) -> Result:
-    name, params, is_test = json.loads(key)
-    warm = turns[after_warm_up(len(turns))]
-    times = [turn.seconds / turn.steps for turn in warm]
-    # pytest-benchmark's reader takes the mean, and a history may have begun with that.
-    mean = sum(turn.seconds for turn in warm) / sum(turn.steps for turn in warm)
-    value, findings = mean if is_test else statistics.median(times), Findings(ReadOptions())
-    findings.add(name, params, "time", value, "s", spread=deviation(times), samples=times)
-    return findings.run().results[0]
+def _after_warm_up(turns: list[Turn]) -> list[Turn]:
+    """The turns, without those that lie wholly in the first tenth of the steps."""
+    ends = list(accumulate(turn.steps for turn in turns))
+    return [turn for turn, end in zip(turns, ends, strict=True) if end > ends[-1] // 10]
 
 
 def with_steps(readings: list[Run], steps: Steps) -> list[Run]:
     """The readings, and the steps that no results file has."""
     known = {result.key for run in readings for result in run.results}
-    own = [result for result in steps.results().values() if result.key not in known]
+    own = [result for result in steps.results() if result.key not in known]
     return [*readings, Run(results=own)] if own else readings
-
-
-def cancel_drift(steps: Sequence[Steps], readings: Sequence[list[Run]]) -> None:
-    """Sets a pair's two values as far apart as its turns were, around the level that they had."""
-    first, second = ({r.key: r for run in runs for r in run.results} for runs in readings)
-    for key, series in steps[0].results().items():
-        turns = list(_side_by_side(*(each.player.turns.get(key, []) for each in steps)))
-        one, other = first.get(series.key), second.get(series.key)
-        if turns and one and other and min([*one.values, *other.values], default=0) > 0:
-            level = statistics.geometric_mean([*one.values, *other.values])
-            half = math.exp(lead(turns) / 2)
-            one.values, other.values = [level / half], [level * half]
-
-
-def _side_by_side(first: Sequence[Turn], second: Sequence[Turn]) -> Iterator[tuple[float, float]]:
-    """The seconds of the turns that did the same steps, if most of one side's did."""
-    theirs = {turn[:2]: turn.seconds for turn in second}
-    both = [(turn.seconds, theirs[turn[:2]]) for turn in first if turn[:2] in theirs]
-    if 2 * len(both) > min(len(first), len(second)):
-        yield from (pair for pair in both[after_warm_up(len(both))] if min(pair) > 0)

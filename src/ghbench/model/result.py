@@ -16,6 +16,8 @@ from ghbench.model.verdict import Finding
 DEFAULT_TESTBED = "default"
 IMPORTED = "(imported)"  # stands for the case of a result that came with another tool's history
 IN_DOUBT = "not gated, since "  # starts the warning of a series that could be read in two ways
+FIRST_TIME, STARTUP_TIME = START_METRICS = "first_time", "startup_time"
+COMPLETED = "percent of steps that did not raise"  # the count of work that every step has
 _AS_GOOD_AS_INFINITE = 1e100  # a minimum over no launches is often the largest float
 _MODELS = {"nvidia": r"tesla|geforce|quadro|rtx|(gb|gh|[abhlv])\d", "amd": r"radeon|instinct|mi\d"}
 
@@ -61,6 +63,7 @@ class Series(Model):
     better: Better | None = Field(None, description="null is unknown: shown, never gated.")
     gate: bool = Field(True, description="false: it is shown, and never fails a job.")
     case: str = Field("", description="The case that launched it. No part of its identity.")
+    statistic: str = Field("", description="Set where a release changed how a value is taken.")
 
     @property
     def key(self) -> SeriesKey:
@@ -74,6 +77,11 @@ class Series(Model):
     @property
     def label(self) -> str:
         return f"{self.name} {self.metric}"
+
+    @property
+    def scale(self) -> tuple[str, str]:
+        """What two of its values must share in order to be compared."""
+        return self.unit, self.statistic
 
     def series_fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Series.model_fields}

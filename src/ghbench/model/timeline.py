@@ -31,6 +31,7 @@ class Rows:
     paired: dict[int, tuple[str, float | None]]  # the verdict and the change
     paired_with: str | None  # the base's commit
     arguments: list[str] = field(default_factory=list)  # what finds its cases again
+    restated: frozenset[int] = frozenset()  # its series that have a `statistic`
 
     @property
     def without_value(self) -> list[int]:
@@ -91,6 +92,11 @@ class Timeline:
         rank = next((n for n, each in enumerate(self.ancestry) if each.startswith(commit)), -1)
         later = {commit[:7], *(each[:7] for each in self.ancestry[: rank + 1])}
         return next((n for n, run in enumerate(self.trunk) if run.header.short_sha in later), None)
+
+    def changes_statistic(self, number: int, place: int) -> bool:
+        """Whether a series' value at this place is taken otherwise than the one before it."""
+        runs = (self.trunk[run] for run in self.tracks[number].runs[place - 1 : place + 1])
+        return len({any(number in rows.restated for rows in run.shards) for run in runs}) > 1
 
     @cached_property
     def tracks(self) -> list[Track]:

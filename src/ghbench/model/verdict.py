@@ -21,6 +21,7 @@ Noise = Literal["noisy", "hopeless", "one-launch", "young-history", "noisy-histo
 Cut = Literal[
     "out-of-time", "out-of-launches", "other-regression", "base-failed", "stopped", "disturbed",
     "valueless", "unsure-work", "damaged-history", "redefined", "unfit-harness",
+    "doubted-turns",
 ]  # fmt: skip
 Remark = Literal[
     "added", "accepted", "proven-earlier", "floor", "ceiling", "beyond-limit", "within-limit",

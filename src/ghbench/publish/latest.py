@@ -120,7 +120,7 @@ class _Gathering:
     def _before(self, series: Series, run: Run) -> float | None:
         """The series' last value on trunk from before this run."""
         trend = self._trends.get(self._key_of(series))
-        if not (trend and trend.series.unit == series.unit and run.run_date):
+        if not (trend and trend.series.scale == series.scale and run.run_date):
             return None
         dated = zip(trend.runs, trend.values, strict=True)
         earlier = [value for at, value in dated if at.run_date and at.run_date < run.run_date]

@@ -17,6 +17,8 @@ _WORDS = {
     "{{{{ tree }}}}. " + _IF_COMMON,
     "unfit-harness": "the base cannot run head's harness: {0}. If the change needs that, accept it "
     "with the label",
+    "doubted-turns": "turns and launches alone did not agree, and the run ended before that was "
+    "settled. Allow more time",
     "noisy-history": "its runs vary too much to tell. A paired run can",
     "other-regression": "another regression had been proven. --measure-on goes on all the same",
     "base-failed": "on the base, {0}. Mend that or, if this change is the fix, accept it with the "

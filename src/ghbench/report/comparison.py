@@ -22,6 +22,7 @@ from ghbench.report.results import (
     warnings_section,
 )
 from ghbench.report.sides import sides_opening, suite_section
+from ghbench.report.starts import slow_starts
 from ghbench.trunk.leads import lead_in
 from ghbench.verdict.comparison import Comparison
 from ghbench.verdict.outcome import Outcome
@@ -95,7 +96,7 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     blocks: list[Block] = [Heading(headline(comparison), 2)]
     where = [provenance(run, comparison.series), _method(comparison, run)]
     blocks += [Paragraph(" · ".join(filter(None, where)))] * any(where)
-    blocks += sides_opening(comparison, run)
+    blocks += [*sides_opening(comparison, run), *slow_starts(run)]
     blocks += problems(comparison.failed_cases, comparison.shortfalls)
     gated = [outcome for outcome in comparison.series if outcome.gate]
     for title, outcomes in [

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ghbench.errors import abridge, counted
 from ghbench.model.edits import Edit, EditKind, joined
 from ghbench.model.environments import changed_packages
+from ghbench.model.result import COMPLETED
 from ghbench.model.run import Run
 from ghbench.model.verdict import SHARED_BUILDS
 from ghbench.report.blocks import Block, Heading, Paragraph, Table
@@ -110,7 +111,8 @@ def _work(comparison: Comparison, run: Run) -> str:
     if kinds & {"other-work", "unsure-work", "uncounted-work", "other-circumstances"}:
         return "not the same"
     gated = [result for result in run.results if result.is_gated and result.base_values]
-    names = abridge(dict.fromkeys(name for result in gated for name in result.work), _MOST_NAMED)
-    uncounted = sum(not result.work for result in gated)
+    counts = [[name for name in result.work if name != COMPLETED] for result in gated]
+    names = abridge(dict.fromkeys(name for own in counts for name in own), _MOST_NAMED)
+    uncounted = counts.count([])
     rest = f", and not counted in {counted(uncounted, 'series')}" * bool(uncounted)
     return f"the same {names}{rest}" if names else "not counted"

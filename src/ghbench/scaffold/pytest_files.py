@@ -24,8 +24,7 @@ def find(root: Path, draft: Draft) -> None:
     report = "{{ out }}/pytest.json"
     words = [*paths, *_options(root), "--benchmark-only", "--benchmark-json"]
     command = f"python -m pytest {shlex.join(words)} {report}"
-    results = {"path": report, "reduce": "median"}  # one pause of the machine moves a mean
-    draft.add("pytest", {"run": command, "results": results, "turns": True})
+    draft.add("pytest", {"run": command, "results": report, "turns": True})
     code = "\n".join((root / path).read_text(errors="replace") for path in tests if tests[path])
     imported = set(".".join(re.findall(r"^\s*(?:from|import) ([\w.]+)", code, re.M)).split("."))
     draft.install += install_lines(root, imported)

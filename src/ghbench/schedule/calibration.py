@@ -20,13 +20,21 @@ def run_calibration(
             return
         for bundle in bundles:
             for log in (log for log in bundle if not log.failures):
-                if pair := launcher.launch_in_turns(log.name, ("head", "head"), number, ()):
+                if pair := _in_turns(log, launcher, number):
                     log.add(_as_one(*pair, log=log), number)
                 else:
+                    log.turns = False
                     launcher.progress(log.name, f"launch {number} of at most {log.repeat}")
                     log.add(launcher.launch(log.name, "head", number, ()), number)
                 launcher.progress(log.name)
             launcher.end_start("head")
+
+
+def _in_turns(log: CaseLog, launcher: Launcher, number: int) -> list[Launch]:
+    """As in a paired run, a launch alone first shows that it works, and how long it may take."""
+    if not log.turns or (number == 1 and launcher.launch(log.name, "head", 0, ()).failure):
+        return []
+    return launcher.launch_in_turns(log.name, ("head", "head"), number, ())
 
 
 def _as_one(first: Launch, second: Launch, *, log: CaseLog) -> Launch:

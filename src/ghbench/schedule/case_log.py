@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from ghbench.model.result import Result, SeriesKey
 from ghbench.model.run import SideName
 from ghbench.model.verdict import Cause
+from ghbench.schedule.agreement import Doubt, doubt_of
 from ghbench.schedule.launches import Launch
 from ghbench.schedule.series_log import SeriesLog
 from ghbench.stats.betting import stake_to_prove
@@ -15,6 +16,7 @@ from ghbench.stats.verdict import error_share
 from ghbench.suite.plan import PairedRun
 from ghbench.verdict.launches import Terms
 
+_MOST_ALONE = 16  # launches that may be spent on checking turns
 Ratios = Callable[[Sequence[Result], Sequence[Result]], Iterable[Result]]
 
 
@@ -23,6 +25,7 @@ class CaseLog:
     name: str
     repeat: int = 1
     paired: PairedRun | None = None
+    turns: bool = False  # its sides may still take turns
     partner: str | None = None  # the case that `relative-to` names
     ratios: Ratios | None = None  # from a launch's results and its partner's
     launches: list[Launch] = field(default_factory=list)
@@ -31,6 +34,8 @@ class CaseLog:
     failures: dict[SideName, str] = field(default_factory=dict)
     cut: Cause | None = None  # why it gets no more launches
     obstacle: Cause | None = None  # why none of its series can be compared
+    doubts: dict[SeriesKey, Doubt] = field(default_factory=dict)
+    _alone: dict[SeriesKey, SeriesLog] = field(default_factory=dict)  # beside a log of turns
     _complaint: str = ""  # why the base failed, in whole or in part
     _terms: Terms | None = None
 
@@ -46,10 +51,41 @@ class CaseLog:
     ) -> None:
         self._terms = None
         focus = self.paired and self.paired.focus
+        is_in_turns = bool(self.paired) and self.launches[-1].record.in_turns
         for result in map(focus.applied, results) if focus else results:
-            if (key := result.key) not in self.series:
-                self.series[key] = SeriesLog(result, self.paired, self.takes_turns)
-            self.series[key].add(result, side, toss, is_of_a_pair)
+            key, log = result.key, self.series.get(result.key)
+            # The two kinds of launch are never mixed in a verdict.
+            if is_in_turns and result.is_gated and key not in self._alone:
+                self._alone[key] = log or SeriesLog(result, self.paired, False)
+                log = self.series[key] = SeriesLog(result, self.paired, True)
+            elif not is_in_turns and key in self._alone:
+                log = self._alone[key]
+            elif not log:
+                log = self.series[key] = SeriesLog(result, self.paired, False)
+            log.add(result, side, toss, is_of_a_pair)
+
+    def check_turns(self) -> tuple[Result, Doubt] | None:
+        """Holds its open series against the launches alone. Returns one that turns distort."""
+        logs = {key: self.series[key] for key in self._alone if self.series[key].is_open}
+        found = {
+            key: doubt_of(
+                log.launches.test.tosses,
+                self._alone[key].launches.test.tosses,
+                log.launches.margin,
+                self.terms.share,
+            )
+            for key, log in logs.items()
+        }
+        self.doubts, self._terms = {key: doubt for key, doubt in found.items() if doubt}, None
+        is_spent = len(self.launches) - self.done >= _MOST_ALONE
+        certain = ((logs[k].first, d) for k, d in self.doubts.items() if d.is_certain or is_spent)
+        return next(certain, None)
+
+    def end_turns(self) -> None:
+        """Goes back to the launches alone, for each series that turns have not settled."""
+        for key in [key for key in self._alone if self.series[key].is_open]:
+            self.series[key] = self._alone.pop(key)
+        self.turns, self.doubts, self._terms = False, {}, None
 
     def fail(self, side: SideName, reason: str) -> None:
         self.failures[side], self._terms = reason, None
@@ -83,8 +119,20 @@ class CaseLog:
         return self.paired.budget if self.paired else self.repeat
 
     @property
-    def takes_turns(self) -> bool:
-        return any(launch.record.in_turns for launch in self.launches)
+    def counted(self) -> list[Launch]:
+        """The launches that its open series rest on."""
+        in_turns = [launch for launch in self.launches if launch.record.in_turns]
+        alone = [launch for launch in self.launches if not launch.record.in_turns]
+        return in_turns if self.turns and in_turns else alone
+
+    @property
+    def done(self) -> int:
+        return len(self.counted)
+
+    @property
+    def is_checking_turns(self) -> bool:
+        """Whether its next pair is launched alone. Few pairs show too little of the noise."""
+        return bool(self.doubts) and self.done >= min(FIRST_LOOK, self.budget)
 
     @property
     def has_regressed(self) -> bool:
@@ -108,20 +156,26 @@ class CaseLog:
             return max((n for n, stake in stakes if n * stake >= stake_to_prove(share)), default=1)
 
         known = [(log, paired.usual_noise.get(log.first.key)) for log in gated if paired.noise]
-        is_usual = len(self.launches) < FIRST_LOOK and agrees_with_record(
-            [(log.launches.test.costs, noise) for log, noise in known if noise is not None]
+        is_usual = (
+            not self.turns
+            and self.done < FIRST_LOOK
+            and agrees_with_record(
+                [(log.launches.test.costs, noise) for log, noise in known if noise is not None]
+            )
         )
         is_unfit = (
             self._complaint and self.name in paired.harnessed and self.name not in paired.added
         )
+        good = [each.record.side for each in self.counted if each.results or not each.failure]
         return Terms(
             share=share,
             margin=paired.margin,
-            launches=(self.delivered["base"], self.delivered["head"]),
+            launches=(good.count("base"), good.count("head")),
             is_added="base" in self.failures and self.name in paired.added,
             proofs=(together(False), together(True)),
             usual_noise=paired.usual_noise if is_usual else {},
             obstacle=self.obstacle,
             unfit=Cause(kind="unfit-harness", names=(self._complaint,)) if is_unfit else None,
             new_words=paired.new_words,
+            doubted=self.doubts.keys(),
         )

@@ -19,6 +19,10 @@ class Launch:
     failure: str = ""  # why its case cannot go on, on this side
 
 
+def without_turns(reason: str) -> str:
+    return f"its sides are measured one after the other, and not in turns: {reason}"
+
+
 class Launcher(Protocol):
     """What makes launches: real processes in the product, and drawn numbers in a simulation."""
 

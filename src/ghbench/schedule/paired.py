@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ghbench.errors import counted
+from ghbench.model.result import Result
 from ghbench.model.run import SideName
 from ghbench.model.units import format_duration
 from ghbench.model.verdict import Cause
+from ghbench.schedule.agreement import Doubt
 from ghbench.schedule.case_log import CaseLog
-from ghbench.schedule.launches import FEWEST_LAUNCHES, Launch, Launcher
+from ghbench.schedule.launches import FEWEST_LAUNCHES, Launch, Launcher, without_turns
 from ghbench.schedule.plain import run_plain
 from ghbench.schedule.series_log import SeriesLog
 from ghbench.stats.betting import launches_to_prove
@@ -60,11 +62,15 @@ class PairedSchedule:
             toss, before = toss + 1, self.clock()
             order: list[SideName] = ["head", "base"] if self.coin() else ["base", "head"]
             # A pair cancels drift. A single launch gives twice as many tosses to bet on.
-            in_turns = {} if is_single else self._take_turns(going, launcher, order, toss)
+            in_turns = {log.name: self._take_turns(log, launcher, order, toss) for log in going}
             for side in order[:1] if is_single else order:
                 self._start(going, launcher, side, toss, not is_single, in_turns)
                 starts += 1
             seconds += self.clock() - before
+            for log in (log for log in going if log.turns and not log.failures):
+                if distorted := log.check_turns():
+                    launcher.warn(log.name, without_turns(_on_distortion(*distorted)))
+                    log.end_turns()
             open_series = {log.name: log.close_settled() for log in going if not log.failures}
             self._has_failed |= any(log.has_regressed for log in going)
             going, pace = [log for log in going if not log.failures], seconds / starts
@@ -82,10 +88,10 @@ class PairedSchedule:
             going = [log for log in going if log.name in names]
             outlooks = [each.outlook for log in wanted for each in open_series[log.name]]
             is_winning = any(each.is_winning for each in outlooks)
-            is_last = any(len(log.launches) + 1 == log.budget for log in wanted)
+            is_last = any(log.done + 1 == log.budget for log in wanted)
             is_last |= self.clock() + 2 * pace > limit.latest
             is_single = (is_winning and self._wants_proof) or is_last
-            is_single &= not any(log.takes_turns for log in going)
+            is_single &= not any(log.turns for log in going)
             if going:
                 yield toss > 1 and all(each.is_examined for each in outlooks)
 
@@ -94,14 +100,21 @@ class PairedSchedule:
         return self.measures_on or not self._has_failed
 
     def _take_turns(
-        self, logs: Bundle, launcher: Launcher, order: Sequence[SideName], toss: int
-    ) -> dict[str, list[Launch]]:
-        return {
-            log.name: launcher.launch_in_turns(
-                log.name, order, toss, self._only.get(log.name, log.wanted)
-            )
-            for log in logs
-        }
+        self, log: CaseLog, launcher: Launcher, order: Sequence[SideName], toss: int
+    ) -> list[Launch]:
+        """The first pair is launched alone, to show what turns must agree with."""
+        if not log.turns or toss == 1 or log.is_checking_turns:
+            return []
+        if not (pair := launcher.launch_in_turns(log.name, order, toss, self._wanted(log))):
+            log.end_turns()
+        return pair
+
+    def _wanted(self, log: CaseLog) -> Sequence[str]:
+        usual = self._only.get(log.name, log.wanted)
+        if not log.is_checking_turns or log.partner:
+            return usual
+        doubted = list(dict.fromkeys(key.benchmark for key in log.doubts))
+        return doubted if usual or len(doubted) < len(_benchmarks(log)) else usual
 
     def _start(
         self,
@@ -119,7 +132,7 @@ class PairedSchedule:
                 launch = ready.pop(0)
             else:
                 launcher.progress(log.name, f"launch {len(log.launches) + 1}, {side}")
-                launch = launcher.launch(log.name, side, toss, self._only.get(log.name, log.wanted))
+                launch = launcher.launch(log.name, side, toss, self._wanted(log))
             log.add(launch, toss, is_of_a_pair)
             launcher.progress(log.name)
         launcher.end_start(side)
@@ -132,7 +145,7 @@ class PairedSchedule:
         self, log: CaseLog, series: list[SeriesLog], pace: float, limit: TimeLimit
     ) -> bool:
         """Whether a case gets more launches. If it is cut short, `log.cut` says why."""
-        done, outlooks = len(log.launches), [each.outlook for each in series]
+        done, outlooks = log.done, [each.outlook for each in series]
         if done >= FEWEST_LAUNCHES and not series:
             return False
         is_pressing = any(each.leans or not each.is_examined for each in outlooks)
@@ -142,7 +155,7 @@ class PairedSchedule:
             log.cut = Cause(kind="hopeless")
         elif not self._wants_proof and min(log.terms.launches) >= FIRST_LOOK // 2:
             log.cut = Cause(kind="other-regression")
-        elif done >= log.budget and not may_overrun:
+        elif done >= log.budget and not (may_overrun or log.doubts):
             short = Cause(kind="out-of-launches", amounts=(math.ceil((done + more) / 4),))
             log.cut = short if done < USUAL_BUDGET else Cause(kind="noisy")
         elif self.clock() + (2 - done % 2) * pace > (limit.latest if is_pressing else limit.fair):
@@ -152,13 +165,12 @@ class PairedSchedule:
     def _narrow(self, log: CaseLog, series: list[SeriesLog]) -> None:
         """Asks later launches only for the benchmarks that are still open."""
         names = list(dict.fromkeys(each.first.benchmark for each in series))
-        every = {each.first.benchmark for each in log.series.values() if each.first.gate}
-        if len(log.launches) >= FEWEST_LAUNCHES and len(names) < len(every):
+        if log.done >= FEWEST_LAUNCHES and len(names) < len(_benchmarks(log)):
             self._only[log.name] = names
 
     def _news(self, log: CaseLog, series: list[SeriesLog], pace: float, limit: TimeLimit) -> str:
         change = max((each.outlook.change for each in series), key=abs, default=0)
-        left = log.budget - len(log.launches)
+        left = log.budget - log.done
         rest = min(left * pace if left > 0 else math.inf, limit.latest - self.clock())
         return (
             f"{counted(len(series), 'series')} undecided, the furthest at {change:+.1%} so far; "
@@ -167,10 +179,22 @@ class PairedSchedule:
 
     def _unaffordable(self, log: CaseLog, pace: float, limit: TimeLimit) -> str:
         launches = launches_to_prove(log.terms.share)
-        lacking = self.clock() + (launches - len(log.launches)) * pace - limit.latest
+        lacking = self.clock() + (launches - log.done * (not log.turns)) * pace - limit.latest
         return (
             f"--max-time cannot pay for a proof, which takes at least {launches} launches and "
             f"{format_duration(launches * pace)}. Raise it by {format_duration(lacking)}"
             if lacking > 0
             else ""
         )
+
+
+def _benchmarks(log: CaseLog) -> set[str]:
+    return {each.first.benchmark for each in log.series.values() if each.first.gate}
+
+
+def _on_distortion(series: Result, doubt: Doubt) -> str:
+    size, name = f"{doubt.size:+.0%}", f"'{series.label}'"
+    if doubt.about == "order":
+        return f"the order of loading matters: {name} differs by {size} on the side that is second"
+    what = f"the change of {name}" if doubt.about == "change" else f"{name} of {doubt.about}"
+    return f"in turns, {what} differs by {size} from what launches alone show"

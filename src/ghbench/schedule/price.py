@@ -44,4 +44,7 @@ def least_and_most(
     least = {
         c.name: min(FEWEST_LAUNCHES if c.name in recorded else FIRST_LOOK, most) for c in cases
     }
-    return least, dict.fromkeys(least, most)
+    alone = {case.name: 2 * case.settings.turns for case in cases}
+    return {name: least[name] + n for name, n in alone.items()}, {
+        name: most + n for name, n in alone.items()
+    }

@@ -20,7 +20,6 @@ class SimulatedLauncher:
     """A launcher that starts no process. Each launch takes a second on its own clock."""
 
     draw: Draw
-    takes_turns: bool = False
     starts: int = 0
     calls: list[tuple[str, SideName, int, Sequence[str]]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -38,7 +37,7 @@ class SimulatedLauncher:
     def launch_in_turns(
         self, case: str, order: Sequence[SideName], number: int, only: Sequence[str]
     ) -> list[Launch]:
-        launches = [self.launch(case, side, number, only) for side in order if self.takes_turns]
+        launches = [self.launch(case, side, number, only) for side in order]
         for launch in launches:
             launch.record.in_turns = True
         return launches
@@ -63,6 +62,6 @@ def simulate(
     draw: Draw, paired: PairedRun, dice: random.Random, takes_turns: bool = False
 ) -> CaseLog:
     """One paired run of one case."""
-    launcher, log = SimulatedLauncher(draw, takes_turns), CaseLog("case", paired=paired)
+    launcher, log = SimulatedLauncher(draw), CaseLog("case", paired=paired, turns=takes_turns)
     PairedSchedule(launcher.clock, lambda: dice.random() < 0.5).run([[log]], launcher)
     return log

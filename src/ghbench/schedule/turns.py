@@ -1,7 +1,7 @@
 """Two loaded programs take turns: whose turn is next, and how long it is."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from ghbench.helper.protocol import next_length
 class Turn(NamedTuple):
     """What one turn did of one key."""
 
-    first: int  # how many steps of that key came before it
     steps: int
     seconds: float
 
@@ -25,10 +24,11 @@ class Player:
     wants: str | None = None  # a key, or None for work that is no step
     last_turn: tuple[str | None, int, float] = (None, 0, 0)  # its key, length and seconds
 
-    def add(self, done: Mapping[str, Sequence[float]]) -> None:
+    def add(self, done: Mapping[str, tuple[int, float | None]]) -> None:
         for key, (steps, seconds) in done.items():
-            self.turns.setdefault(key, []).append(Turn(self.done[key], int(steps), seconds))
-            self.done[key] += int(steps)
+            if seconds is not None:
+                self.turns.setdefault(key, []).append(Turn(steps, seconds))
+            self.done[key] += steps
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from ghbench.errors import BadInput
-from ghbench.model.result import IN_DOUBT, Result, Rule
+from ghbench.model.result import IN_DOUBT, START_METRICS, Result, Rule
 from ghbench.model.units import canonical_unit, infer_direction, parse_quantity
 from ghbench.suite.schema import MetricSettings
 
@@ -24,7 +24,12 @@ def settings_for(result: Result, metrics: Mapping[str, MetricSettings]) -> Metri
     joined = MetricSettings()
     for glob, settings in metrics.items():
         if matches(glob, result):
-            joined = joined.model_copy(update=settings.model_dump(exclude_none=True))
+            # A limit for `*` was not meant for what ghbench adds by itself.
+            is_meant = (
+                result.gate or result.metric not in START_METRICS or glob.endswith(result.metric)
+            )
+            keys = settings.model_dump(exclude_none=True, include=None if is_meant else {"keep"})
+            joined = joined.model_copy(update=keys)
     return joined
 
 

@@ -84,7 +84,8 @@ def find_steps(timeline: Timeline, paired: Moves) -> list[Step]:
     steps = []
     for number, (rest, lasting) in enumerate(zip(rests, places_of_steps(rests), strict=True)):
         for step in _steps(number, tracks[number], rest, with_large_steps(rest, lasting)):
-            if not any(_is_left_over(step, proof) for proof in proven[number]):
+            is_ours = any(timeline.changes_statistic(number, at) for at in step.places())
+            if not (is_ours or any(_is_left_over(step, proof) for proof in proven[number])):
                 factor = float(factors[number][best(step.doubts)])
                 steps.append(replace(step, old=step.old * factor, new=step.new * factor))
         steps += proven[number]

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ghbench.model.result import Result, SeriesKey, deviation
+from ghbench.model.result import COMPLETED, Result, SeriesKey, deviation
 from ghbench.model.verdict import Cause, Evidence, Showing, Worsening, relative_change
 from ghbench.stats.betting import launches_to_prove, sides_of, stake_to_prove
 from ghbench.stats.estimates import FIRST_LOOK, Estimate, mean_of
@@ -47,6 +47,7 @@ class Terms:
     obstacle: Cause | None = None  # the sides ran one build
     unfit: Cause | None = None  # the base failed with head's harness, in whole or in part
     new_words: Set[str] = frozenset()  # of that harness, which name the series that it adds
+    doubted: Set[SeriesKey] = frozenset()  # turns and launches alone do not yet agree on these
 
 
 class Launches:
@@ -93,7 +94,11 @@ class Launches:
             "launches": sum(map(len, self._sides)),
             "stalls": len(self.test.tosses) - len(self.test.counted),
         }
+        if self._series.key in terms.doubted:
+            return Evidence(**known | {"interval": None, "cause": Cause(kind="doubted-turns")})
         for name, work in self._work.items():
+            if name == COMPLETED and new > old * (1 + self.margin):
+                continue  # steps that fail can fake a gain, but they excuse no loss
             is_in_doubt, obstacle = self._on_work(name, work, terms)
             if obstacle or (is_in_doubt and not terms.cut):
                 return Evidence(**known | {"cause": obstacle})

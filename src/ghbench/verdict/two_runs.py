@@ -17,7 +17,7 @@ def against_run(result: Result, other: Result, share: float) -> Evidence:
     old, new = other.clean_values, result.clean_values
     if other.unit != result.unit:
         return Evidence(cause=other_unit(other, result))
-    if other.value is None:
+    if other.value is None or other.statistic != result.statistic:
         return Evidence(shows="new")
     if difference := work_difference(other.work, result.work, share, unseen=WIDE_SLOWDOWN):
         return Evidence(old=other.value, cause=difference)

@@ -108,6 +108,10 @@ class Nvidia(Vendor):
             return [word for gpu in gpus for word in ("--device", f"nvidia.com/gpu={gpu.pin}")]
         return ["--gpus", f'"device={pins(gpus)}"']  # Docker reads the value as a CSV row
 
+    def takes_one_process(self, gpu: Gpu) -> bool:
+        mode = _optional(pynvml.nvmlDeviceGetComputeMode, self._handles[gpu][0])
+        return bool(mode == pynvml.NVML_COMPUTEMODE_EXCLUSIVE_PROCESS)
+
     def advice(self, gpu: Gpu) -> list[tuple[str, str]]:
         device, board = self._handles[gpu]
         smi, found = f"sudo nvidia-smi -i {gpu.index}", []

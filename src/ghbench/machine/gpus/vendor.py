@@ -79,6 +79,9 @@ class Vendor(ABC):
                 gpus = listed(gpus, os.environ[name])
         return gpus
 
+    def takes_one_process(self, gpu: Gpu) -> bool:
+        return False
+
     def advice(self, gpu: Gpu) -> list[tuple[str, str]]:
         """Settings that will make its numbers noisy, each with its fix."""
         return []

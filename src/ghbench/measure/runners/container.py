@@ -14,6 +14,7 @@ from pathlib import Path
 from ghbench import console
 from ghbench.errors import MachineError
 from ghbench.machine.descendants import MARKER, daemons_let_go
+from ghbench.machine.guardian import guarded
 from ghbench.machine.locks import note_on, try_lock
 from ghbench.machine.process import Output, Process
 from ghbench.measure.outcomes import CaseFailed
@@ -24,8 +25,8 @@ from ghbench.suite.schema import ContainerSettings
 
 # As PID 1, the shell also reaps what commands leave behind.
 _IDLE = "while :; do sleep 3600 & wait; done"
-_STAT = "xargs -0 stat -L -c '%Z %z|%f|%n' < \"$0\"; :"
-_STATUS = re.compile(r"^(\d+) [^.|]*(\.\d+)?[^|]*\|(\w+)\|(.*)", re.MULTILINE)
+_STAT = "xargs -0 stat -L -c '%Z %z|%Y %h %f|%n' < \"$0\"; :"
+_STATUS = re.compile(r"^(\d+) [^.|]*(\.\d+)?[^|]*\|(-?\d+) (\d+) (\w+)\|(.*)", re.MULTILINE)
 _END_COMMAND = (Path(__file__).parent / "end_command.sh").read_text()
 
 
@@ -61,7 +62,7 @@ class Container:
         lock.note(hand_back)
         try:
             # Podman's monitors are daemons, and the container or a command ends with its own.
-            with daemons_let_go():
+            with daemons_let_go(), guarded(("containers", str(locks))):
                 self._start(volumes, gpu_options, folders[0], log, check)
                 yield
         finally:
@@ -115,8 +116,8 @@ class Container:
         (listing := self._scratch / "paths").write_bytes(b"\0".join(map(os.fsencode, paths)))
         lines = self.engine.ask("exec", "--user", "0", self.name, "sh", "-c", _STAT, str(listing))
         return {
-            path: Found(path, float(seconds + fraction), int(mode, 16))
-            for seconds, fraction, mode, path in _STATUS.findall(lines or "")
+            path: Found(path, float(seconds + fraction), int(modified), int(links), int(mode, 16))
+            for seconds, fraction, modified, links, mode, path in _STATUS.findall(lines or "")
         }
 
     def digest(self) -> str | None:

@@ -17,6 +17,8 @@ from ghbench.programs import call_users
 class Found(NamedTuple):
     path: str  # without links, where that is known
     changed: float  # which copying a file's times does not set back
+    modified: float
+    links: int
     mode: int
 
     @property
@@ -64,5 +66,6 @@ class Host:
         for path in paths:
             with contextlib.suppress(OSError):
                 status = Path(path).stat()
-                found[path] = Found(os.path.realpath(path), status.st_ctime, status.st_mode)
+                about = status.st_ctime, status.st_mtime, status.st_nlink, status.st_mode
+                found[path] = Found(os.path.realpath(path), *about)
         return found

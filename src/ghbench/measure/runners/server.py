@@ -25,6 +25,7 @@ class Server:
     def __init__(self, settings: ServerSettings, values: Mapping[str, str]):
         self._settings, self.port, self.has_served = settings, values["port"], False
         self._url = settings.ready and fill_text(settings.ready, values)
+        self.startup_seconds = 0.0
         self._fatal, self._refusal = LineSearch(settings.fatal), ""
 
     @contextlib.contextmanager
@@ -67,9 +68,10 @@ class Server:
                     self._process,
                     "timeout",
                 )
-            stop.sleep(min(0.05 + waited / 20, 1))
+            stop.sleep(min(0.005 + waited / 100, 1))
+        self.startup_seconds = time.perf_counter() - self._process.started
         self.check()
-        console.say(f"The server is ready after {time.monotonic() - start:.1f} s")
+        console.say(f"The server is ready after {self.startup_seconds:.1f} s")
 
     @property
     def _address(self) -> str:

@@ -15,6 +15,7 @@ import ghbench
 from ghbench import console
 from ghbench.errors import BadInput, MachineError
 from ghbench.files import write_atomically
+from ghbench.machine.guardian import guarded, our_python, start_guardian
 from ghbench.machine.stopping import POLL_SECONDS, Stop, Stopped
 from ghbench.measure.case_records import explain_unreached
 from ghbench.model.base import Model
@@ -70,9 +71,11 @@ def execute_in_slurm(plan: Plan, settings: SlurmSettings, folder: Path, stop: St
     files = JobFiles(folder)
     files.clear()
     write_atomically(files.plan, plan.model_dump_json())
-    job = _Job(_submit(plan, settings, files), files)
+    start_guardian()
+    job = _Job(number := _submit(plan, settings, files), files)
     try:
-        job.follow(stop)
+        with guarded(("slurm", number)):
+            job.follow(stop)
         reason = job.fault()
     except Stopped as stopped:
         job.cancel()
@@ -137,11 +140,7 @@ def _script(plan: Plan, files: JobFiles) -> str:
         for what, paths in needed.items()
         for path in paths
     ]
-    start = f"import sys; sys.path.insert(0, {str(source.parent)!r}); "
-    start += "from ghbench.measure.slurm_job import main; main()"
-    flags = ["-I"] if sys.flags.isolated else []
-    flags += ["-X", f"pycache_prefix={sys.pycache_prefix}"] if sys.pycache_prefix else []
-    command = shlex.join([sys.executable, *flags, "-c", start, str(files.folder)])
+    command = shlex.join([*our_python("ghbench.measure.slurm_job"), str(files.folder)])
     return "\n".join(["#!/bin/sh", *checks, f"exec {command}", ""])
 
 

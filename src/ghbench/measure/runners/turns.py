@@ -12,16 +12,10 @@ from ghbench.measure.steps import Steps
 from ghbench.schedule.turns import Referee
 
 _POLL_SECONDS = 0.05
-# A side that takes this much longer than the other ever did may be waiting for it.
-_PATIENCE_SECONDS, _PATIENCE_FACTOR = 30, 10
 
 
 class NoTurns(Exception):
     """Why the sides must be measured one after the other."""
-
-    def __init__(self, reason: str, is_lasting: bool = True):
-        super().__init__(reason)
-        self.is_lasting = is_lasting
 
 
 @dataclass
@@ -30,9 +24,9 @@ class Seat:
 
     steps: Steps
     start: Callable[[], Process]
+    patience: float  # the seconds after which it is taken to be waiting for the other
     process: Process | None = None
     held: float = 0.0  # the seconds in which it could work
-    longest: float = 0.0  # of those, in one go
     has_exited: bool = False
     is_over: bool = False
     _pipes: list[int] = field(default_factory=list)
@@ -82,10 +76,10 @@ def take_turns(
         call = next((s.steps.offers[key] for s in seats if key in s.steps.offers), 0)
         seat.go(f"{core} {steps} {call}")
         is_waiting = other.process and not other.is_over
-        patience = _PATIENCE_SECONDS + _PATIENCE_FACTOR * other.longest if is_waiting else None
+        patience = seat.patience if is_waiting else None
         asked = _await(seat, began + (limit or float("inf")) - seat.held, patience, check)
         seconds = time.perf_counter() - began
-        seat.held, seat.longest = seat.held + seconds, max(seat.longest, seconds)
+        seat.held += seconds
         if asked is None:
             seat.end(interrupt_first=is_budget and not seat.has_exited)
         else:
@@ -113,6 +107,4 @@ def _await(
         if asked is not None:
             return asked
         if patience and time.perf_counter() - began > patience:
-            raise NoTurns(
-                "one side stalled while the other was loaded, as on a lock or a port", False
-            )
+            raise NoTurns("one side stalled while the other was loaded, as on a lock or a port")

@@ -1,0 +1,69 @@
+"""Whether launches in turns tell the same story of a series as launches by themselves."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from ghbench.stats.betting import Toss
+from ghbench.stats.estimates import by_launches
+
+ENOUGH_ALONE = 3  # pairs that must all be off, and in one direction
+# Two loaded programs share the caches, which slows both a little.
+_OTHER_LEVEL = math.log(1.25)
+_DEVIATIONS = 1.5
+_SHARE_OF_A_CHANGE = 0.25
+
+
+class Doubt(NamedTuple):
+    about: Literal["base", "head", "change", "order"]
+    size: float  # in turns, as a share of the same alone. For the order, second against first
+    is_certain: bool
+
+
+def doubt_of(
+    in_turns: Sequence[Toss], alone: Sequence[Toss], margin: float, share: float
+) -> Doubt | None:
+    """From each kind's pairs of plain values. One pair alone that agrees is enough."""
+    pairs, checks = _logarithms(in_turns), _logarithms(alone)
+    if not pairs:
+        return None
+    if order := _by_order(pairs, margin, share):
+        return order
+    base, head = [each.base for each in pairs], [each.head for each in pairs]
+    old, new = statistics.fmean(base), statistics.fmean(head)
+    # A launch alone meets the drift that moves the pairs' levels.
+    noise = by_launches(base, head).size * math.sqrt(len(pairs) / 2) if pairs[1:] else 0
+    of_change = margin + _SHARE_OF_A_CHANGE * abs(new - old) + _DEVIATIONS * noise * math.sqrt(2)
+    of_level, is_certain = _OTHER_LEVEL + _DEVIATIONS * noise, len(checks) >= ENOUGH_ALONE
+    asked: list[tuple[Literal["base", "head", "change"], list[float], float]] = [
+        ("head", [new - each.head for each in checks], of_level),
+        ("base", [old - each.base for each in checks], of_level),
+        ("change", [new - old - (each.head - each.base) for each in checks], of_change),
+    ]
+    for about, misses, allowed in asked:
+        if all(miss > allowed for miss in misses) or all(miss < -allowed for miss in misses):
+            return Doubt(about, math.expm1(statistics.fmean(misses or [0])), is_certain)
+    return None
+
+
+class _Pair(NamedTuple):
+    base: float
+    head: float
+    is_head_first: bool
+
+
+def _logarithms(tosses: Sequence[Toss]) -> list[_Pair]:
+    whole = (toss for toss in tosses if len(toss) == 2 and min(each.cost for each in toss) > 0)
+    logs = [({side: math.log(value) for side, value in toss}, toss[0].is_head) for toss in whole]
+    return [_Pair(sides[False], sides[True], is_head_first) for sides, is_head_first in logs]
+
+
+def _by_order(pairs: Sequence[_Pair], margin: float, share: float) -> Doubt | None:
+    """The side that loads second finds less memory free, and may adapt to that."""
+    early, late = ([p.head - p.base for p in pairs if p.is_head_first == x] for x in (True, False))
+    if min(len(early), len(late)) < 2:
+        return None
+    gap = statistics.fmean(late) - statistics.fmean(early)
+    is_sure = abs(gap) - by_launches(early, late).reach(share) > 2 * margin
+    return Doubt("order", math.expm1(gap / 2), True) if is_sure else None
