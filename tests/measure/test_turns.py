@@ -260,6 +260,20 @@ def test_a_long_first_step_is_no_stall_and_a_lock_is(pair):
     assert "one side stalled" in pair.said.stdout
 
 
+def test_steps_that_overlap_keep_their_true_times(pair):
+    code = """
+        import asyncio
+        note("loads")
+        async def steps(name, count, seconds):
+            for _ in range(count):
+                with ghbench.timed(name): await asyncio.sleep(seconds)
+        async def both(): await asyncio.gather(steps("long", 4, 0.06), steps("short", 40, 0.005))
+        asyncio.run(both())
+    """
+    pair(code, rounds=2)
+    assert min(pair.all["long time"].values + pair.all["long first_time"].values) >= 0.06
+
+
 def test_a_program_may_wait_for_all_its_children(pair):
     pair(f"{STEPS}try: os.wait()\nexcept ChildProcessError: pass")
     assert pair.had_turns

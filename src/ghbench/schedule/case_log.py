@@ -1,5 +1,6 @@
 """The launches of one case, in order, and the results that they add up to."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -53,16 +54,20 @@ class CaseLog:
         focus = self.paired and self.paired.focus
         is_in_turns = bool(self.paired) and self.launches[-1].record.in_turns
         for result in map(focus.applied, results) if focus else results:
-            key, log = result.key, self.series.get(result.key)
-            # The two kinds of launch are never mixed in a verdict.
-            if is_in_turns and result.is_gated and key not in self._alone:
-                self._alone[key] = log or SeriesLog(result, self.paired, False)
-                log = self.series[key] = SeriesLog(result, self.paired, True)
-            elif not is_in_turns and key in self._alone:
-                log = self._alone[key]
-            elif not log:
-                log = self.series[key] = SeriesLog(result, self.paired, False)
-            log.add(result, side, toss, is_of_a_pair)
+            for log in self._logs_for(result, is_in_turns):
+                log.add(result, side, toss, is_of_a_pair)
+
+    def _logs_for(self, result: Result, is_in_turns: bool) -> list[SeriesLog]:
+        """A verdict never mixes the two kinds of launch. What is only shown does, while it may."""
+        if (key := result.key) not in self.series:
+            self.series[key] = SeriesLog(result, self.paired, False)
+        if is_in_turns and key not in self._alone:
+            alone = self._alone[key] = self.series[key]
+            in_turns, shared = SeriesLog(result, self.paired, True), {id(self.paired): self.paired}
+            self.series[key] = in_turns if result.is_gated else copy.deepcopy(alone, shared)
+        if is_in_turns or key not in self._alone:
+            return [self.series[key]]
+        return [self._alone[key]] + [self.series[key]] * (not result.is_gated)
 
     def check_turns(self) -> tuple[Result, Doubt] | None:
         """Holds its open series against the launches alone. Returns one that turns distort."""
@@ -83,7 +88,7 @@ class CaseLog:
 
     def end_turns(self) -> None:
         """Goes back to the launches alone, for each series that turns have not settled."""
-        for key in [key for key in self._alone if self.series[key].is_open]:
+        for key in [key for key in self._alone if not self.series[key].is_settled]:
             self.series[key] = self._alone.pop(key)
         self.turns, self.doubts, self._terms = False, {}, None
 

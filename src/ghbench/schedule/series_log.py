@@ -66,6 +66,10 @@ class SeriesLog:
         return self.first.is_gated and not self._final
 
     @property
+    def is_settled(self) -> bool:
+        return self._final is not None
+
+    @property
     def is_comparable(self) -> bool:
         return bool(self._head and self._base) and self._is_alike
 
