@@ -2,9 +2,13 @@
 
 from datetime import datetime, timedelta, timezone
 
+from ghbench.history.facts import facts_of_pull_requests
 from ghbench.model.base import digest
 from ghbench.model.result import Result
 from ghbench.model.run import Run, Shard
+from ghbench.publish.latest import find_states
+from ghbench.report.dashboard.bundle import dashboard_files
+from ghbench.standing.pull_requests import pull_requests
 
 START = datetime(2026, 1, 1, tzinfo=timezone.utc)
 
@@ -33,3 +37,11 @@ def in_trunk(*runs):
 
 def values_of(trends):
     return {trend.series.benchmark: trend.values for trend in trends}
+
+
+def dashboard_of(history, run):
+    """The dashboard's files, as `publish` would build them for that run."""
+    trunk, latest = find_states(history, run, [], True, [])
+    names = [name for name in history.names() if name.pr]
+    proposals = pull_requests(facts_of_pull_requests(history.reader, names), history.reader.today)
+    return dashboard_files(history.timeline([]), trunk, latest, proposals, history.damaged)

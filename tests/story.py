@@ -4,13 +4,13 @@ import random
 
 from history_runs import START, run, sha
 
+from ghbench.app.checks import store_check
 from ghbench.history.editing import add_note
 from ghbench.history.history import open_history
 from ghbench.history.notes import AcceptanceNote, CalibrationNote, CulpritNote
 from ghbench.model.result import Result
 from ghbench.model.run import Gate, Shard
-from ghbench.report.comparison import comparison_report, headline
-from ghbench.report.dashboard.gates import store_gate
+from ghbench.report.comparison import headline
 from ghbench.verdict.baseline import Baseline
 from ghbench.verdict.comparison import compare, with_findings
 
@@ -88,7 +88,8 @@ def judged(measured, max_change=None):
         headline=headline(comparison),
         fails_from=comparison.fails_from,
     )
-    store_gate(measured, gate, comparison, comparison_report(comparison, measured))
+    store_check(measured, gate, comparison, label="accept-regression")
+    measured.checks[-1].date = measured.run_date
     return measured
 
 

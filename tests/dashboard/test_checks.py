@@ -5,13 +5,12 @@ import re
 
 import pytest
 from git_remotes import git
-from history_runs import run, sha
+from history_runs import dashboard_of, run, sha
 from playwright.sync_api import expect
 from story import judged
 from support import result
 
 from ghbench.history.history import open_history
-from ghbench.report.dashboard.bundle import dashboard_files
 
 CRASH = {"benchmark": "train", "status": "failed", "message": "exit 1", "log_tail": "no memory"}
 CEILING = {"rule": {"max": 0.41}}
@@ -43,7 +42,7 @@ def site(tmp_path):
     def files(*runs):
         history = open_history(tmp_path / "history")
         history.record([(each, not each.pr) for each in runs])
-        return dashboard_files(history.timeline([]), runs[-1], None, [])
+        return dashboard_of(history, runs[-1])
 
     return files
 
@@ -77,9 +76,9 @@ def sound(number, *names, **fields):
         ([job(1, cases=[CRASH]), sound(2, "train", commit=1)], "passed"),
         ([job(1, cases=[CRASH]), sound(2, "b")], "passed"),
         ([job(1, cases=[CRASH]), sound(2, "b", left_out=["train"])], "1 case failed"),
-        ([broken(1), sound(2, "b", name="hourly")], "1 regression"),
+        ([broken(1), sound(2, "b", name="hourly", left_out=["train", "other"])], "1 regression"),
         ([broken(1), sound(2, "train", name="a selection")], "passed"),
-        ([broken(1), sound(2000, "b", name="what replaced it")], "passed"),
+        ([broken(1), sound(2000, "b", name="what replaced it", source="new.yml")], "passed"),
     ],
 )
 def test_a_failure_stands_until_what_failed_has_run_again(site, runs, status):
@@ -118,9 +117,9 @@ def test_shards_that_were_judged_together_are_one_check(site):
     assert len(data(files, "overview")["checks"]) == 1
 
 
-def test_a_run_of_trunk_that_passes_stores_no_report():
-    gate = sound(1, "train").shards[0].gate
-    assert not (gate.report or gate.verdicts)
+def test_a_run_of_trunk_that_passes_stores_no_table_of_its_series():
+    [check] = sound(1, "train").checks
+    assert "train" not in json.dumps(check.report)
 
 
 def test_one_more_run_rewrites_few_series_files(site):

@@ -11,6 +11,7 @@ import safetensors.numpy
 import story
 from adoptable import OLD_ACTION, lay_out
 from doc_samples import SUITES_IN_DOCS
+from history_runs import dashboard_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,7 +23,6 @@ from ghbench.model import units
 from ghbench.outputs.comparison import compare_sides
 from ghbench.outputs.rules import Rules, parse_known_failures, parse_overrides
 from ghbench.outputs.sides import read_side
-from ghbench.report.dashboard.bundle import dashboard_files
 from ghbench.scaffold import old_action
 from ghbench.scaffold.draft import Draft
 from ghbench.suite.cases import expand_suite
@@ -141,4 +141,4 @@ def test_a_stored_run(two_runs, data):
     history = History(Stored(two_runs | {path: data.draw(damaged(first)) + b"\n" + second}))
     timeline = history.timeline([])
     assert len(timeline.trunk) + len(timeline.others) + len(history.damaged) == 2
-    assert dashboard_files(timeline, story.trunk_run(0), None, history.damaged)
+    assert dashboard_of(history, story.trunk_run(0))

@@ -34,7 +34,7 @@ def test_a_damaged_run_is_named_and_kept_while_the_others_open(history, folder, 
     assert sentence in open_history(folder).baseline(run(3), lambda: None).notes
     with pytest.raises(BadInput, match=f"{victim.name}.*Restore"):
         history.record(in_trunk(run(2, {"b": 1}, shard={"name": "other"})))
-    assert history.record(in_trunk(run(3))) == 1
+    assert history.record(in_trunk(run(3))).shards == 1
     assert victim.read_bytes() == damaged
 
 

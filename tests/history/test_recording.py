@@ -31,7 +31,7 @@ def test_a_run_comes_back_whole_but_for_its_samples(reopen):
     shard = {"source": "ghbench.yml", "left_out": ["x"], "environment": {"driver": "570.1"}}
     cases = [CaseRecord(benchmark="b", status="failed", exit_status=9, log_tail="a\r\nb")]
     given = run(1, shard=shard, results=results, cases=cases, subject="Fix", expected=2, dirty=True)
-    assert reopen().record(in_trunk(given)) == 1
+    assert reopen().record(in_trunk(given)).shards == 1
     given.results[1].samples = []
     assert reopen().latest() == given
     assert [(t.values, t.deviations) for t in reopen().trends()] == [([2], [1]), ([1e-4], [None])]
@@ -39,7 +39,7 @@ def test_a_run_comes_back_whole_but_for_its_samples(reopen):
 
 def test_recording_twice_changes_nothing(reopen):
     runs = in_trunk(run(1), run(2, series={"samples": [1.0]}))
-    assert [reopen().record(runs), reopen().record(runs * 2)] == [2, 0]
+    assert [reopen().record(runs), reopen().record(runs * 2)] == [(2, 0), (0, 0)]
     assert values_of(reopen().trends()) == {"a": [1, 2]}
     assert values_of(reopen().trends(last=1)) == {"a": [2]}
 
@@ -51,8 +51,8 @@ def test_a_rerun_completes_its_run_and_the_old_attempt_stays(reopen):
     assert reopen().latest().failed_cases
     assert reopen().latest().rejected == ["three is corrupt"]
     again = run(1, {"b": 2}, shard={"name": "two", "attempt": 2}, run_date=START + timedelta(9))
-    assert reopen().record(in_trunk(again)) == 1
-    assert reopen().record(in_trunk(first)) == 0
+    assert reopen().record(in_trunk(again)).shards == 1
+    assert reopen().record(in_trunk(first)).shards == 0
     latest = reopen().latest()
     assert (latest.failed_cases, latest.rejected, latest.run_date) == ([], [], first.run_date)
     assert values_of(reopen().trends()) == {"a": [1], "b": [2]}
@@ -79,13 +79,13 @@ def test_a_run_with_no_id_is_known_by_its_content_and_dated_now(history):
         return Run(results=[Result(benchmark="a", metric="m", values=[value])])
 
     before = datetime.now(timezone.utc)
-    assert [history.record(in_trunk(bare(value))) for value in (3, 1, 3, 2)] == [1, 1, 0, 1]
+    assert [history.record(in_trunk(bare(value))).shards for value in (3, 1, 3, 2)] == [1, 1, 0, 1]
     assert values_of(history.trends()) == {"a": [3, 1, 2]}
     assert history.latest().run_date >= before
 
 
 def test_a_run_whose_shards_all_went_missing_is_stored(history):
-    assert history.record(in_trunk(run(1, {}, shards=[], expected=["job"]))) == 0
+    assert history.record(in_trunk(run(1, {}, shards=[], expected=["job"]))).shards == 0
     assert history.latest().missing_shards == ["shard 'job'"]
 
 
@@ -106,7 +106,7 @@ def test_a_shard_outside_trunk_does_not_follow_its_run_into_it(history):
 
 
 def test_a_run_recorded_again_as_trunk_moves_there(history, folder):
-    counts = [history.record([(run(1), trunk)]) for trunk in (False, True, False)]
+    counts = [history.record([(run(1), trunk)]).shards for trunk in (False, True, False)]
     assert counts == [1, 1, 0]
     assert [path.split("/")[0] for path in run_files(folder)] == ["trunk"]
 
@@ -127,7 +127,7 @@ def test_the_first_format_still_opens(folder):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(content)
     assert open_history(folder).latest() == run(1)
-    assert open_history(folder).record(in_trunk(run(1))) == 0
+    assert open_history(folder).record(in_trunk(run(1))).shards == 0
 
 
 FORMAT_1 = {

@@ -65,7 +65,7 @@ def test_a_killed_writer_loses_nothing_and_blocks_nobody(reopen, folder):
         process.send_signal(signal.SIGKILL)
         confirmed += map(int, process.stdout.read().split())
         assert process.wait() == -signal.SIGKILL
-    assert reopen().record(in_trunk(run(9_999))) == 1
+    assert reopen().record(in_trunk(run(9_999))).shards == 1
     history = reopen()
     assert set(values_of(history.trends())["a"]) >= {*confirmed, 9_999}
     assert history.damaged == []

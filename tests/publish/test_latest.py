@@ -7,9 +7,11 @@ from datetime import datetime, timedelta, timezone
 import pytest
 from support import result
 
+from ghbench.app.checks import with_a_check
+from ghbench.app.job import Job
 from ghbench.history.history import open_history
 from ghbench.model.run import Gate, Run, Shard
-from ghbench.publish.latest import find_latest
+from ghbench.publish.latest import find_states
 from ghbench.readers import formats
 from ghbench.readers.source import ReadOptions
 from ghbench.report import page
@@ -34,13 +36,13 @@ class Story:
             shards=[Shard(**{"name": "job"} | (shard or {}))],
             **fields,
         )
-        open_history(self.folder).record([(run, trunk)])
+        open_history(self.folder).record([(with_a_check(Job(), run), trunk)])
         return run
 
     def files(self, run=None, **options):
         history = open_history(self.folder)
         trends = history.trends()
-        latest = find_latest(history, run or history.latest(), trends, trunk_only=True)
+        latest = find_states(history, run or history.latest(), trends, True, []).latest
         files = page.page_files(latest, trends, FigureOptions(**options))
         return {name: content.decode() for name, content in files.items()}
 
@@ -101,8 +103,10 @@ def test_a_verdict_stands_when_its_baseline_is_gone(story):
 
 def test_a_broken_limit_shows_without_a_stored_verdict(story):
     story.add("a", result("other"), result(values=[0.798], rule={"max": 0.41}))
-    assert "**2 series measured; 1 series out of limits**" in story.page()
-    assert "--- |\n| train · time | 798 ms | above its ceiling of 410 ms |" in story.page()
+    assert "**1 regressed, 2 series measured**" in story.page()
+    assert (
+        "--- |\n| train · time | 798 ms | regressed: above its ceiling of 410 ms |" in story.page()
+    )
 
 
 def test_a_run_that_nothing_judged_has_a_change_and_no_verdict(story):
@@ -162,7 +166,7 @@ def test_a_case_that_left_the_suite_leaves_the_table(story):
 
 
 @pytest.mark.parametrize(
-    ("runs", "day", "is_kept"), [(11, 40, False), (11, 20, True), (3, 90, True)]
+    ("runs", "day", "is_kept"), [(11, 40, False), (11, 20, True), (1, 36, False)]
 )
 def test_a_series_that_has_long_stopped_is_left_out(story, runs, day, is_kept):
     story.add("a", result("decode"))

@@ -77,7 +77,7 @@ def ci(
         if record:  # also when the gate fails, or one regression would freeze the baseline for good
             record_runs(job, store, gating.trunk, history, [run])
         ancestors = lineage(job, run.commit_sha, suite.checkout)
-        _build_site(job, store, history, run, comparison, ancestors, how.output / "site")
+        _build_site(job, store, history, run, ancestors, how.output / "site")
     gate(comparison, gating)
 
 
@@ -102,13 +102,12 @@ def _build_site(
     store: Store,
     history: History,
     run: Run,
-    comparison: Comparison,
     ancestors: Ancestors,
     site: Path,
 ) -> None:
     try:
         docs, dashboard = page_and_dashboard(
-            history, run, FigureOptions(), not is_on_a_laptop(job, store), ancestors, comparison
+            history, run, FigureOptions(), not is_on_a_laptop(job, store), ancestors
         )
     except MachineError as error:  # the gate must still be reached
         job.warn(f"no site was built: {error}")

@@ -33,6 +33,13 @@ class Job:
             workflow.add_summary(markdown.render(blocks, workflow.SUMMARY_BYTES, WHERE_THE_REST_IS))
         terminal.show(blocks)
 
+    @property
+    def name(self) -> str:
+        """The same in every run of the workflow. Empty on a laptop."""
+        return (
+            " / ".join(filter(None, [self.github.workflow, self.github.job])) if self.github else ""
+        )
+
     def warn(self, *warnings: str) -> None:
         for warning in warnings:
             workflow.warn(warning)

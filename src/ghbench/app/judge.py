@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ghbench.app.checks import store_check
 from ghbench.app.headers import with_workflow_header
 from ghbench.app.job import Job
 from ghbench.app.notifying import Notifying, accepting_label, merged_acceptance, notify
@@ -17,7 +18,6 @@ from ghbench.model.run import DEFAULT_MARGIN, DEFAULT_RUN_FILE, Gate, Run
 from ghbench.model.verdict import FailOn
 from ghbench.report import markdown
 from ghbench.report.comparison import comparison_report, headline, with_notes
-from ghbench.report.dashboard.gates import store_gate
 from ghbench.trunk.leads import lead_in
 from ghbench.verdict.baseline import Baseline, run_as_baseline
 from ghbench.verdict.comparison import Comparison, compare
@@ -66,7 +66,9 @@ def judge_file(
     comparison = judge(job, run, against, gating)
     # The outcome goes into the run file that this job measured, for `record` to store.
     is_own = (job.github or run_file == DEFAULT_RUN_FILE) and reading == Reading() and not baseline
-    if is_own and run_file.suffix == ".json" and any(shard.arguments for shard in run.shards):
+    is_ours = loaded.merged_by or not run.shards or any(shard.arguments for shard in run.shards)
+    if is_own and is_ours and run_file.suffix == ".json":
+        loaded.checks = run.checks
         with contextlib.suppress(OSError):  # the verdict is delivered, and stands
             write_atomically(run_file, loaded.to_json())
     gate(comparison, gating)
@@ -110,7 +112,7 @@ def judge(
         fails_from=comparison.fails_from,
     )
     blocks = comparison_report(comparison, run)
-    store_gate(run, outcome, comparison, blocks)
+    store_check(run, outcome, comparison, job.name, gating.notifying.accept_label)
     if gating.json:
         write_atomically(gating.json, with_notes(comparison).model_dump_json(indent=2) + "\n")
     if gating.markdown:

@@ -86,12 +86,12 @@ def _merge(job: Job, files: list[Path], wanted: RunHeader, options: Merging) -> 
         refuse_idle_options(told, [file for _, file in read if file.format != "run"])
     runs = [(name, file.run) for name, file in read]
     run = with_workflow_header(job, merge(runs, wanted))
-    run.rejected = [*unreadable, *run.rejected]
+    run.merged_by = job.name
     run.run_date = run.run_date or now()
     run.expected = _still_expected(options, [Path(file) for file, _ in runs]) or run.expected
-    return _Merged(
-        run.to_json(), run_report(run), len(run.shards), run.missing_shards, run.rejected
-    )
+    rejected = [*unreadable, *run.rejected]
+    run.rejected = rejected if files or not run.missing_shards else []  # which say it already
+    return _Merged(run.to_json(), run_report(run), len(run.shards), run.missing_shards, rejected)
 
 
 def _consolidate(job: Job, files: list[Path], wanted: RunHeader, options: Merging) -> _Merged:

@@ -46,7 +46,8 @@ def publish(
             run,
             figures,
             not is_on_a_laptop(job, store),
-            ancestors if places.site else None,
+            ancestors,
+            has_dashboard=bool(places.site),
         )
         job.warn(*history.damaged)
     about = " · ".join(filter(None, [docs.verdict, provenance(run, run.results)]))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+from ghbench.app.checks import with_a_check
 from ghbench.app.headers import now, with_workflow_header
 from ghbench.app.job import Job
 from ghbench.app.reading import Reading, expanded, load_run
@@ -46,8 +47,11 @@ def record_runs(
 ) -> None:
     reasons, name = [why_not_trunk(job, trunk, run) for run in runs], store_name(job, store)
     try:
-        added = history.record(
-            [(with_findings(r), not why) for r, why in zip(runs, reasons, strict=True)]
+        added, checks = history.record(
+            [
+                (with_a_check(job, with_findings(r)), not why)
+                for r, why in zip(runs, reasons, strict=True)
+            ]
         )
     except MachineError as error:
         if not all(run.pr for run in runs):
@@ -57,16 +61,17 @@ def record_runs(
         job.show([Paragraph("The run was not recorded.")])
         return
     for gate in (shard.gate for run in runs for shard in run.shards[:1] if not run.pr):
-        if gate and gate.acceptance and added:
+        if gate and gate.acceptance and (added or checks):
             add_note(history, AcceptanceNote(date=now(), **dict(gate.acceptance)))
     job.set_outputs(recorded=added)
-    outcome = f"Recorded {counted(added, 'shard')} in {name}."
+    what = counted(added, "shard") if added or not checks else counted(checks, "check")
+    outcome = f"Recorded {what} in {name}."
     if is_on_a_laptop(job, store):
         write_atomically(LOCAL_HISTORY.with_name(".gitignore"), "*\n")
     elif apart := [reason for reason in reasons if reason]:
         which = "It is" if len(runs) == 1 else f"{len(apart)} of the {len(runs)} runs are"
         outcome += f" {which} kept out of the baseline: {apart[0]}."
-    is_known = not added and any(run.shards for run in runs)
+    is_known = not (added or checks) and any(run.shards for run in runs)
     job.show([Paragraph(f"Nothing new to record: {name} has it already." if is_known else outcome)])
 
 
@@ -78,7 +83,7 @@ def import_history(job: Job, file: Path, store: Store, testbed: str | None) -> N
     for result in (result for run in runs for result in run.results):
         result.testbed, result.case = hardware, IMPORTED
     with opened(job, store) as history:
-        added = history.record([(run.renamed(f"import {hardware}"), not run.pr) for run in runs])
+        added, _ = history.record([(run.renamed(f"import {hardware}"), not run.pr) for run in runs])
     known = f", and {len(runs) - added:,} were there already" if added < len(runs) else ""
     heading = Heading(f"Imported {counted(added, 'run')} into {store_name(job, store)}{known}", 2)
     future = Paragraph(f"The next run of the same tool on the testbed {hardware} continues them.")

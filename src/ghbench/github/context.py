@@ -18,6 +18,7 @@ from ghbench.model.run import PullRequest
 class Context:
     run_id: str | None
     attempt: int
+    workflow: str
     job: str
     repository: str
     server_url: str
@@ -65,6 +66,9 @@ class Context:
             head_sha=self.payload("pull_request", "head", "sha") or "",
             base_sha=self.payload("pull_request", "base", "sha") or "",
             base_branch=self.payload("pull_request", "base", "ref") or "",
+            title=str(
+                self.payload("pull_request", "title") or self.payload("issue", "title") or ""
+            ),
         )
 
     @property
@@ -106,6 +110,7 @@ def current() -> Context | None:
     return Context(
         run_id=variable("RUN_ID") or None,
         attempt=int(variable("RUN_ATTEMPT") or 1),
+        workflow=variable("WORKFLOW"),
         job=variable("JOB"),
         repository=variable("REPOSITORY"),
         server_url=server_url(),

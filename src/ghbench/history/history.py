@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timezone
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ghbench.errors import abridge, counted
 from ghbench.git.branch import RemoteBranch
@@ -25,9 +25,10 @@ from ghbench.verdict.baseline import Baseline
 if TYPE_CHECKING:
     from ghbench.model.timeline import Timeline
 
-# A series has long stopped once it has been silent for this long, and for this many runs.
-_LONG_SILENCE, _SILENT_RUNS = timedelta(days=30), 10
-_MOST_EARLIER_RUNS = 1000
+
+class Added(NamedTuple):
+    shards: int
+    checks: int
 
 
 def open_history(where: Path | RemoteBranch) -> "History":
@@ -50,24 +51,23 @@ class History:
         """A sentence for each file that was needed so far and could not be read."""
         return list(self.reader.damaged.values())
 
-    def record(self, runs: Sequence[tuple[Run, bool]]) -> int:
-        """Adds the shards that history lacks, in one commit, and returns how many they were.
+    def record(self, runs: Sequence[tuple[Run, bool]]) -> Added:
+        """Adds the shards and the checks that history lacks, in one commit, and counts each.
 
         Each run comes with whether it belongs to trunk.
         """
-        now = datetime.now(timezone.utc)
-        new_shards = 0
+        now, added = datetime.now(timezone.utc), Added(0, 0)
 
         def change() -> Changes:
-            nonlocal new_shards
+            nonlocal added
             recording = Recording(self.reader, runs, now)
-            new_shards = recording.new_shards
+            added = Added(recording.new_shards, recording.new_checks)
             return recording.changes()
 
         if runs:
             ids = dict.fromkeys(run_id(run) for run, _ in runs)
             self._store.update(change, f"Record {counted(len(ids), 'run')}: {abridge(ids, 3)}")
-        return new_shards
+        return added
 
     def baseline(
         self,
@@ -98,39 +98,6 @@ class History:
     def latest(self, trunk_only: bool = True) -> Run | None:
         """The newest run that can be read, with the newest attempt of each shard."""
         return next(self._whole_runs(self.newest_first(trunk_only)), None)
-
-    def beside(self, run: Run, trunk_only: bool = True) -> Iterator[Run]:
-        """The other runs of its commit, then the recent ones that measured more. Newest first.
-
-        The run of a pull request, or of a branch that does not count, has only its commit's.
-        """
-        own, counting = run_hash(run), self.newest_first(trunk_only)
-        area = f"pr/{run.pr.number}" if run.pr else None
-        if not area and all(name.run != own for name in counting):
-            area = next((name.area for name in self.names() if name.run == own), None)
-        if area:
-            excluded = self.reader.notes.excluded
-            counting = [n for n in self.names()[::-1] if n.area == area and n.run not in excluded]
-        others = [name for name in counting if name.run != own]
-        sha = (run.commit_sha or "").lower()
-        peers = [n for n in others if sha and same_commit(n.commit, sha)]
-        yield from self._whole_runs(peers)
-        if run.run_date and not area:
-            now, then = map(RunName.date_text, (run.run_date, run.run_date - _LONG_SILENCE))
-            earlier = [name for name in others if name.date <= now and name not in peers]
-            recent = sum(name.date >= then for name in earlier[:_MOST_EARLIER_RUNS])
-            yield from self._adding_to(run, earlier[: max(recent, _SILENT_RUNS)])
-
-    def _adding_to(self, run: Run, names: list[RunName]) -> Iterator[Run]:
-        """Those with a series, or a shard without results, that none before has. Few are opened."""
-        seen: set[object] = {self.reader.today(result).key for result in run.results}
-        for stored in order.newest_first(self.reader, names, by_commit=False):
-            known = len(seen)
-            for shard, layout in stored.newest_attempts:
-                seen.update([key for key, _ in layout] or [shard.name])
-            if len(seen) > known:
-                with suppress(Damaged):
-                    yield self._whole(stored)
 
     def timeline(self, ancestry: list[str], trunk_only: bool = True) -> "Timeline":
         """The timeline of every run. While trunk is empty, other branches stand in for it."""

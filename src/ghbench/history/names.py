@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ghbench.model.base import digest
 from ghbench.model.run import Run
@@ -56,7 +56,11 @@ def run_id(run: Run) -> str:
     if run.run_id:
         return run.run_id
     # Without what is added to a file later, or what a later release reads from the same file.
-    added = {"shards": {"__all__": {"gate"}}, "results": {"__all__": {"work", "paired"}}}
+    added: dict[str, Any] = {
+        "shards": {"__all__": {"gate"}},
+        "results": {"__all__": {"work", "paired"}},
+    }
+    added |= {"checks": True, "merged_by": True}
     return f"content-{digest(run.model_dump(mode='json', exclude_defaults=True, exclude=added))}"
 
 

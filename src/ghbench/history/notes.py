@@ -15,10 +15,10 @@ from ghbench.history.store import Store
 from ghbench.model.acceptance import Acceptance
 from ghbench.model.base import Model, digest
 from ghbench.model.bisection import Blame
+from ghbench.model.check import Moment
 from ghbench.model.noise import Experience
 from ghbench.model.params import canonical_params, canonical_value, param_text
 from ghbench.model.result import Series
-from ghbench.model.run import Moment
 from ghbench.model.units import canonical_unit, infer_direction
 
 _BESIDE_PARAMS = ("benchmark", "metric", "testbed", "suite")

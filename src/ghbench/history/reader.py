@@ -16,6 +16,7 @@ from ghbench.history.notes import Notes
 from ghbench.history.store import Store
 from ghbench.history.stored import Columns, Details, FirstLine, StoredShard
 from ghbench.model.acceptance import Acceptance
+from ghbench.model.check import Check
 from ghbench.model.evidence import Environment
 from ghbench.model.result import Series, SeriesKey
 from ghbench.model.run import Run, RunHeader
@@ -126,6 +127,10 @@ class Reader:
                 )
                 for columns, details in run.shards()
             ]
+
+    def checks(self, run: StoredRun) -> list[Check]:
+        with self._reading(run.name.path):
+            return [Check.model_validate_json(text) for _, text in run.first_line.checks]
 
     def environments(self, paths: Iterable[str]) -> dict[str, Environment]:
         """The environments at these paths, without those that cannot be read."""

@@ -11,6 +11,7 @@ from ghbench.history.names import NO_COMMIT, TRUNK, RunName
 from ghbench.history.reader import Reader
 from ghbench.history.store import Changes
 from ghbench.history.stored import Json, StoredShard
+from ghbench.model.check import Check
 from ghbench.model.merging import merge, same_commit
 from ghbench.model.result import IMPORTED
 from ghbench.model.run import Run, RunHeader
@@ -24,6 +25,7 @@ class _File:
     header: Json = field(default_factory=dict)
     # Stored shards are written back as they were read, with any fields of a later release.
     shards: dict[ShardKey, tuple[Run, StoredShard]] = field(default_factory=dict)
+    checks: list[tuple[str, str]] = field(default_factory=list)
     gave_to_trunk: bool = False
 
     def accepts(self, name: RunName) -> bool:
@@ -33,17 +35,29 @@ class _File:
     def fits_commit(self, name: RunName) -> bool:
         return name.commit == NO_COMMIT or same_commit(name.commit, self.name.commit)
 
+    def knows(self, check: Check) -> bool:
+        """Whether it has the check. To record shards again without a verdict says nothing new."""
+        known = (Check.model_validate_json(text) for _, text in self.checks)
+        return any(
+            each.date == check.date and each.covers(check)
+            if check.is_judged
+            else (each.shards, each.shortfalls) == (check.shards, check.shortfalls)
+            for each in known
+        )
+
     def encode(self) -> bytes | None:
         if self.gave_to_trunk and not self.shards:
             return None
-        return stored.encode(self.header, [self.shards[key][1] for key in sorted(self.shards)])
+        return stored.encode(
+            self.header, [self.shards[key][1] for key in sorted(self.shards)], self.checks
+        )
 
 
 class Recording:
     """The changes that add `runs` to the store as it is now. Writes nothing."""
 
     def __init__(self, reader: Reader, runs: Sequence[tuple[Run, bool]], now: datetime) -> None:
-        self.new_shards = 0
+        self.new_shards = self.new_checks = 0
         self._shared = {} if marker.check(reader.store) else {marker.PATH: marker.CONTENT}
         self._changed: dict[str, _File] = {}
         self._files: dict[str, list[_File]] = defaultdict(list)
@@ -53,7 +67,9 @@ class Recording:
         for old in reader.runs(related, strict=True):
             pairs = zip(reader.parts(old), old.shards(), strict=True)
             shards = {_key(part): (part, packed) for part, packed in pairs}
-            self._files[old.name.run].append(_File(old.name, old.first_line.run, shards))
+            self._files[old.name.run].append(
+                _File(old.name, old.first_line.run, shards, old.first_line.checks)
+            )
 
         for run, in_trunk in runs:
             date = run.run_date or now
@@ -68,11 +84,15 @@ class Recording:
     def _add(self, run: Run, name: RunName) -> None:
         files = self._files[name.run]
         lacking = [part for part in run.split_into_shards() if self._lacks(part, name)]
-        if files and not lacking:
+        file = next((file for file in files if file.accepts(name)), None)
+        checks = [check for check in run.checks if not (file and file.knows(check))]
+        if files and not (lacking or (checks and (file or not run.shards))):
             return
-        if not (file := next((file for file in files if file.accepts(name)), None)):
+        if not file:
             files.append(file := _File(name))
         file.header = _joint_header(file, run)
+        file.checks += map(stored.pack_check, checks)
+        self.new_checks += len(checks)
         for part in lacking:
             packed, shared = stored.pack_shard(part)
             file.shards[_key(part)] = part, packed

@@ -14,6 +14,7 @@ from typing import Any
 from pydantic import Field
 
 from ghbench.model.base import Model
+from ghbench.model.check import Check
 from ghbench.model.result import Result, Series
 from ghbench.model.run import Run
 from ghbench.model.verdict import Finding
@@ -57,16 +58,24 @@ class Details(Model):
 class FirstLine(Model):
     run: Json
     shards: list[Columns]
+    checks: list[tuple[str, str]] = Field(
+        default_factory=list, description="Each one's kind, and its JSON, which trends never parse."
+    )
     checksum: int = Field(description="Of the second line: damage shows without parsing it.")
 
 
 StoredShard = tuple[Columns, Details]
 
 
-def encode(run: Json, shards: list[StoredShard]) -> bytes:
-    second = _line([dict(details) for _, details in shards])
-    first = FirstLine(run=run, shards=[shard for shard, _ in shards], checksum=zlib.crc32(second))
-    return _lines([first.model_dump()]) + second + b"\n"
+def encode(run: Json, shards: list[StoredShard], checks: list[tuple[str, str]]) -> bytes:
+    second, columns = _line([dict(details) for _, details in shards]), [each for each, _ in shards]
+    first = FirstLine(run=run, shards=columns, checks=checks, checksum=zlib.crc32(second))
+    return _lines([first.model_dump(exclude=None if checks else {"checks"})]) + second + b"\n"
+
+
+def pack_check(check: Check) -> tuple[str, str]:
+    kind = f"{'judged' if check.is_judged else 'recorded'} {len(check.shortfalls)} {check.job}"
+    return kind, _line(_dump(check)).decode()
 
 
 def decode(content: bytes) -> tuple[FirstLine, bytes]:
@@ -79,7 +88,9 @@ def decode(content: bytes) -> tuple[FirstLine, bytes]:
 
 
 def pack_header(run: Run) -> Json:
-    return _dump(run, exclude={"results", "cases", "shards", "earlier_proofs"})
+    return _dump(
+        run, exclude={"results", "cases", "shards", "earlier_proofs", "checks", "merged_by"}
+    )
 
 
 def pack_shard(

@@ -11,10 +11,7 @@ from ghbench.history.names import RunName
 from ghbench.history.reader import Layout, Reader, StoredRun
 from ghbench.history.stored import Columns
 from ghbench.model.result import Series, SeriesKey
-from ghbench.model.run import Run
 from ghbench.model.timeline import Indices, Rows, Timeline, TimelineRun
-
-_MOST_KINDS = 300  # of run, by its shards and their series. A run's details are slow to read.
 
 
 def read_timeline(
@@ -24,23 +21,17 @@ def read_timeline(
     keys = Counter[str]()
     trunk: dict[RunName, TimelineRun] = {}
     others = []
-    kinds: dict[RunName, int] = {}
     for run in order.oldest_first(reader, names):
         key = run.header.run_id or run.name.run
         keys[key] += 1
         shards = [numbering.rows(run, *shard) for shard in run.newest_attempts]
         unique = key if keys[key] == 1 else f"{key}+{keys[key]}"
         entry = TimelineRun(unique, run.header, run.date, shards, reasons.get(run.name.run))
-        entry.outline = _outline(run) if run.name.pr else None
         if run.name.area in trunk_areas and entry.excluded is None:
             trunk[run.name] = entry
-            kinds[run.name] = hash(tuple((own.name, own.layout) for own, _ in run.newest_attempts))
         else:
             others.append(entry)
     ordered = order.in_commit_order(list(trunk), ancestry)
-    newest = {kinds[name]: place for place, name in enumerate(ordered)}
-    for run in reader.runs([ordered[place] for place in sorted(newest.values())[-_MOST_KINDS:]]):
-        trunk[run.name].outline = _outline(run)
     found = reader.environments(numbering.environments)
     return Timeline(
         series=numbering.series,
@@ -59,16 +50,6 @@ def read_timeline(
             for each in note.found.series
         },
     )
-
-
-def _outline(run: StoredRun) -> Run:
-    stored = {(columns.name, columns.attempt): (columns, rest) for columns, rest in run.shards()}
-    own = [stored[columns.name, columns.attempt] for columns, _ in run.newest_attempts]
-    shards = [c.model_dump(include={"name", "attempt", "source"}) | rest.shard for c, rest in own]
-    cases = [case | {"shard": columns.name} for columns, rest in own for case in rest.cases]
-    failed = [case for case in cases if case["status"] != "ok"]
-    parts = {"results": [], "shards": shards, "cases": failed}
-    return Run.model_validate(run.first_line.run | parts)
 
 
 class _Numbering:

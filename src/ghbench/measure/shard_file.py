@@ -28,7 +28,7 @@ class ShardFile:
         self, plan: Plan, folder: Path, testbed: str, owns_file: Callable[[], bool] = lambda: True
     ):
         self._plan, self._path, self._owns_file = plan, folder / RUN_FILE, owns_file
-        self.shard = plan.shard.model_copy(deep=True)
+        self.shard = plan.shard.model_copy(update={"testbed": plan.testbed or testbed}, deep=True)
         self.records = CaseRecords(plan.cases, folder)
         self.series = CaseSeries(plan, testbed)
         launches = plan.calibration and plan.calibration.launches

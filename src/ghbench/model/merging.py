@@ -28,6 +28,7 @@ def merge(runs: Sequence[tuple[str, Run]], wanted: RunHeader) -> Run:
 
     shards = _without_overlap(_newest_attempts(accepted, rejected), rejected)
     results = [result for shard in shards for result in shard.results]
+    kept = {(shard.shards[0].name, shard.shards[0].attempt) for shard in shards}
     header = _joint_header([run for _, run in accepted])
     header |= {name: value for name, value in wanted.header_fields().items() if value}
     return Run(
@@ -37,6 +38,9 @@ def merge(runs: Sequence[tuple[str, Run]], wanted: RunHeader) -> Run:
         cases=[case for shard in shards for case in shard.cases],
         expected=next((run.expected for _, run in accepted if run.expected), None),
         rejected=list(dict.fromkeys(rejected)),
+        checks=[
+            c for _, run in accepted for c in run.checks if c.shards and kept >= c.shards.items()
+        ],
         earlier_proofs=standing_proofs([run for _, run in accepted], results),
     )
 

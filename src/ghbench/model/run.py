@@ -2,15 +2,15 @@
 
 import json
 from collections import Counter, defaultdict
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from ghbench.errors import abridge, counted
 from ghbench.model.acceptance import Acceptance
 from ghbench.model.base import Model, digest
+from ghbench.model.check import Check, Moment
 from ghbench.model.edits import Edit
 from ghbench.model.evidence import Environment, GpuEvidence
 from ghbench.model.params import Params, case_name
@@ -32,11 +32,6 @@ SideName = Literal["head", "base"]
 CaseStatus = Literal["ok", "skipped", "failed", "timeout", "not-run"]
 
 
-def _in_utc(moment: datetime) -> datetime:
-    return moment.astimezone(timezone.utc) if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
-
-
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
 Id = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 
 
@@ -45,6 +40,7 @@ class PullRequest(Model):
     head_sha: str = ""
     base_sha: str = ""
     base_branch: str = ""
+    title: str = ""
 
 
 class Split(Model):
@@ -70,7 +66,7 @@ class Pairing(Model):
 
 
 class Gate(Model):
-    """What the check made of a run."""
+    """What the last check made of a shard's run. `Run.checks` has all that it said."""
 
     fail_on: FailOn
     passed: bool
@@ -80,17 +76,10 @@ class Gate(Model):
     acceptance: Acceptance | None = Field(None, description="Of trunk's step, for its history.")
     earlier_steps: list[EarlierStep] = Field(default_factory=list)
     fails_from: FailOn | None = Field(None, description="The first level that the run fails.")
-    verdicts: dict[int, tuple[str | None, float | None]] = Field(
-        default_factory=dict,
-        description="The verdict and the change, by a result's place in the shard. Outside a pull "
-        "request, only of those that fail some level.",
-    )
-    judged_with: list[str] = Field(
-        default_factory=list, description="The other shards that this one's report speaks for."
-    )
-    report: list[dict[str, Any]] = Field(
-        default_factory=list, description="A pull request's comment, or else why the run fails."
-    )
+    # Only in files from before `checks`.
+    verdicts: dict[int, tuple[str | None, float | None]] = Field(default_factory=dict)
+    judged_with: list[str] = Field(default_factory=list)
+    report: list[dict[str, Any]] = Field(default_factory=list)
 
 
 class Shard(Model):
@@ -98,6 +87,7 @@ class Shard(Model):
     attempt: int = 1
     source: str = Field("", description="The suite file, or the name of a lone command.")
     suite: str = Field("", description="The suite's name.")
+    testbed: str = Field("", description="Where it ran, also if it has no result.")
     arguments: list[str] = Field(
         default_factory=list, description="What `ghbench run` needs to find its cases again."
     )
@@ -114,21 +104,6 @@ class Shard(Model):
     )
     benchmark_column: str = Field("", description="The table column that named the benchmarks.")
     environment: Environment = Field(default_factory=Environment)
-
-
-def judged_together(shards: list[Shard]) -> list[list[str]]:
-    """The shards' names, grouped by the check that judged them. The unjudged are one group."""
-
-    def precedence(shard: Shard) -> tuple[int, int]:
-        return shard.attempt, len(shard.gate.judged_with) if shard.gate else 0
-
-    left, groups = {shard.name: shard for shard in shards}, []
-    for shard in sorted(shards, key=precedence, reverse=True):
-        if shard.name in left:
-            unjudged = [name for name, other in left.items() if not other.gate]
-            names = [shard.name, *(shard.gate.judged_with if shard.gate else unjudged)]
-            groups.append([left.pop(name).name for name in names if name in left])
-    return groups
 
 
 class LaunchRecord(Model):
@@ -211,7 +186,8 @@ class Run(RunHeader):
     rejected: list[str] = Field(
         default_factory=list, description="Why `merge` left out files that it was given."
     )
-
+    merged_by: str = Field("", description="The job that merged its shards.")
+    checks: list[Check] = Field(default_factory=list)
     earlier_proofs: list[Result] = Field(
         default_factory=list, description="Regressions that a shard's earlier attempt proved."
     )
@@ -239,7 +215,7 @@ class Run(RunHeader):
     def renamed(self, shard_name: str) -> "Run":
         """This one-shard run with the shard under another name."""
         shard = self.shards[0].model_copy(update={"name": shard_name})
-        return Run(**(dict(self) | {"shards": [shard]}))
+        return Run(**(dict(self) | {"shards": [shard], "checks": []}))
 
     def unpaired(self) -> "Run":
         """This run as if only head had been measured."""

@@ -12,7 +12,7 @@ from ghbench.model.acceptance import Acceptance
 from ghbench.model.bisection import Blame
 from ghbench.model.evidence import Environment
 from ghbench.model.result import Series, SeriesKey
-from ghbench.model.run import Run, RunHeader
+from ghbench.model.run import RunHeader
 
 Numbers = NDArray[np.float64]
 Indices = NDArray[np.int32]
@@ -33,10 +33,6 @@ class Rows:
     arguments: list[str] = field(default_factory=list)  # what finds its cases again
     restated: frozenset[int] = frozenset()  # its series that have a `statistic`
 
-    @property
-    def without_value(self) -> list[int]:
-        return list(map(int, self.series[np.isnan(self.values)]))
-
 
 @dataclass
 class TimelineRun:
@@ -45,8 +41,6 @@ class TimelineRun:
     date: datetime
     shards: list[Rows]
     excluded: str | None = None  # the reason
-    # Its shards and failed cases: of a pull request's run, and of trunk's newest of each kind.
-    outline: Run | None = None
 
     @property
     def commit(self) -> str:

@@ -3,6 +3,7 @@
 import functools
 import math
 import re
+from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from typing import Literal
 
@@ -118,7 +119,8 @@ def format_number(value: float, digits: int = 4) -> str:
     if value == 0 or not math.isfinite(value) or not 1e-4 <= abs(value) < 1e12:
         return f"{value:.{digits}g}"
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
-    text = f"{value:,.{decimals}f}"
+    # Halves go up, as they do in the dashboard.
+    text = f"{Decimal(str(value)).quantize(Decimal(10) ** -decimals, ROUND_HALF_UP):,f}"
     return text.rstrip("0").rstrip(".") if decimals else text
 
 

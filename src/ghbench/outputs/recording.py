@@ -10,8 +10,8 @@ from pydantic import Field, ValidationError
 
 from ghbench.errors import BadInput
 from ghbench.model.base import Model
+from ghbench.model.check import Moment
 from ghbench.model.evidence import Environment
-from ghbench.model.run import Moment
 from ghbench.model.validation import first_complaint
 
 MANIFEST, INDEX, ARCHIVES = "recording.json", "cases.jsonl", "tensors-*.tar"

@@ -4,14 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 from ghbench.errors import BadInput
 from ghbench.history.baselines import Ancestors
+from ghbench.history.facts import facts_of_pull_requests
 from ghbench.history.history import History
 from ghbench.model.run import Run
-from ghbench.publish.latest import find_latest
+from ghbench.publish.latest import find_states
 from ghbench.publish.ownership import SiteFiles
 from ghbench.report import extra
 from ghbench.report.figures.options import FigureOptions
 from ghbench.report.latest_words import verdict
-from ghbench.verdict.comparison import Comparison
+from ghbench.standing.pull_requests import pull_requests
 
 TREND_RUNS = 100
 
@@ -30,21 +31,26 @@ def page_and_dashboard(
     run: Run,
     figures: FigureOptions,
     trunk_only: bool,
-    ancestors: Ancestors | None,
-    comparison: Comparison | None = None,
+    ancestors: Ancestors,
+    has_dashboard: bool = True,
 ) -> tuple[SiteFiles, dict[str, bytes]]:
-    """The page of `run`'s commit. The dashboard needs `ancestors`, and is empty without them."""
+    """The page of trunk, or of `run` if that is no part of it, and the dashboard."""
     extra.require("matplotlib", "pandas", "uplot")
     from ghbench.report.dashboard.bundle import dashboard_files
 
     def dashboard() -> dict[str, bytes]:
-        if not ancestors:
+        if not has_dashboard:
             return {}
-        timeline = history.timeline(ancestors() or [], trunk_only)
-        return dashboard_files(timeline, run, comparison, history.damaged)
+        timeline, reader = history.timeline(ancestry, trunk_only), history.reader
+        names = [n for n in history.names() if n.pr and n.run not in reader.notes.excluded]
+        proposals = pull_requests(facts_of_pull_requests(reader, names), reader.today)
+        return dashboard_files(timeline, trunk, latest, proposals, history.damaged)
 
-    trends = history.trends(TREND_RUNS)
-    latest, damaged = find_latest(history, run, trends, trunk_only, comparison), history.damaged
+    trends, ancestry = history.trends(TREND_RUNS), ancestors() or []
+    (trunk, latest), damaged = (
+        find_states(history, run, trends, trunk_only, ancestry),
+        history.damaged,
+    )
     excluded = {note.run_id for note in history.reader.notes.exclusions}
     # The dashboard waits for git and NumPy, and the plots are drawn meanwhile.
     with ThreadPoolExecutor(1) as beside:

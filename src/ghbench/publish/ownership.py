@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from ghbench.errors import BadInput, abridge
 from ghbench.files import DRAFTS, write_atomically
 from ghbench.model.base import Model
-from ghbench.model.run import Moment, Run
+from ghbench.model.check import Moment
+from ghbench.model.run import Run
 
 # MkDocs leaves a file with a leading dot out of the site.
 MANIFEST = ".ghbench-files.json"

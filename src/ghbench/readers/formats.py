@@ -120,7 +120,7 @@ def interpret(name: str, text: str, options: ReadOptions) -> Interpretation:
         kind, source = _format_of(Source(name, text, options))
     with blaming(name, kind):
         run = reader_named(kind).read(source)
-        if not (run.results or run.cases or run.shards or run.rejected):
+        if not (run.results or run.cases or run.shards or run.shortfalls):
             raise BadInput(f"it holds no results (read as {kind})")
         if garbled := next((r for r in run.results if "\ufffd" in r.label + r.unit), None):
             raise BadInput(f"'{garbled.label}' or its unit is not UTF-8. Save the file as UTF-8")

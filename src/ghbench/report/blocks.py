@@ -1,7 +1,9 @@
 """A report as plain blocks, which `terminal` and `markdown` render. All text is literal."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, get_args
 
 
 @dataclass(frozen=True)
@@ -53,3 +55,22 @@ class Folded:
 
 
 Block = Heading | Paragraph | Bullets | Code | Links | Table | Folded
+
+
+def as_data(blocks: Sequence[Block]) -> list[dict[str, Any]]:
+    return [
+        {"kind": type(block).__name__, **vars(block)}
+        | ({"blocks": as_data(block.blocks)} if isinstance(block, Folded) else {})
+        for block in blocks
+    ]
+
+
+def from_data(data: Sequence[Mapping[str, Any]]) -> list[Block]:
+    """The stored blocks, without those that this release does not know."""
+    kinds, blocks = {kind.__name__: kind for kind in get_args(Block)}, []
+    for each in data:
+        with contextlib.suppress(KeyError, TypeError):
+            fields = {name: value for name, value in each.items() if name != "kind"}
+            inner = {"blocks": from_data(fields["blocks"])} if "blocks" in fields else {}
+            blocks.append(kinds[each["kind"]](**fields | inner))
+    return blocks

@@ -16,7 +16,6 @@ from ghbench.report.results import (
     identity_columns,
     problems,
     provenance,
-    run_headline,
     trouble,
     unaffected_section,
     warnings_section,
@@ -83,13 +82,6 @@ def with_notes(comparison: Comparison) -> Comparison:
     """The comparison with each series' causes in words too, for its JSON."""
     series = [each.model_copy(update={"note": note_on(each)}) for each in comparison.series]
     return comparison.model_copy(update={"series": series})
-
-
-def page_headline(run: Run, comparison: Comparison | None) -> str:
-    """The headline with the count of cases left out, so a few do not pass for the whole suite."""
-    text = headline(comparison) if comparison else run_headline(run)
-    left_out = run.left_out.difference(comparison.unaffected if comparison else ())
-    return f"{text}; {counted(len(left_out), 'case')} left out" if left_out else text
 
 
 def comparison_report(comparison: Comparison, run: Run) -> list[Block]:

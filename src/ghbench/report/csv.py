@@ -42,7 +42,7 @@ def run_csv(run: Run) -> str:
 
 def latest_csv(latest: Latest) -> str:
     """A run's columns, then how each row ended and when. A failed case has a row too."""
-    rows = [*latest.rows, *latest.rows_of_cases()]
+    rows = [*latest.rows, *latest.rows_without_series()]
     columns = SeriesColumns([row.series for row in rows], _MEASURED)
     # These came later, so a param of that name keeps its heading.
     added = [f"run_{name}" if name in columns.headings else name for name in _ORIGIN]
@@ -51,8 +51,8 @@ def latest_csv(latest: Latest) -> str:
             *columns.cells(row.series),
             *_measured(row.result),
             row.status,
-            row.run.commit_sha,
-            row.run.run_date and row.run.run_date.isoformat(timespec="seconds"),
+            row.fact.header.commit_sha,
+            (date := row.fact.header.run_date) and date.isoformat(timespec="seconds"),
         ]
         for row in rows
     )

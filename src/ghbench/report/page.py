@@ -16,7 +16,8 @@ from ghbench.report.figures.options import FigureOptions
 from ghbench.report.figures.panels import Panel, panel_name
 from ghbench.report.figures.sheet import render, sheet_title
 from ghbench.report.figures.trends import trend_panels
-from ghbench.report.latest import Latest, Row
+from ghbench.report.latest import Latest
+from ghbench.standing.fold import SeriesState
 
 PAGE, CSV = "index.md", "results.csv"
 MOST_PLOTS, MOST_TRENDS = 20, 6
@@ -38,6 +39,7 @@ def page_files(
     page.write(Heading(figures.title or "Benchmarks", 1))
     page.parts.append(_DASHBOARD_MARK.format(' data-opens="latest"' if leading else ""))
     page.write(Heading("The latest commit", 2))
+    page.parts.append(f'<div id="ghbench-{latest.standing.level}"></div>\n')
     page.parts += [f"**{markdown.escape(latest_words.verdict(latest))}**\n", _commit(latest.run)]
     page.write(*latest_words.origins(latest))
     page.draw(leading)
@@ -102,16 +104,16 @@ def _plots(latest: Latest, figures: FigureOptions) -> tuple[list[Plot], str]:
     A suite or testbed that the newest run lacks is drawn apart, so that it renames no file.
     """
     own = {(result.suite, result.testbed) for result in latest.run.results}
-    places: dict[tuple[str, str] | None, list[Row]] = defaultdict(list, {None: []})
+    places: dict[tuple[str, str] | None, list[SeriesState]] = defaultdict(list, {None: []})
     for row in latest.rows:
         if row.result:
             place = row.series.suite, row.series.testbed
             places[None if place in own else place].append(row)
     plots, errors = [], []
     for apart, rows in places.items():
-        run = rows[0].run if rows else latest.run
+        run = rows[0].fact.run if rows else latest.run
         title = sheet_title(run, figures)
-        if any(row.run.commit_sha != run.commit_sha for row in rows):
+        if any(row.fact.header.commit_sha != run.commit_sha for row in rows):
             title += " or earlier" if run.short_sha else ""
         try:
             panels = run_panels(
@@ -124,7 +126,7 @@ def _plots(latest: Latest, figures: FigureOptions) -> tuple[list[Plot], str]:
             panels = [replace(panel, name=panel_name(panel.name, *apart)) for panel in panels]
         plots += [(panel, title) for panel in panels]
     # What the options ask for may be just what failed, and the page must say that it did.
-    has_gaps = latest.failures or latest.run.shortfalls
+    has_gaps = latest.standing.level == "failed"
     if not (plots or has_gaps) and any(row.status == "ok" for row in latest.rows):
         raise errors[0]
     return plots, "" if plots else str(errors[0])

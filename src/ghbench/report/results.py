@@ -1,5 +1,6 @@
 """The report on one run: what went wrong, then what was measured."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ghbench.errors import abridge, counted
@@ -36,7 +37,8 @@ def trouble(failed: Sequence[CaseRecord], shortfalls: Sequence[str]) -> Iterator
     if not_run:
         yield f"{counted(not_run, 'case')} not run"
     if shortfalls:
-        yield f"{counted(len(shortfalls), 'shard')} missing or rejected"
+        counts = (re.match(r"(\d+) of the \d+ expected", each) for each in shortfalls)
+        yield f"{counted(sum(int(n[1]) if n else 1 for n in counts), 'shard')} missing or rejected"
 
 
 def provenance(run: RunHeader, series: Sequence[Series]) -> str:

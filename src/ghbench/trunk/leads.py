@@ -2,11 +2,13 @@
 
 import math
 import shlex
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ghbench.model.result import IMPORTED, Series
 from ghbench.model.run import DEFAULT_MARGIN, Run
-from ghbench.verdict.comparison import Comparison
+
+if TYPE_CHECKING:
+    from ghbench.verdict.comparison import Comparison
 
 
 class Lead(NamedTuple):
@@ -37,7 +39,7 @@ class Lead(NamedTuple):
         return shlex.join([*words, *self.arguments, *["--", own["select"]] * bool(own["select"])])
 
 
-def lead_in(comparison: Comparison, run: Run) -> Lead | None:
+def lead_in(comparison: "Comparison", run: Run) -> Lead | None:
     """The largest change for the worse since an earlier commit that history has measured."""
     worse = [each for each in comparison.having("regressed") if each.evidence != "paired"]
     known = [each for each in worse if each.baseline_commit not in (None, run.commit_sha)]

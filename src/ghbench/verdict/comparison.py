@@ -1,9 +1,7 @@
 """What became of a whole run, and whether that passes the gate."""
 
-import math
-import statistics
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from typing import get_args
 
 from pydantic import Field
@@ -14,6 +12,7 @@ from ghbench.model.environments import differences
 from ghbench.model.result import EarlierStep, Result, SeriesKey
 from ghbench.model.run import DEFAULT_MARGIN, CaseRecord, Pairing, Run, RunHeader
 from ghbench.model.verdict import Cause, Evidence, FailOn, Finding, Verdict, relative_change
+from ghbench.stats.means import MetricMean, metric_means
 from ghbench.stats.verdict import error_share
 from ghbench.verdict.against_history import HistoryView, history_view
 from ghbench.verdict.baseline import Baseline
@@ -28,12 +27,6 @@ NO_MEASUREMENT = "a time of zero or less is no measurement"
 _TOO_GOOD = 3  # times as fast
 
 Found = tuple[Result, Evidence]
-
-
-class MetricMean(Model):
-    metric: str
-    change: float = Field(description="The geometric mean of new / old, less 1.")
-    series: int
 
 
 class Comparison(Model):
@@ -255,18 +248,6 @@ def _too_good(outcomes: list[Outcome]) -> Iterator[str]:
             f"{abridge(labels, 3)}: more than {_TOO_GOOD} times as good as before. Check that it "
             "still does its work: `must-match` and `work` in the suite can check that for you"
         )
-
-
-def metric_means(changes: Iterable[tuple[str, float | None]]) -> list[MetricMean]:
-    """The geometric mean of each metric's changes, from pairs of a metric and a change."""
-    logs = defaultdict(list)
-    for metric, change in changes:
-        if change is not None and change > -1:
-            logs[metric].append(math.log1p(change))
-    return [
-        MetricMean(metric=metric, change=math.expm1(statistics.fmean(own)), series=len(own))
-        for metric, own in logs.items()
-    ]
 
 
 def _environment_changes(run: Run, baseline: Baseline) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """SVG badges for a README: the state of trunk's checks, and each series' latest value."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 
 from ghbench.console import printable
@@ -9,12 +9,16 @@ from ghbench.model.timeline import Timeline
 from ghbench.model.units import format_value
 from ghbench.report.dashboard.checks import Card
 from ghbench.report.dashboard.series import series_id
+from ghbench.standing.fold import WORST_FIRST
 
 _GREEN, _AMBER, _RED, _BLUE, _GREY = "#1a7f37", "#9a6700", "#cf222e", "#0969da", "#57606a"
 _LETTER, _PADDING, _LONGEST = 6.4, 7, 60
 
 
-def badge_files(timeline: Timeline, worst: Card, states: Mapping[int, str]) -> dict[str, bytes]:
+def badge_files(
+    timeline: Timeline, cards: Sequence[Card], states: Mapping[int, str]
+) -> dict[str, bytes]:
+    worst = min(cards, key=lambda card: WORST_FIRST.index(card.state))
     files = {"status": _badge("benchmarks", *_status(worst))}
     for number, track in enumerate(timeline.tracks):
         if len(track.values):
@@ -37,8 +41,8 @@ def _status(card: Card) -> tuple[str, str]:
 def _reading(value: str, state: str | None) -> tuple[str, str]:
     if not state:
         return value, _BLUE
-    if state == "regressed":
-        return f"{value}, regressed", _RED
+    if state in ("regressed", "suspect", "inconclusive"):
+        return f"{value}, {state}", _RED if state == "regressed" else _AMBER
     return state, _GREY if state == "stopped" else _RED
 
 

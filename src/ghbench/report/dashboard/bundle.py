@@ -1,24 +1,24 @@
 """Every file of the dashboard, by its path from the dashboard's folder."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 
-from ghbench.model.run import Run
 from ghbench.model.timeline import Timeline
 from ghbench.report.dashboard.badges import badge_files
-from ghbench.report.dashboard.checks import check_card, own_card, series_faults, worst
+from ghbench.report.dashboard.checks import check_card, series_faults
 from ghbench.report.dashboard.events import event_data
 from ghbench.report.dashboard.pull_requests import pull_request_files
 from ghbench.report.dashboard.runs import place_names, repository_url, run_files
 from ghbench.report.dashboard.scripts import listed, script
 from ghbench.report.dashboard.series import catalogue
 from ghbench.report.dashboard.trends import trend_files
-from ghbench.trunk.checks import standing_checks
+from ghbench.report.latest import Latest
+from ghbench.standing.fold import Standing
+from ghbench.standing.pull_requests import ProposedCommit
 from ghbench.trunk.events import find_events
 from ghbench.trunk.stopped_series import stopped_series
-from ghbench.verdict.comparison import Comparison
 
 BROWSER = Path(__file__).with_name("browser")
 _RECENT_EVENTS, _STEPS_OF_EACH = 4, 4
@@ -26,19 +26,21 @@ _MOST_DAMAGED = 100
 
 
 def dashboard_files(
-    timeline: Timeline, latest: Run, comparison: Comparison | None, damaged: Sequence[str]
+    timeline: Timeline,
+    trunk: Standing,
+    latest: Latest,
+    proposals: Mapping[int, list[ProposedCommit]],
+    damaged: Sequence[str],
 ) -> dict[str, bytes]:
-    events, stopped = find_events(timeline), stopped_series(timeline)
-    checks = standing_checks(timeline, timeline.trunk, stopped)
-    states = dict.fromkeys(stopped, "stopped") | series_faults(timeline, checks)
-    cards, own = list(map(check_card, checks)), own_card(latest, comparison)
-    shown = [check.entry for check in checks] if comparison else timeline.trunk
-    is_shown = any(entry.header.run_id == latest.run_id for entry in shown)
+    events = find_events(timeline)
+    states = dict.fromkeys(stopped_series(timeline), "stopped") | series_faults(timeline, trunk)
+    cards = list(map(check_card, trunk.checks))
+    own = [] if latest.standing is trunk else list(map(check_card, latest.own_checks))
     headers = [entry.header for entry in (*timeline.others, *timeline.trunk)]
     names = place_names(timeline)
     overview = {
-        "repository": repository_url([*headers, latest]),
-        "own": None if is_shown else vars(own),
+        "repository": repository_url([*headers, latest.run]),
+        "own": list(map(vars, own)),
         "checks": list(map(vars, cards)),
         "damaged": damaged[:_MOST_DAMAGED],
         "trunkRuns": len(timeline.trunk),
@@ -52,8 +54,8 @@ def dashboard_files(
         **listed("events", [event_data(timeline, names, event) for event in reversed(events)]),
         **trend_files(timeline, events),
         **run_files(timeline, names),
-        **pull_request_files(timeline),
-        **badge_files(timeline, worst(cards) or own, states),
+        **pull_request_files(timeline, proposals),
+        **badge_files(timeline, cards or own, states),
     }
 
 

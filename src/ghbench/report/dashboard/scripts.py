@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 _DIGITS = 6
 # How many items of a list share a file. The browser's data.js has the same table.
 _IN_A_FILE = {"events": 10, "places": 500, "runs/list": 250, "series/newest": 20}
+ALL_DIGITS = 9  # for a number that another page shows too, and that must not be rounded twice
 
 
 def script(name: str, content: object) -> dict[str, bytes]:

@@ -8,7 +8,7 @@ from ghbench.model.base import digest
 from ghbench.model.params import param_text
 from ghbench.model.result import Series
 from ghbench.model.timeline import Numbers, Timeline, Track
-from ghbench.report.dashboard.scripts import rounded
+from ghbench.report.dashboard.scripts import ALL_DIGITS, rounded
 
 _IN_A_SPARKLINE = 40
 _SPARKLINE_LEVELS = 26
@@ -47,7 +47,7 @@ def _last_point(timeline: Timeline, track: Track) -> dict[str, object] | None:
         return None
     entry = timeline.trunk[run]
     is_old = entry.commit != timeline.trunk[-1].commit
-    return {"run": run, "value": rounded(value)} | (
+    return {"run": run, "value": rounded(value, ALL_DIGITS)} | (
         {"old": f"{entry.date:%Y-%m-%d}"} if is_old else {}
     )
 

@@ -39,14 +39,19 @@ function reportOf(blocks, heading) {
   return blocks.map((block) => {
     switch (block.kind) {
       case 'Heading': return h(heading, '', block.text);
-      case 'Paragraph': return h('p', '', block.text);
-      case 'Bullets': return bullets(block.items);
+      case 'Paragraph': return h('p', '', withCode(block.text));
+      case 'Bullets': return bullets(block.items.map(withCode));
       case 'Code': return code(block.text);
       case 'Folded': return folded(block.summary, reportOf(block.blocks, heading));
       case 'Table':
         return table(block.headings.map((name) => (block.numeric.includes(name) ? `>${name}` : name)),
-          block.rows, (row) => row);
+          block.rows, (row) => row.map((cell, n) => (block.headings[n] === 'evidence' ? withCode(cell) : cell)));
       default: return null;
     }
   });
+}
+
+/** A report writes keys and commands between backticks. @param {string} text @returns {Child} */
+function withCode(text) {
+  return text.split(/(?<!\S)`(\w[\w :.-]*)`/).map((piece, n) => (n % 2 ? h('code', '', piece) : piece));
 }

@@ -8,7 +8,7 @@ async function overviewView(query, overview) {
   const { own, checks, events } = overview;
   const largest = link({ view: 'events', order: 'regressed' }, 'Largest regressions');
   return [
-    own && checksCard(overview, 'This run', [own]),
+    own.length > 0 && checksCard(overview, 'This run', own),
     checks.length > 0 && checksCard(overview, 'Latest commit', checks),
     bullets(overview.damaged, 'problems'),
     h('h2', '', 'Recent events'),

@@ -6,7 +6,10 @@ const MEANS_IN_THE_LIST = 3;
 async function pullRequestsView() {
   /** @type {ListedPullRequest[]} */
   const pulls = await load('prs');
-  if (!pulls.length) return h('p', 'quiet', 'No run of a pull request is stored.');
+  if (!pulls.length) {
+    return h('p', 'quiet', withCode('No run of a pull request is stored. Its job stores one only with '
+      + 'the permission `contents: write`, and without `record: false`.'));
+  }
   const headings = ['pull request', 'its latest commit', 'mean change', '>commits'];
   return [
     h('h2', '', counted(pulls.length, 'pull request')),
@@ -45,6 +48,8 @@ async function pullRequestView(query, overview) {
   const csv = async () => [
     [...SERIES_HEADINGS, 'value', 'change', 'verdict'],
     ...rows.map(({ series, value, change, verdict }) => [...seriesCells(series), value, change, verdict]),
+    ...shown.failed.map(([name, status]) =>
+      [...SERIES_HEADINGS.map((heading) => (heading === 'benchmark' ? name : '')), null, null, status]),
   ];
   const isJudged = shown.checks.every((check) => check.is_judged);
   const everySeries = table(['series', '>value', '>change', 'verdict'], rows, ({ series, value, change, verdict }) => [
@@ -56,14 +61,17 @@ async function pullRequestView(query, overview) {
   const trunk = shown.base && link(comparisonOf(shown.base, shown.run), `trunk at ${runName(shown.base)}`);
   return [
     h('h2', '', 'Pull request ', repositoryLink(overview, `pull/${number}`, `#${number}`)),
-    h('p', '', runLine(overview, shown.run)),
+    h('p', '', runLine(overview, shown.run), shown.branch && h('span', 'quiet', ` · branch ${shown.branch}`)),
     h('div', 'controls', chooser('Commit', 'run', choices.reverse(), shown.run.key), csvButton(`pr-${number}`, csv)),
     worstFirst(shown.checks).map((check) => h('div', `card state-${check.state}`,
       h('p', '', checkLine(check, shown.checks.length > 1)),
       !check.is_judged && h('p', 'quiet', 'No check stored a verdict with this run. A paired series shows what its ',
-        'launches found, before any limit of the suite. Any other shows its change from trunk.'),
+        'launches found. Any other shows its change from trunk.'),
+      check.accept_label && h('p', '', 'If this is intended, add the label ', h('code', '', check.accept_label),
+        ' to the pull request, and run the check again.'),
       reportOf(check.report, 'h3'))),
-    folded(`All ${counted(rows.length, 'series')}, with links to their history`, everySeries, !isJudged),
+    folded(`All ${counted(rows.length, 'series')}, with links to their history`, [
+      bullets(shown.failed.map(([name, status]) => `${name}: ${status}`), 'problems'), everySeries], !isJudged),
     trunk && h('p', '', 'Compare it with ', trunk, '.'),
     commits.length > 1 && [h('h3', '', 'Mean change, commit by commit'), commitCharts(overview, commits)],
   ];

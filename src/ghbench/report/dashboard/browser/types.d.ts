@@ -27,7 +27,7 @@ type Block =
   | { kind: 'Folded'; summary: string; blocks: Block[] };
 
 interface Check {
-  run: RunLabel; where: string; headline: string; report: Block[]; is_judged: boolean;
+  run: RunLabel; where: string; headline: string; report: Block[]; is_judged: boolean; accept_label: string | null;
   state: 'failed' | 'warned' | 'passed' | 'complete';
 }
 
@@ -48,7 +48,7 @@ interface TrunkEvent {
 
 interface Overview {
   repository: string;
-  own: Check | null; checks: Check[]; damaged: string[];
+  own: Check[]; checks: Check[]; damaged: string[];
   trunkRuns: number; eventCount: number; events: TrunkEvent[]; series: Series[];
 }
 
@@ -78,7 +78,7 @@ interface EnvironmentData {
 interface ProposedCommit { run: RunLabel; checks: Check[]; means: [metric: string, change: number][] }
 
 interface ProposedChanges extends ProposedCommit {
-  keys: string[]; base: RunLabel | null;
+  keys: string[]; base: RunLabel | null; branch: string; failed: [name: string, status: string][];
   changes: [series: number, value: number | null, change: number | null, verdict: string | null][];
 }
 
