@@ -85,7 +85,8 @@ class Recording:
         files = self._files[name.run]
         lacking = [part for part in run.split_into_shards() if self._lacks(part, name)]
         file = next((file for file in files if file.accepts(name)), None)
-        checks = [check for check in run.checks if not (file and file.knows(check))]
+        news = (check for check in run.checks if lacking or check.is_judged or check.shortfalls)
+        checks = [check for check in news if not (file and file.knows(check))]
         if files and not (lacking or (checks and (file or not run.shards))):
             return
         if not file:
