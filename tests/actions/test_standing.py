@@ -9,7 +9,7 @@ from rig.trigger import Trigger
 pytestmark = pytest.mark.slow
 
 STEP = suite({"step": {"run": "cat time", "results": "stdout"}}) | {"time": "1 s"}
-ALWAYS = {"if": "${{ !cancelled() }}"}
+ALWAYS = {"if": "always()"}
 
 
 @pytest.fixture
@@ -41,6 +41,7 @@ def test_a_pull_request_that_is_set_back_fails_again_until_it_has_the_label(
     def check(head, run_id, attempt=1):
         repository.git("update-ref", "refs/heads/change", head)
         payload = {"number": 7, "title": "Tune", "head": {"ref": "change", "sha": head}}
+        payload["base"] = {"ref": "main", "sha": repository.head()}
         event = ("pull_request", {"pull_request": payload}, repository.merge_ref(7, "change"))
         trigger = Trigger(*event, run_id, attempt, api.url)
         return worker.run(action(fail_on="regression"), trigger=trigger).conclusion
