@@ -43,6 +43,12 @@ def test_only_a_regression_is_profiled_in_turns_and_its_files_are_kept(pair, tmp
     assert "Where the time went in slower" in report
 
 
+def test_a_profile_is_kept_under_a_name_that_an_artifact_may_hold(pair, tmp_path):
+    profile = PROFILE | {"run": CAPTURE + "'-03:04|*?.txt'"}
+    pair({"step": STEP | {"profile": profile}})
+    assert (tmp_path / "checkout/ghbench-out/logs/step/profile-1-head-stacks-03-04---.txt").exists()
+
+
 def test_a_profile_reaches_the_server_of_its_own_side(pair):
     server = f'exec "{sys.executable}" -S -m http.server --bind 127.0.0.1 {{{{ port }}}}'
     ask = "exec 3<>/dev/tcp/127.0.0.1/{{ port }}; printf 'GET /time HTTP/1.0\\r\\n\\r\\n' >&3"

@@ -14,6 +14,8 @@ from ghbench.suite.schema import ProfileSettings
 
 # A launch's own `out` ends with it, so the command gets a folder of ours under another name.
 _OUT, _OUR_OUT = re.compile(r"\{\{\s*out\s*\}\}"), "ghbench.profile"
+# One name with a colon would cost the job its whole artifact. The end of a name tells its kind.
+_UNSAFE, _LONGEST_NAME = re.compile(r"[^\w.+-]", re.ASCII), 200
 
 
 def capture(case: Case, runner: SideRunner, number: int) -> Profile:
@@ -36,9 +38,10 @@ def capture(case: Case, runner: SideRunner, number: int) -> Profile:
             raise BadInput(f"it wrote no file that matches {settings.results}")
         folder = workspace.log(case, name).parent
         stem = f"{name}-{workspace.side.name}"
+        names = [_UNSAFE.sub("-", path.name)[-_LONGEST_NAME:] for path in written]
         kept = [
-            Mask().copy(path, folder / f"{stem}{f'-{n}' * (len(written) > 1)}-{path.name}")
-            for n, path in enumerate(written, 1)
+            Mask().copy(path, folder / f"{stem}{f'-{n}' * (len(written) > 1)}-{own}")
+            for n, (path, own) in enumerate(zip(written, names, strict=True), 1)
         ]
     first, *others = map(load_profile, kept)
     for other in others:
