@@ -1,7 +1,10 @@
 """`ghbench explain` with a baseline. All numbers are invented."""
 
 import json
+import marshal
 import random
+import subprocess
+import sys
 
 import pytest
 from pytest import approx
@@ -73,3 +76,81 @@ def test_profiles_of_different_kinds_are_not_compared(explain, ghbench, tmp_path
     explain([], [KERNELS])
     (tmp_path / "stacks").write_text("main;work 3\n")
     assert "one profiler" in ghbench("explain", "stacks", "--baseline=0.csv", expect=2).stderr
+
+
+@pytest.fixture
+def compare(ghbench, tmp_path):
+    def call(old, new):
+        for number, content in enumerate([*old, *new]):
+            (tmp_path / str(number)).write_bytes(content)
+        names = ("--baseline=" * (n < len(old)) + str(n) for n in range(len(old) + len(new)))
+        call.said = ghbench("explain", *names, "--json=out.json").stdout
+        return json.loads((tmp_path / "out.json").read_text())
+
+    return call
+
+
+def figures(parts):
+    return [(part["name"], part["old"], part["new"]) for part in parts]
+
+
+def test_all_folded_stacks_get_one_unit(compare):
+    old = b"main;a 5000000000\nmain;b 2000000000\n"
+    found = compare([old], [old.replace(b"b 2", b"b 4") + b"main;rare 1\n"])
+    assert figures(found["parts"]) == [("b", 2, 4), ("rare", 0, 1e-9)]
+
+
+def test_the_narrowest_caller_of_each_package_is_named_and_python_itself_is_not(compare):
+    stack = (
+        "main (run.py:9);step (run.py:4);load (lib/io.py:3);load (lib/io.py:3);"
+        "compile (re/__init__.py:1);_parse (re/_parser.py:5) {}\nmain (run.py:9) 100\n"
+    )
+    found = compare([stack.format(100).encode()], [stack.format(300).encode()])
+    assert figures(found["callers"]) == [("load (io.py)", 1, 3), ("step (run.py)", 1, 3)]
+    assert "is in _parse (_parser.py). Most of the change is under load (io.py)." in compare.said
+
+
+def test_a_caller_is_named_where_each_of_its_calls_is_lost_in_the_noise(compare):
+    def captures(total):
+        return [f"main;a {a}\nmain;b {total - a}\n".encode() for a in (1, 50, total - 1)]
+
+    found = compare(captures(100), captures(150))
+    assert (found["parts"], figures(found["callers"])) == ([], [("main", 1, 1.5)])
+
+
+def test_no_caller_is_named_for_noise(compare):
+    old, new = ([f"main;a {a}\n".encode() for a in own] for own in [(80, 100, 120), (90, 110, 130)])
+    assert compare(old, new)["callers"] == []
+
+
+def test_functions_of_one_name_count_once_where_one_calls_the_other(compare):
+    def stats(seconds):
+        outer, inner, beside = (("/x/net.py", line, "forward") for line in (1, 2, 3))
+        between = ("~", 0, "call")
+        return marshal.dumps(
+            {
+                outer: (1, 1, 0.0, seconds, {}),
+                between: (1, 1, 0.0, seconds, {outer: ()}),
+                inner: (1, 1, 0.0, seconds, {between: ()}),
+                ("~", 0, "mm"): (1, 1, seconds, seconds, {inner: ()}),
+                beside: (1, 1, 0.5, 0.5, {}),
+            }
+        )
+
+    assert figures(compare([stats(1.0)], [stats(3.0)])["callers"]) == [
+        ("forward (net.py)", 1.5, 3.5)
+    ]
+
+
+def test_an_import_that_compiles_a_large_pattern_is_named(compare, tmp_path):
+    (tmp_path / "app.py").write_text("import patterns")
+
+    def capture(words):
+        code = f"import re; re.compile('|'.join(map('{{0}}[ab]{{0}}'.format, range({words}))))"
+        (tmp_path / "patterns.py").write_text(code)
+        command = [sys.executable, "-B", "-m", "cProfile", "-o", "stats", "app.py"]
+        subprocess.run(command, cwd=tmp_path, check=True)
+        return (tmp_path / "stats").read_bytes()
+
+    compare([capture(1)], [capture(5000)])
+    assert "Most of the change is under the module-level code of patterns.py." in compare.said

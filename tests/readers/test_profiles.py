@@ -36,6 +36,14 @@ OPERATORS = [
     span("cpu_op", "mm", 10, 30, tid=2),
     {"ph": "M", "name": "process_name"},
 ]
+
+
+def frame(phase, name, ts):
+    about = {"args": {"filename": "a.py", "line": 1}, "cat": "py-spy", "pid": 1, "tid": 1}
+    return about | {"name": name, "ph": phase, "ts": ts}
+
+
+PY_SPY = [frame("B", "m", 0), frame("B", "f", 10), frame("E", "f", 40), frame("E", "m", 50)]
 SELF_TIMES = {"mm": 85e-6, "linear": 40e-6, "copy": 5e-6}
 NCU = '==PROF== Connected\n"ID","Kernel Name",'
 READINGS = {
@@ -60,6 +68,13 @@ READINGS = {
         "Time (%),Total Time (ns),Count,Operation\n100,50,1,[CUDA memset]\n",
         {"k<1, 2>": 7e-6, "[CUDA memset]": 5e-8},
     ),
+    "nsys with gaps": (
+        "Time (%),Total Time (ns),Instances,Name\n50,5,1,a\n,,,\n\nWARNING: x\n<1,4,1,b\n"
+        " 9,3,1,c\nStart (ns),Duration (ns),Stream,Name\n1,2,3,a\n",
+        {"a": 5e-9, "b": 4e-9, "c": 3e-9},
+    ),
+    "half a surrogate pair": (trace(span("kernel", "a\ud800", 1, 5)), {"a?": 5e-6}),
+    "py-spy's trace": (json.dumps(PY_SPY), {"f (a.py)": 30e-6, "m (a.py)": 20e-6}),
     "ncu details": (
         NCU + '"Metric Name","Metric Unit","Metric Value","Rule Name"\n'
         '0,k,Duration,usecond,"1,500"\n0,k,gpu__time_duration.sum,ms,1.5\n1,k,Duration,ms,1\n',
@@ -84,6 +99,9 @@ REFUSALS = {
     "cut gzip": (READINGS["gzip"][0][:-20], "gzip data is cut off"),
     "no events": (trace(), "it times no"),
     "odd event": (trace({"ph": "X", "cat": "cpu_op"}), "an event lacks"),
+    "no moment": (trace(span("kernel", "a", float("nan"), 5)), "a number in `ts`"),
+    "endless": (trace(span("cpu_op", "a", 0, float("inf"))), "a number in `ts`"),
+    "unbalanced": (json.dumps(PY_SPY[2:]), "not as py-spy writes them"),
     "foreign": ('{"benchmarks": []}', "no profile that ghbench knows"),
     "database": (b"SQLite format 3\0", "nsys stats"),
     "cut table": ("Time (%),Total Time (ns),Instances,Name\n100,5", "cut off"),
@@ -132,6 +150,39 @@ def test_a_gpu_trace_has_kernels_with_their_operators_and_the_idle_time(explain)
         ("Memcpy HtoD", ""),
     ]
     assert found["unaccounted"]["new"] == approx(100e-6)
+
+
+def test_launches_that_ncu_did_not_time_are_counted(explain):
+    assert explain(READINGS["ncu raw"][0])["notes"] == [
+        "Left out for lack of a duration: 1 launch."
+    ]
+
+
+@pytest.mark.parametrize("has_gpu", [False, True])
+def test_the_work_of_a_trace_is_under_the_frames_that_started_it(ghbench, tmp_path, has_gpu):
+    for name, length in [("old", 10), ("new", 50)]:
+        events = [
+            span("python_function", "/x/net.py(30): main", 0, 100),
+            span("python_function", "/x/net.py(9): forward", 1, 70),
+            span("python_function", "/x/net.py(4): forward", 2, 60),
+            span("python_function", "contextlib.py(7): inner", 3, 58),
+            span("cpu_op", "mm", 5, 5 if has_gpu else length),
+            span("cpu_op", "add", 80, 5),
+        ]
+        if has_gpu:
+            events += [
+                span("cuda_runtime", "cudaLaunchKernel", 6, 1, correlation=1),
+                span("cuda_runtime", "cudaLaunchKernel", 81, 1, correlation=2),
+                span("kernel", "sum", 90, 5, correlation=2),
+                span("kernel", "gemm", 95, length, correlation=1),
+            ]
+        else:
+            events.append(span("cpu_op", "last", 100 + length, 1))
+        (tmp_path / name).write_text(trace(*events))
+    ghbench("explain", "new", "--baseline=old", "--json=out.json")
+    (caller,) = json.loads((tmp_path / "out.json").read_text())["callers"]
+    assert caller["name"] == "forward (net.py)"
+    assert (caller["old"], caller["new"]) == approx((10e-6, 50e-6))
 
 
 def test_what_cprofile_itself_writes_is_read(explain, tmp_path):

@@ -45,7 +45,7 @@ def capture(case: Case, runner: SideRunner, number: int) -> Profile:
         ]
     first, *others = map(load_profile, kept)
     for other in others:
-        if other.kind != first.kind:
+        if (other.kind, other.has_unit) != (first.kind, first.has_unit):
             raise BadInput(f"{settings.results} matches different kinds of profile. Narrow it")
         first.include(other)
     return first

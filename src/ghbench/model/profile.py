@@ -19,6 +19,9 @@ class Profile:
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     calls: Counter[str] = field(default_factory=Counter)  # empty where it only takes samples
     operators: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))
+    # The time of each caller with all that it calls, by its name and its package.
+    under: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))
+    has_unit: bool = True  # or else the times are weights, whose unit is guessed from all captures
     outside: float | None = None  # seconds in no part, where the format shows them
     notes: list[str] = field(default_factory=list)
 
@@ -32,6 +35,8 @@ class Profile:
             self.seconds[name] += seconds
         for launched, seconds in other.operators.items():
             self.operators[launched] += seconds
+        for caller, seconds in other.under.items():
+            self.under[caller] += seconds
         self.calls.update(other.calls)
         if other.outside is not None:
             self.outside = (self.outside or 0) + other.outside
@@ -63,6 +68,10 @@ class Explanation(Model):
 
     kind: PartKind
     parts: list[Part] = Field(description="Those beyond the noise, the largest increase first.")
+    callers: list[Part] = Field(
+        default_factory=list,
+        description="Under which the time grew, each with all that it calls. They may overlap.",
+    )
     total: Amount
     unaccounted: Amount = Field(description="The time that is in none of `parts`.")
     outside: Amount | None = Field(None, description="Of that: an idle GPU, or no operator.")

@@ -13,11 +13,11 @@ _NUMERIC = ("before", "after", "difference", "share", "time", "calls")
 _OUTSIDE = {"kernel": "GPU idle", "operator": "outside any operator", "function": "elsewhere"}
 
 
-def explanations_section(run: Run) -> list[Block]:
+def explanations_section(run: Run, between: str = "") -> list[Block]:
     blocks: list[Block] = []
     explained = [(case.name, case.explanation) for case in run.cases if case.explanation]
     for number, (name, explanation) in enumerate(explained):
-        title, own = f"Where the time went in {name}", explanation_report(explanation)
+        title, own = f"Where the time went in {name}{between}", explanation_report(explanation)
         blocks += [Heading(title, 4), *own] if number < _UNFOLDED_CASES else [Folded(title, own)]
     return blocks
 
@@ -35,6 +35,7 @@ def explanation_report(found: Explanation) -> list[Block]:
     return [
         Paragraph(_summary(found)),
         *([table.without_empty_columns()] if rows else []),
+        *_callers(found),
         *map(Paragraph, [*([] if is_alone else [_method(found)]), *found.notes]),
     ]
 
@@ -44,13 +45,26 @@ def _summary(found: Explanation) -> str:
     if total.old is None:
         return f"The profiled time is {_time(total.new)} per capture."
     change = f" ({total.increase / total.old:+.1%})" if total.old else ""
-    opening = f"The profiled time went from {_time(total.old)} to {_time(total.new)}{change}."
+    said = f"The profiled time went from {_time(total.old)} to {_time(total.new)}{change}."
     if not found.parts:
         beyond = " by more than the noise between captures" * found.is_noise_known
-        return f"{opening} No {found.kind} differs{beyond}."
-    if (first := found.parts[0]).increase <= 0:
-        return opening
-    return f"{opening} The largest increase is in {_short(first.name)}."
+        said += f" No {found.kind} differs{beyond}."
+    elif found.parts[0].increase > 0:
+        said += f" The largest increase is in {_short(found.parts[0].name)}."
+    if found.callers and (first := found.callers[0]).increase > found.whole / 2:
+        caller = re.sub(r"^<module> \((.*)\)$", r"the module-level code of \1", first.name)
+        said += f" Most of the change is under {_short(caller)}."
+    return said
+
+
+def _callers(found: Explanation) -> list[Block]:
+    names = _told_apart([each.name for each in found.callers])
+    rows = [[name, *_figures(each, found)] for name, each in zip(names, found.callers, strict=True)]
+    said = (
+        "The time grew under these callers. Each includes all that it calls, so they may overlap."
+    )
+    table = Table(["caller", "before", "after", "difference", "share"], rows, _NUMERIC)
+    return [Paragraph(said), table] if rows else []
 
 
 def _method(found: Explanation) -> str:
@@ -89,7 +103,7 @@ def _less(whole: Amount, *parts: Amount) -> Amount:
 def _figures(amount: Amount, found: Explanation) -> list[str]:
     whole, increase = found.whole, round(amount.increase, 10)
     # A share of a change that is all noise would mean nothing.
-    share = f"{round(100 * increase / whole)}%" if whole and found.parts else ""
+    share = f"{round(100 * increase / whole)}%" if whole and (found.parts or found.callers) else ""
     if found.total.old is None:
         is_outside = amount is found.outside
         return [_time(amount.new), "" if is_outside else share]

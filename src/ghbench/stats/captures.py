@@ -52,6 +52,12 @@ def differences(seconds: np.ndarray, calls: np.ndarray, old: int) -> Differences
     return Differences(matters & (is_clear | follows_calls), speeds)
 
 
+def has_grown(seconds: np.ndarray, old: int) -> bool:
+    """Whether one time, with a value for each capture, rose by more than its own noise."""
+    shift, error = _shift(seconds, old)
+    return bool(shift > t_quantile(FALSE_ALARMS, len(seconds) - 2) * error)
+
+
 def _speeds(seconds: np.ndarray, old: int) -> np.ndarray:
     """How slow the machine was in each capture, going by the typical part.
 

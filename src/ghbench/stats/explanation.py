@@ -1,5 +1,6 @@
 """The captures of two sides to the parts that account for their difference."""
 
+import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,9 +9,11 @@ import numpy as np
 from ghbench.errors import BadInput
 from ghbench.model.profile import Amount, Explanation, Part, Profile
 from ghbench.readers.profiles.names import stable_name
-from ghbench.stats.captures import differences, shows_noise
+from ghbench.stats.captures import differences, has_grown, shows_noise
 
 _STORED_PARTS, _STORED_NAME = 10, 400
+_LEAST_PERIOD = 10_000  # no profile counts so many samples of its typical function
+_LEAST_OF_A_CALLER, _MOST_CALLERS = 0.2, 8
 
 
 def explain(old: Sequence[Profile], new: Sequence[Profile]) -> Explanation:
@@ -22,10 +25,11 @@ def explain(old: Sequence[Profile], new: Sequence[Profile]) -> Explanation:
             "Capture them all with one profiler, on one kind of device"
         )
     names, columns = _columns(captures)
+    units, guesses = _units(captures)
     seconds, calls = np.zeros((2, len(captures), len(names)))
     for row, capture in enumerate(captures):
         for name, value in capture.seconds.items():
-            seconds[row, columns[name]] += value
+            seconds[row, columns[name]] += value * units[row]
             calls[row, columns[name]] += capture.calls[name]
 
     speeds, is_listed = np.ones(len(captures)), np.ones(len(names), bool)
@@ -59,9 +63,14 @@ def explain(old: Sequence[Profile], new: Sequence[Profile]) -> Explanation:
         new_captures=len(new),
         is_noise_known=is_noise_known,
         drift=round(float(speeds.max() / speeds.min()) - 1, 3),
-        notes=list(dict.fromkeys(note for each in captures for note in each.notes)),
+        notes=[*dict.fromkeys(note for each in captures for note in each.notes), *guesses],
     )
-    for part in found.parts:
+    is_slower = any(part.increase > 0 for part in parts) or (
+        is_noise_known and has_grown(seconds.sum(axis=1), split)
+    )
+    if old and found.whole > 0 and is_slower:
+        found.callers = _callers(captures, units / speeds, found)
+    for part in (*found.parts, *found.callers):
         part.share = round(part.increase / found.whole, 4) if found.whole else None
     return found
 
@@ -76,9 +85,43 @@ def largest(explanation: Explanation, count: int) -> Explanation:
 
 def for_history(explanation: Explanation) -> Explanation:
     small = largest(explanation, _STORED_PARTS)
-    for part in small.parts:
+    for part in (*small.parts, *small.callers):
         part.name, part.operator = part.name[:_STORED_NAME], part.operator[:_STORED_NAME]
     return small
+
+
+def _units(captures: Sequence[Profile]) -> tuple[np.ndarray, list[str]]:
+    """The seconds in 1 of each capture's times. All that have no unit share one guess."""
+    weights = [w for each in captures if not each.has_unit for w in each.seconds.values() if w]
+    if not weights:
+        return np.ones(len(captures)), []
+    are_periods = statistics.median_high(weights) >= _LEAST_PERIOD
+    scale, unit = (1e-9, "1 ns, as perf's periods") if are_periods else (0.01, "a sample at 100 Hz")
+    note = f"Folded stacks have no unit. A weight of 1 is taken as {unit}; shares hold either way."
+    return np.array([1 if each.has_unit else scale for each in captures]), [note]
+
+
+def _callers(captures: Sequence[Profile], scales: np.ndarray, found: Explanation) -> list[Part]:
+    """Those in whose calls much of the change lies. The narrowest with most of it is first."""
+    split = found.old_captures
+    if not all(each.under for each in captures):  # all of one side's would seem new
+        return []
+    grown: list[tuple[Part, str]] = []
+    for name, package in dict.fromkeys(caller for each in captures for caller in each.under):
+        under = scales * [each.under.get((name, package), 0) for each in captures]
+        called = under - scales * [each.seconds.get(name, 0) for each in captures]
+        is_much = called[split:].mean() - called[:split].mean() >= _LEAST_OF_A_CALLER * found.whole
+        if is_much and (not found.is_noise_known or has_grown(under, split)):
+            old, new = _mean(under[:split]), _mean(under[split:])
+            grown.append((Part(name=name, old=old, new=new, state=None if old else "new"), package))
+    # Two that each hold most of the change are nested, and the outer one only passes it on.
+    narrowest: dict[str, Part] = {}
+    grown.reverse()  # so that the inner of two equals comes first
+    for part, package in sorted(grown, key=lambda each: each[0].new):
+        if part.increase > found.whole / 2:
+            narrowest.setdefault(package, part)
+    lesser = [part for part, _ in grown if 0 < part.increase <= found.whole / 2]
+    return [*narrowest.values(), *sorted(lesser, key=lambda part: -part.increase)][:_MOST_CALLERS]
 
 
 def _columns(captures: Sequence[Profile]) -> tuple[list[str], dict[str, int]]:

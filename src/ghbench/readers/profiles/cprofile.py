@@ -4,14 +4,17 @@
 """
 
 import struct
+from collections import defaultdict
 from typing import Any
 
 from ghbench.errors import BadInput
 from ghbench.model.profile import Profile
-from ghbench.readers.profiles.names import function_name
+from ghbench.readers.profiles.names import function_name, python_caller
 
 _REMEMBER, _DEEPEST = 0x80, 5
 _END = object()
+_LEAST_OF_A_CALLER = 0.001  # of the time
+_Function = tuple[str, int, str]
 
 
 def recognises(head: bytes) -> bool:
@@ -21,18 +24,44 @@ def recognises(head: bytes) -> bool:
 
 def read(content: bytes) -> Profile:
     profile = Profile("function")
+    times: dict[_Function, float] = {}
+    callers: dict[_Function, list[_Function]] = {}
     try:
-        for (file, _, function), (_, calls, own, *_) in _Decoder(content).value(0):
+        for (file, line, function), (_, calls, own, under, above) in _Decoder(content).value(0):
             if not (type(file) is type(function) is str and type(calls) is int):
                 raise ValueError
             name = function if file == "~" else function_name(function, file)
             profile.add(name, max(float(own), 0), calls)
+            times[file, line, function] = float(under)
+            callers[file, line, function] = [(f, n, called) for (f, n, called), _ in above]
+        _add_callers(profile, times, callers)
     except (ValueError, TypeError, IndexError, OverflowError, struct.error):
         raise BadInput(
             "it is cut off, or holds more than cProfile's statistics. "
             "Write it again with `python -m cProfile -o FILE`"
         ) from None
     return profile
+
+
+def _add_callers(
+    profile: Profile, times: dict[_Function, float], callers: dict[_Function, list[_Function]]
+) -> None:
+    """Of a file's functions with one name, such as `forward`, one inside another adds nothing."""
+    least = _LEAST_OF_A_CALLER * sum(profile.seconds.values())
+    counted: dict[tuple[str, str], set[_Function]] = defaultdict(set)
+    for function in sorted(times, key=times.__getitem__, reverse=True):
+        caller = times[function] >= least and python_caller(function[2], function[0])
+        if caller and not (counted[caller] and counted[caller] & _above(function, callers)):
+            counted[caller].add(function)
+            profile.under[caller] += times[function]
+
+
+def _above(function: _Function, callers: dict[_Function, list[_Function]]) -> set[_Function]:
+    found: set[_Function] = set()
+    newest = {function}
+    while newest := {caller for each in newest for caller in callers.get(each, ())} - found:
+        found |= newest
+    return found
 
 
 class _Decoder:

@@ -1,16 +1,15 @@
 """Folded stacks, as py-spy and the flame graph tools write them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from ghbench.errors import BadInput
 from ghbench.model.profile import Profile
-from ghbench.readers.profiles.names import function_name
+from ghbench.readers.profiles.stacks import Frame, python_frame, sampled
 
 _LINE = re.compile(r"(.*) (\d{1,30}(?:\.\d+)?)\s*")
 _PYTHON_FRAME = re.compile(r"(.+?) \((.+\.py\w?|<.+>)(?::\d+)?\)")
-_LEAST_PERIOD = 10_000  # no profile counts so many samples of its rarest stack
 
 
 def recognises(head: str) -> bool:
@@ -19,8 +18,13 @@ def recognises(head: str) -> bool:
 
 
 def read(lines: Iterable[str]) -> Profile:
-    """A stack's weight goes to its innermost frame."""
-    weights: dict[str, float] = defaultdict(float)
+    profile = sampled(_stacks(lines))
+    profile.has_unit = False
+    return profile
+
+
+def _stacks(lines: Iterable[str]) -> Iterator[tuple[list[Frame], float]]:
+    frame = cache(_frame)
     for number, line in enumerate(lines, 1):
         if not line.strip() or line[0] == "#":
             continue
@@ -29,12 +33,12 @@ def read(lines: Iterable[str]) -> Profile:
                 f"line {number} has no weight, so it is cut off or holds no folded stacks. "
                 "Write each line as in `main;step;matmul 12`"
             )
-        frame = stack[1].rpartition(";")[2].strip() or "[unknown]"
-        python = _PYTHON_FRAME.fullmatch(frame)
-        weights[function_name(python[1], python[2]) if python else frame] += float(stack[2])
-    are_periods = min(filter(None, weights.values()), default=0) >= _LEAST_PERIOD
-    scale, unit = (1e-9, "1 ns, as perf's periods") if are_periods else (0.01, "a sample at 100 Hz")
-    note = f"Folded stacks have no unit. A weight of 1 is taken as {unit}; shares hold either way."
-    profile = Profile("function", notes=[note])
-    profile.seconds.update((name, weight * scale) for name, weight in weights.items())
-    return profile
+        yield [frame(text) for text in stack[1].split(";")], float(stack[2])
+
+
+def _frame(text: str) -> Frame:
+    name = text.strip() or "[unknown]"
+    if python := _PYTHON_FRAME.fullmatch(name):
+        return python_frame(python[1], python[2])
+    # Nothing tells whose a native function is, unless it is the kernel's or has no name.
+    return Frame(name, None if name.endswith("]") else (name, name))

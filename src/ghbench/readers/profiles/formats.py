@@ -1,15 +1,16 @@
 """Recognises a profile by its content, and reads it."""
 
 import io
-import math
 
 from ghbench.errors import BadInput
 from ghbench.model.profile import Profile
-from ghbench.readers.profiles import cprofile, folded, ncu, nsys, pytorch, rocprof
+from ghbench.readers.profiles import cprofile, folded, ncu, nsys, py_spy, pytorch, rocprof
 
 _HEAD_BYTES = 1 << 20  # a program's own output may come before the profiler's table
+_MOST = 1e40  # sums and shares of such times are still numbers
 _KNOWN = (
-    "a PyTorch trace, the CSV of nsys stats, ncu or rocprof, folded stacks, or a file of cProfile"
+    "a trace of PyTorch or py-spy, the CSV of nsys stats, ncu or rocprof, folded stacks, "
+    "or a file of cProfile"
 )
 _EXPORTS = {
     b"SQLite format 3": "it is a profiler's database. Export it with `nsys stats --report "
@@ -24,7 +25,8 @@ def read_profile(name: str, file: io.BufferedIOBase) -> Profile:
     """The parts in a file, which must be able to seek."""
     try:
         profile = _read(name, file)
-        if not all(0 <= seconds < math.inf for seconds in profile.seconds.values()):
+        times = [*profile.seconds.values(), *profile.under.values(), profile.outside or 0]
+        if not all(seconds == 0 or 1 / _MOST < seconds < _MOST for seconds in times):
             raise BadInput("it holds a time that is negative or no number. Capture it again")
         if not any(profile.seconds.values()):
             raise BadInput(f"it times no {profile.kind}. Check that the work ran in the profiler")
@@ -45,6 +47,8 @@ def _read(name: str, file: io.BufferedIOBase) -> Profile:
             raise BadInput(advice)
     text = head.decode("utf-8-sig", errors="replace")
     with io.TextIOWrapper(file, "utf-8-sig", errors="replace") as lines:  # type: ignore[type-var]
+        if py_spy.recognises(text):
+            return py_spy.read(lines)
         if pytorch.recognises(text):
             return pytorch.read(lines)
         if rocprof.recognises(text):

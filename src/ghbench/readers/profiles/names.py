@@ -1,6 +1,7 @@
 """The names of parts, less what differs from one build or checkout to the next."""
 
 import re
+import sys
 
 _GENERATED = [
     (re.compile(pattern), replacement)
@@ -18,6 +19,7 @@ _GENERATED = [
         (r"^(Torch-Compiled Region|## Call CompiledFxGraph)\b.*", r"\1"),
     ]
 ]
+_LIBRARY = re.compile(r"-packages/|/lib(?:64)?/python3\.\d+t?/")
 
 
 def stable_name(name: str) -> str:
@@ -29,6 +31,18 @@ def stable_name(name: str) -> str:
 
 def function_name(function: str, file: str) -> str:
     """A Python function, without the folder of its checkout or its environment."""
-    _, installed, inside = file.rpartition("-packages/")
     kept = 2 if file.endswith("/__init__.py") else 1
-    return f"{function} ({inside if installed else '/'.join(file.split('/')[-kept:])})"
+    return f"{function} ({_in_library(file) or '/'.join(file.split('/')[-kept:])})"
+
+
+def python_caller(function: str, file: str) -> tuple[str, str] | None:
+    """Its name and its package, or else its file. None if it is part of Python itself."""
+    path = _in_library(file) or file
+    package = path.partition("/")[0] or path.rpartition("/")[2]
+    is_pythons = path[:1] != "/" and package.removesuffix(".py") in sys.stdlib_module_names
+    return None if is_pythons or file[:1] in "<~" else (function_name(function, file), package)
+
+
+def _in_library(file: str) -> str:
+    *folders, inside = _LIBRARY.split(file)
+    return inside if folders else ""

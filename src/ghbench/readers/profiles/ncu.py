@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ghbench.errors import BadInput
+from ghbench.errors import BadInput, counted
 from ghbench.model.profile import Profile
 from ghbench.readers.profiles.tables import cells, damaged, number, rows_from, seconds_in
 
@@ -25,10 +25,11 @@ def read(lines: Iterable[str]) -> Profile:
     rows = rows_from(_HEADER, lines)
     header = next(rows, [])
     page = _details if "Metric Value" in header else _raw
+    timed = list(page(header, (row for row in rows if len(row) > 1)))
     # By launch, since one may give its time under both names.
     launches = {
         row["ID"]: (row.get("Kernel Name", ""), number(time) * seconds_in(unit))
-        for row, time, unit in page(header, (row for row in rows if len(row) > 1))
+        for row, time, unit in timed
         if time not in ("", "n/a")
     }
     if not launches:
@@ -36,6 +37,8 @@ def read(lines: Iterable[str]) -> Profile:
     profile = Profile("kernel")
     for name, seconds in launches.values():
         profile.add(name, seconds)
+    if untimed := {row["ID"] for row, _, _ in timed} - launches.keys():
+        profile.notes.append(f"Left out for lack of a duration: {counted(len(untimed), 'launch')}.")
     return profile
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from ghbench.errors import BadInput
 from ghbench.model.profile import Profile
-from ghbench.readers.profiles.tables import cells, number, rows_from, seconds_in
+from ghbench.readers.profiles.tables import NUMBER, cells, damaged, number, rows_from, seconds_in
 
 _HEADER = re.compile(r'^"?Time ?\(%\)"?,"?Total Time.*', re.MULTILINE)
 _NAMES, _COUNTS = ("Name", "Kernel Name", "Operation"), ("Instances", "Count", "Operations")
+_FEWEST_COLUMNS = 3
 
 
 def recognises(head: str) -> bool:
@@ -17,7 +18,7 @@ def recognises(head: str) -> bool:
 
 def read(lines: Iterable[str]) -> Profile:
     """Kernels and copies. Reports on API calls and on ranges overlap those, and are passed over."""
-    profile, reports = Profile("kernel"), list(_gpu_reports(rows_from(_HEADER, lines)))
+    profile, reports = Profile("kernel"), _gpu_reports(rows_from(_HEADER, lines))
     if not reports:
         raise BadInput("it has no report on kernels. Give nsys `--report cuda_gpu_kern_sum`")
     joint = [report for report in reports if "Category" in report[0]]  # has kernels and copies
@@ -31,13 +32,21 @@ def read(lines: Iterable[str]) -> Profile:
     return profile
 
 
-def _gpu_reports(rows: Iterable[list[str]]) -> Iterable[list[list[str]]]:
+def _gpu_reports(rows: Iterable[list[str]]) -> list[list[list[str]]]:
+    """A row belongs to the last heading of its width, whatever was printed in between."""
     reports: list[list[list[str]]] = []
-    is_open = False
+    by_width: dict[int, list[list[str]]] = {}
     for row in rows:
-        if _HEADER.match(",".join(row)):
-            is_open = all(set(own) & set(row) for own in (_NAMES, _COUNTS))
-            reports += [[row]] * is_open
-        elif is_open := is_open and bool(row) and row[0][:1].isdigit():
-            reports[-1].append(row)
-    return reports
+        if any(NUMBER.fullmatch(cell.strip()) for cell in row):
+            if len(row) not in by_width:
+                raise damaged(f"a row has {len(row)} columns, and no heading has as many")
+            by_width[len(row)].append(row)
+        elif sum(map(bool, row)) >= _FEWEST_COLUMNS:
+            reports.append([row])
+            by_width[len(row)] = reports[-1]
+    return [
+        report
+        for report in reports
+        if _HEADER.match(",".join(report[0]))
+        if all(set(own) & set(report[0]) for own in (_NAMES, _COUNTS))
+    ]

@@ -40,6 +40,32 @@ class Spans:
         starts, lengths, *_ = self.columns()
         return float(starts.min()), float((starts + lengths).max())
 
+    def under(
+        self, groups: np.ndarray, moments: np.ndarray, weights: np.ndarray
+    ) -> dict[int, float]:
+        """For each group of labels, the weight of the moments in its spans, each counted once."""
+        order = np.argsort(moments)
+        moments, below = moments[order], np.concatenate(([0], np.cumsum(weights[order])))
+        starts, lengths, labels, _ = self.columns()
+        labels = groups[labels.astype(int)]
+        order = np.lexsort((starts, labels))
+        found = {}
+        for own in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+            reached = np.maximum.accumulate(starts[own] + lengths[own])
+            since = np.maximum(starts[own], np.concatenate(([-np.inf], reached[:-1])))
+            first, last = (below[np.searchsorted(moments, each)] for each in (since, reached))
+            found[int(labels[own[0]])] = float((last - first).sum())
+        return found
+
+    def stretches(self) -> tuple[np.ndarray, np.ndarray]:
+        """The middle and the length of each stretch between two edges in which one was running."""
+        starts, lengths, *_ = self.columns()
+        edges = np.concatenate((starts, starts + lengths))
+        order = np.argsort(edges, kind="stable")
+        is_running = np.cumsum(np.where(order < len(starts), 1, -1))[:-1] > 0
+        between = np.diff(edges[order])
+        return (edges[order][:-1] + between / 2)[is_running], between[is_running]
+
     def covered(self) -> float:
         """The time in which at least one was running."""
         starts, lengths, *_ = self.columns()

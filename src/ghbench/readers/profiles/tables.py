@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ghbench.errors import BadInput
 
+NUMBER = re.compile(r"(\d{1,30}|\d{1,3}(,\d{3}){1,9})(\.\d*)?([eE][-+]?\d\d?)?")
 _SECONDS = {"n": 1e-9, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "m": 1e-3, "": 1.0}
 
 
@@ -33,7 +34,7 @@ def cells(header: list[str], row: list[str]) -> dict[str, str]:
 
 
 def number(text: str) -> float:
-    if not re.fullmatch(r"(\d{1,30}|\d{1,3}(,\d{3}){1,9})(\.\d*)?([eE][-+]?\d\d?)?", text.strip()):
+    if not NUMBER.fullmatch(text.strip()):
         raise BadInput(f"'{text[:40]}' stands where a number belongs. Export it with LC_ALL=C")
     return float(text.replace(",", ""))
 

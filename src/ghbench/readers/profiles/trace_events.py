@@ -10,9 +10,11 @@ from pydantic_core import from_json
 from ghbench.errors import BadInput
 
 START = re.compile(r'\A\s*\[(?=\s*(?:\{|\]\s*\Z))|"traceEvents"\s*:\s*\[')
+MICROSECOND = 1e-6  # whatever `displayTimeUnit` says
 _PIECE, _LARGEST_EVENT = 1 << 17, 1 << 24
 _BETWEEN, _GAP = re.compile(r"\}\s*,\s*\{"), re.compile(r"[\s,]*")
 _NEXT_EVENT = re.compile(r'\{\s*"ph"\s*:')
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LENIENT = json.JSONDecoder(strict=False)
 
 
@@ -53,8 +55,13 @@ class TraceEvents:
                 self._has_ended = True
                 break
             try:
-                event, at = _LENIENT.raw_decode(text, at)
+                event, end = _LENIENT.raw_decode(text, at)
+                if _SURROGATE.search(text, at, end):  # half of a pair cannot be printed or saved
+                    event = json.loads(
+                        json.dumps(event, ensure_ascii=False).encode(errors="replace")
+                    )
                 events.append(event)
+                at = end
             except (ValueError, RecursionError):
                 if not (following := _NEXT_EVENT.search(text, at + 1)):
                     break
