@@ -19,6 +19,7 @@ CELLS = {
     "no step, 2% noise": (noises.normal(0.02), [], 0.98, 60, 10),
     "no step, two levels": (noises.two_levels(), [], 0.98, 100, 12),
     "two steps of 10% at 2% noise": (noises.normal(0.02), [0.1, 0.1], 0, 200, 20),
+    "50%, its revert, then 10% at 2% noise": (noises.normal(0.02), [0.5, -1 / 3, 0.1], 0, 400, 30),
 }
 
 
@@ -31,10 +32,13 @@ def main() -> int:
         for dice in map(random.Random, range(runs)):
             places = sorted(dice.sample(range(1, 65), len(changes)))
             found = search(dice, noise, dict(zip(places, changes, strict=True)))
-            is_right = ranges(found) == [(place - 1, place) for place in places]
-            rows.append((is_right, launches(found), len(found.built)))
-        right, spent, builds = map(statistics.fmean, zip(*rows, strict=True))
-        print(f"{name}: right in {right:.1%}, with {spent:.1f} launches and {builds:.1f} builds")
+            standing = places[2:] if min(changes, default=0) < 0 else places
+            is_right = ranges(found) == [(at - 1, at) for at in standing]
+            is_right &= found.is_decided or not places
+            rows.append((is_right, not found.is_decided, launches(found), len(found.built)))
+        right, undecided, spent, builds = map(statistics.fmean, zip(*rows, strict=True))
+        cost = f"{spent:.1f} launches and {builds:.1f} builds"
+        print(f"{name}: right in {right:.1%} and undecided in {undecided:.1%}, with {cost}")
         misses += right < least or spent > most_launches or builds > most_builds
     return int(misses > 0)
 

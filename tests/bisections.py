@@ -1,6 +1,5 @@
 """Bisections of drawn values, through the product's own search and its own paired schedule."""
 
-import contextlib
 import math
 
 from ghbench.model.bisection import Trial
@@ -30,13 +29,16 @@ def search(dice, noise, steps, count=64, broken=(), build_seconds=40):
         return with_outcome(trial, *most_moved(log.results()))
 
     found = Search(count, 0.05, measure)
-    with contextlib.suppress(Undecided):
+    try:
         found.run()
+        found.is_decided = True
+    except Undecided:
+        found.is_decided = False
     return found
 
 
 def ranges(found):
-    return sorted((proof.old, proof.new) for proof in found.proofs)
+    return sorted((proof.old, proof.new) for proof in found.culprits)
 
 
 def launches(found):

@@ -72,6 +72,17 @@ def test_a_commit_that_does_not_build_widens_the_answer_and_a_gain_is_found_too(
     assert "its setup exited with status 1" in shown
 
 
+def test_it_goes_on_past_a_slowdown_that_was_reverted(tmp_path):
+    commits = develop(tree := tmp_path / "tree", [10, 30, 30, 30, 10, 11])
+    found, shown = bisect(tree, commits[0], commits[-1])
+    assert (found["status"], blamed(found)) == ("found", [[commits[5]]])
+    assert [(s["candidates"], s["change"], s["cancels"]) for s in found["other_steps"]] == [
+        ([commits[1]], pytest.approx(2), commits[4]),
+        ([commits[4]], pytest.approx(-2 / 3), commits[1]),
+    ]
+    assert f"It and {commits[4][:7]} cancel each other" in shown
+
+
 def test_ends_that_are_alike_say_what_else_changed(tmp_path):
     commits = develop(tree := tmp_path / "tree", [10, 10, 10])
     for commit, threads in [(commits[0], 1), (commits[2], 2)]:
@@ -106,6 +117,47 @@ def test_a_cancelled_bisection_says_what_it_knows_and_the_next_call_goes_on(tmp_
     found, _ = bisect(tree, commits[0], "HEAD")
     assert (found["status"], blamed(found)) == ("found", [[commits[2]]])
     assert len(builds(tmp_path)) == len(set(builds(tmp_path)))
+
+
+def test_a_build_that_was_cut_off_starts_again_in_a_fresh_tree(tmp_path):
+    pause = f"if grep -q ^13 cost && mkdir {tmp_path}/held; then sleep 50; fi"
+    setup = f"test -e built || {{ echo 10 > built; {pause}; cp cost built; }}"
+    commits = develop(tree := tmp_path / "tree", [10, 13], setup=setup)
+    process = support.start("bisect", commits[0], "HEAD", "--output", tmp_path / "out", cwd=tree)
+    support.wait_until((tmp_path / "held").exists)
+    process.terminate()
+    support.finish(process, expect=143)
+    assert blamed(bisect(tree, commits[0], "HEAD")[0]) == [[commits[1]]]
+
+
+def test_a_build_that_failed_half_way_starts_again_in_a_fresh_tree(tmp_path):
+    setup = f"test -e built || {{ echo 10 > built; test -e {tmp_path}/mended && cp cost built; }}"
+    commits = develop(tree := tmp_path / "tree", [10, 13], setup=setup)
+    bisect(tree, commits[0], "HEAD", expect=1)
+    (tmp_path / "mended").touch()
+    assert blamed(bisect(tree, commits[0], "HEAD")[0]) == [[commits[1]]]
+
+
+@pytest.mark.parametrize("changed", ["costs", "CFLAGS"])
+def test_kept_trees_and_measurements_are_dropped_if_an_input_has_changed(
+    tmp_path, monkeypatch, changed
+):
+    step = {
+        "setup": 'echo "$(sed -n {{ line }}p costs)${CFLAGS:+{{ line }}}" > built',
+        "run": f"test -e {tmp_path}/mended && echo time_ms && cat built",
+        "results": "stdout",
+    }
+    (tree := tmp_path / "tree").mkdir()
+    (tree / "ghbench.yml").write_text(json.dumps({"vars": {"line": 1}, "benchmarks": {"b": step}}))
+    (tree / "costs").write_text("1\n1\n")
+    monkeypatch.delenv("CFLAGS", raising=False)
+    bisect(tree, "--over", "line=1,2", expect=1)
+    (tmp_path / "mended").touch()
+    if changed == "costs":
+        (tree / "costs").write_text("1\n2\n")
+    else:
+        monkeypatch.setenv("CFLAGS", "-O0")
+    assert blamed(bisect(tree, "--over", "line=1,2")[0]) == [["2"]]
 
 
 def test_too_little_time_is_undecided(tmp_path):
@@ -194,5 +246,7 @@ def test_each_value_of_a_variable_is_profiled_with_its_own_command(tmp_path):
     (tree := tmp_path / "tree").mkdir()
     suite = {"vars": {"cost": 100}, "benchmarks": {"step": step}}
     (tree / "ghbench.yml").write_text(json.dumps(suite))
-    _, shown = bisect(tree, "--over", "cost=100,200")
-    assert "(+100.0%). The largest increase is in work." in shown
+    _, shown = bisect(tree, "--over", "cost=100,200,300")
+    first, second = shown.split("Where the time went in step, from ")[1:]
+    assert first.startswith("100 to 200") and "(+100.0%). The largest increase is in work." in first
+    assert second.startswith("200 to 300") and "(+50.0%)" in second

@@ -19,7 +19,7 @@ from ghbench.history.notes import CulpritNote
 from ghbench.loading import load
 from ghbench.machine.stopping import Stop, Stopped
 from ghbench.model.base import digest
-from ghbench.model.bisection import Bisection, Candidate, Culprit, Trial
+from ghbench.model.bisection import Bisection, Candidate, Culprit, OtherStep, Trial
 from ghbench.model.environments import differences
 from ghbench.model.evidence import Environment
 from ghbench.model.run import RUN_FILE, Shard
@@ -105,16 +105,22 @@ def _prepared(job: Job, searched: Searched, selection: Selection, how: Execution
     key = digest([[each.name for each in listed], measured, searched.metric, searched.margin])
     folder = cache_folder().resolve() / "bisections" / digest([key, str(output)])
     trees = candidates.Trees(job, suite, plan, over[0] if over else None, folder, output)
-    state = State(key=key, focus=Focus(metric=searched.metric))
+    state = State(key=key, focus=Focus(metric=searched.metric), inputs=trees.inputs())
     return Trials(trees, listed, state, Stop(plan.deadline), output / "bisection")
 
 
 def _answer(search: Search, trials: Trials, ending: Exception | None) -> Bisection:
     listed, ends = trials.candidates, search.ends
-    culprits = [_culprit(listed, proof, proof.old, proof.new) for proof in search.proofs]
+    culprits = [_culprit(listed, proof, proof.old, proof.new) for proof in search.culprits]
     if search.open_change:
         culprits.append(_culprit(listed, *search.open_change))
         culprits[-1].is_proven = False
+    opposites = {place: listed[other].name for place, other in search.opposites.items()}
+    others = [
+        OtherStep(**dict(_culprit(listed, s, s.old, s.new)), cancels=opposites.get(s.new))
+        for s in search.steps
+        if s not in search.culprits
+    ]
     again = ". The same command goes on from here" if isinstance(ending, Stopped) else ""
     return Bisection(
         status="undecided" if ending else "found" if culprits else "no_change",
@@ -124,6 +130,7 @@ def _answer(search: Search, trials: Trials, ending: Exception | None) -> Bisecti
         change=ends.change if ends else None,
         interval=ends.interval if ends else None,
         culprits=culprits,
+        other_steps=others,
         launches=sum(trial.launches for trial in search.trials),
         builds=len(search.built),
         skipped={listed[place].name: why for place, why in sorted(search.broken.items())},
@@ -170,10 +177,11 @@ def _environments(shards: list[Shard]) -> dict[str, Environment]:
 
 def _explanations(search: Search, trials: Trials) -> list[Block]:
     blocks: list[Block] = []
-    for proof in search.proofs:
+    for proof in search.culprits:
         with contextlib.suppress(BadInput):  # an earlier call's folder may be gone
             run = load(trials.folder_of(search.trials.index(proof)) / RUN_FILE)
-            blocks += explanations_section(run)
+            old, new = (trials.candidates[place].short for place in (proof.old, proof.new))
+            blocks += explanations_section(run, f", from {old} to {new}")
     return blocks
 
 

@@ -1,7 +1,9 @@
 """What a bisection searches, and the tree in which each candidate is built once."""
 
 import hashlib
+import os
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,10 +15,18 @@ from ghbench.errors import BadInput, suggest
 from ghbench.files import write_atomically
 from ghbench.git.ranges import commits_between
 from ghbench.git.trees import check_out, local_commit
+from ghbench.measure.kept_builds import is_half_built
+from ghbench.model.base import digest
 from ghbench.model.bisection import Candidate
 from ghbench.model.run import SideName
 from ghbench.suite.paths import matching
 from ghbench.suite.plan import Plan, Side
+
+_BUILD_VARIABLES = """
+    CC CFLAGS CMAKE_ARGS CMAKE_BUILD_TYPE CPPFLAGS CUDA_HOME CUDAARCHS CXX CXXFLAGS LDFLAGS
+    NVCC_APPEND_FLAGS PYTORCH_ROCM_ARCH ROCM_PATH RUSTFLAGS TORCH_CUDA_ARCH_LIST
+""".split()  # noqa: SIM905
+_MOST_HASHED = 2**24
 
 
 def commits(job: Job, suite: LoadedSuite, good: str, bad: str) -> list[Candidate]:
@@ -48,14 +58,24 @@ def _with_value(job: Job, suite: LoadedSuite, variable: str, value: str) -> Load
     return load_suite(job, replace(suite.selection, set=(*suite.selection.set, (variable, value))))
 
 
-def harness_digests(suite: LoadedSuite) -> list[str]:
+def harness_digests(suite: LoadedSuite) -> dict[str, str]:
     """What the checkout's harness holds. The kept trees have copies of it."""
     globs = {tuple(case.settings.harness) for case in suite.selected}
     if not (checkout := suite.checkout) or not any(globs):
-        return []
+        return {}
     names = sorted({name for own in globs for name in matching(list(own), checkout.files())})
-    files = (checkout.root / name for name in names if not name.endswith(".pyc"))
-    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in files if file.is_file()]
+    return _fingerprints(checkout.root, (checkout.root / name for name in names))
+
+
+def _fingerprints(root: Path, paths: Iterable[Path]) -> dict[str, str]:
+    def fingerprint(file: Path) -> str:
+        if (about := file.stat()).st_size > _MOST_HASHED:
+            return f"{about.st_size} {about.st_mtime_ns}"
+        return hashlib.sha256(file.read_bytes()).hexdigest()[:16]
+
+    files = (p for p in paths if p.suffix != ".pyc" and p.is_file() and os.access(p, os.R_OK))
+    names = ((os.fsencode(file.relative_to(root)), file) for file in files)
+    return {name.decode(errors="replace"): fingerprint(file) for name, file in names}
 
 
 @dataclass
@@ -69,9 +89,21 @@ class Trees:
     folder: Path
     output: Path
 
+    def inputs(self) -> dict[str, str]:
+        """What else than the candidate and the suite goes into a build."""
+        found = {f"${name}": digest(os.environ.get(name)) for name in _BUILD_VARIABLES}
+        own, checkout = self.plan.sides[0], self.suite.checkout
+        if self.variable:  # each value is measured on the files as they are
+            root = checkout.root if checkout else own.tree
+            paths = (root / name for name in checkout.files()) if checkout else root.rglob("*")
+            ours = {self.output, self.folder.parent}
+            found |= _fingerprints(root, (path for path in paths if ours.isdisjoint(path.parents)))
+            found["the commit"] = self.plan.header.commit_sha or ""
+        return found
+
     def side(self, place: int, candidate: Candidate, name: SideName) -> Side:
         home = self.folder / str(place)
-        if not (made := home / "side.json").exists():
+        if not (made := home / "side.json").exists() or is_half_built(home):
             shutil.rmtree(home, ignore_errors=True)
             write_atomically(made, self._new_side(candidate, home).model_dump_json())
         side = Side.model_validate_json(made.read_bytes())

@@ -34,6 +34,7 @@ _ABANDONED_SECONDS = 7 * 86400
 class State(Model):
     key: str
     focus: Focus
+    inputs: dict[str, str] = Field(default_factory=dict)  # at the first call
     series: Series | None = None  # as the suite describes it
     trials: list[Trial] = Field(default_factory=list)
 
@@ -52,10 +53,19 @@ class Trials:
         for other in folder.parent.glob("*") if folder.parent.exists() else ():
             if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
                 shutil.rmtree(other, ignore_errors=True)
+        inputs = self.state.inputs
         for place in (folder, self.output):
             with contextlib.suppress(FileNotFoundError, ValueError):
                 found = State.model_validate_json((place / _STATE).read_bytes())
-                if found.key == self.state.key and len(found.trials) > len(self.state.trials):
+                if found.key != self.state.key:
+                    continue
+                # A file that has come since, such as the first call's report, changes nothing.
+                if changed := [
+                    name for name, was in found.inputs.items() if inputs.get(name) != was
+                ]:
+                    console.say(f"Not going on from {place}, since {changed[0]} has changed")
+                    shutil.rmtree(place)
+                elif len(found.trials) > len(self.state.trials):
                     self.state = found
         if self.state.trials:
             console.say(

@@ -7,6 +7,7 @@ from ghbench.errors import MachineError
 from ghbench.machine.host import PACKAGES_PROBE, packages_in
 from ghbench.machine.leases import GpuPool, Lease
 from ghbench.measure.harness import lay
+from ghbench.measure.kept_builds import building
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.container import Container
 from ghbench.measure.workspace import Workspace
@@ -65,7 +66,8 @@ class Preparation:
         self.workspace = replace(workspace, container=container, setups={})
         if settings.setup:
             without_env = case.model_copy(update={"settings": Benchmark(run=settings.setup)})
-            self.workspace.run_step("container's setup", settings.setup, without_env, check)
+            with building(workspace.side.home, settings.setup):
+                self.workspace.run_step("container's setup", settings.setup, without_env, check)
 
     def needs_setup(self, case: Case) -> bool:
         return bool(case.settings.setup) and setup_key(case) not in self.workspace.setups
@@ -89,7 +91,8 @@ class Preparation:
             return
         for earlier in home.glob("set-up-*") if home else ():
             earlier.unlink()
-        self.workspace.run_step("setup", setup, case, self.pool.stop.check)
+        with building(self.workspace.side.home, setup_key(case)):
+            self.workspace.run_step("setup", setup, case, self.pool.stop.check)
         if mark:
             mark.touch()
 

@@ -11,6 +11,7 @@ from ghbench.machine.python_env import activated, build_python_env
 from ghbench.machine.stopping import Stop
 from ghbench.measure.caches import own_caches
 from ghbench.measure.harness import lay
+from ghbench.measure.kept_builds import building
 from ghbench.measure.runners.container import open_to_containers
 from ghbench.measure.shared_builds import BuildCheck, Ledger
 from ghbench.measure.workspace import Workspace
@@ -48,7 +49,9 @@ def prepare_side(ledger: Ledger, side: Side, logs: Path, stop: Stop) -> Workspac
         if not (built := venv / ".built").exists():
             shutil.rmtree(venv, ignore_errors=True)
             recipe, start = _for_side(side.python, plan, side)
-            build_python_env(recipe, venv, start, env, logs / f"python-{side.name}.log", stop.check)
+            log = logs / f"python-{side.name}.log"
+            with building(side.home, "python"):
+                build_python_env(recipe, venv, start, env, log, stop.check)
             built.touch()
         env = activated(env, venv)
     return Workspace(plan, side, own, logs, env, caches, BuildCheck(ledger, side, caches.displaced))

@@ -38,6 +38,18 @@ class Trial(Model):
     launch_seconds: float = 0
     build_seconds: float = 0
 
+    def forwards(self) -> "Trial":
+        """It from the earlier candidate to the later. A step back is proven the other way round."""
+        if self.old < self.new:
+            return self
+        change, high, low = (
+            None if each is None or each <= -1 else 1 / (1 + each) - 1
+            for each in (self.change, *(self.interval or (None, None)))
+        )
+        interval = None if low is None or high is None else (low, high)
+        turned = {"old": self.new, "new": self.old, "ratios": [-each for each in self.ratios]}
+        return self.model_copy(update=turned | {"change": change, "interval": interval})
+
 
 class Culprit(Model):
     candidates: list[str] = Field(description="One, unless some were skipped or time ran out.")
@@ -48,6 +60,12 @@ class Culprit(Model):
     subject: str = ""
     author: str = ""
     pull_request: int | None = None
+
+
+class OtherStep(Culprit):
+    """A proven step that is not why the ends differ."""
+
+    cancels: str | None = Field(None, description="The candidate whose step is its opposite.")
 
 
 class Blame(Model):
@@ -66,6 +84,7 @@ class Bisection(Model):
     change: float | None = Field(None, description="From the good end to the bad one.")
     interval: tuple[float, float] | None = None
     culprits: list[Culprit]
+    other_steps: list[OtherStep] = Field(default_factory=list)
     launches: int
     builds: int
     skipped: dict[str, str] = Field(description="Why each candidate that was left out did not run.")

@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 
 from ghbench.errors import counted
-from ghbench.model.bisection import Bisection, Candidate, Culprit
+from ghbench.model.bisection import Bisection, Candidate, Culprit, OtherStep
 from ghbench.model.units import format_change
 from ghbench.report.blocks import Block, Bullets, Heading, Paragraph, Table
 
 _MOST_LISTED = 20
-_MOSTLY = 0.7  # of the change
 
 
 def headline(found: Bisection) -> str:
     if found.status == "no_change":
         return f"No step: {_short(found.good)} and {_short(found.bad)} are alike when paired"
-    if not (found.series and found.culprits):
+    if not (found.series and (found.culprits or found.other_steps)):
         return "Undecided: it is not known yet whether the two ends differ"
+    if not found.culprits:
+        return f"Undecided: no step that was found explains what moved {found.series.label}"
     names = " and ".join(_named(each) for each in found.culprits)
+    if found.status == "undecided" and all(each.is_proven for each in found.culprits):
+        return f"Undecided: {names} moved {found.series.label}, but that may not be all"
     if found.status == "undecided":
         return f"Undecided: what moved {found.series.label} is probably {names}"
     changes = " and ".join(format_change(each.change) for each in found.culprits if each.change)
@@ -47,9 +50,9 @@ def bisection_report(found: Bisection, candidates: Sequence[Candidate]) -> list[
     known = {each.name: each for each in candidates}
     for culprit in found.culprits:
         blocks += _culprit(culprit, [known[name] for name in culprit.candidates], kind)
-    explained = sum(each.change or 0 for each in found.culprits)
-    if found.status == "found" and found.change and explained / found.change < _MOSTLY:
-        blocks.append(Paragraph("That is only part of the change. No other step could be proven."))
+    if found.other_steps:
+        steps = [_other_step(each, found) for each in found.other_steps]
+        blocks += [Heading("Other steps on the way"), Bullets(steps)]
     if found.status == "no_change":
         blocks += _not_the_code(found, kind)
     if found.skipped:
@@ -90,6 +93,17 @@ def _culprit(culprit: Culprit, own: list[Candidate], kind: str) -> list[Block]:
         table,
         Paragraph(said),
     ]
+
+
+def _other_step(step: OtherStep, found: Bisection) -> str:
+    if step.cancels:
+        why = f"It and {_short(step.cancels)} cancel each other."
+    elif (step.change or 0) * (found.change or 0) < 0:
+        why = "It goes the other way."
+    else:
+        why = "Much of that is taken back elsewhere, so it may have been reverted."
+    subject = f" ({step.subject})" * bool(step.subject)
+    return f"{_named(step)}{subject}: {_size(step)}. {why}"
 
 
 def _not_the_code(found: Bisection, kind: str) -> list[Block]:

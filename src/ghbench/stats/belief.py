@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
@@ -23,6 +24,15 @@ def pair_noise(observations: Sequence[Observation]) -> float:
     several = [each.ratios for each in observations if len(each.ratios) > 1]
     squares = sum(statistics.variance(each) * (len(each) - 1) for each in several)
     return math.sqrt(squares / sum(len(each) - 1 for each in several)) if several else 0.0
+
+
+def levels(seen: Sequence[Observation]) -> dict[int, list[float]]:
+    """For each point, its log ratio to point 0 by each pair that leads to it."""
+    found: dict[int, list[float]] = defaultdict(list, {0: [0.0]})
+    for old, new, ratios in sorted(seen, key=lambda each: each.old):
+        if ratios and old in found:
+            found[new] += [statistics.fmean(found[old]) + ratio for ratio in ratios]
+    return dict(found)
 
 
 def gap_chances(points: Sequence[int], size: float, seen: Sequence[Observation]) -> list[float]:

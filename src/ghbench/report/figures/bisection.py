@@ -2,7 +2,6 @@
 
 import math
 import statistics
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,15 +12,14 @@ from ghbench.report.figures.panels import Panel, Trace
 from ghbench.report.figures.style import LOOKS
 from ghbench.report.figures.trends import TrendPanel
 from ghbench.report.figures.value_axis import ValueAxis
+from ghbench.stats import belief
 
 
 def bisection_panel(
     series: Series, found: Bisection, candidates: Sequence[Candidate], trials: Sequence[Trial]
 ) -> Panel:
-    levels: dict[int, list[float]] = defaultdict(list, {0: [0.0]})
-    for trial in sorted(trials, key=lambda trial: trial.old):
-        if trial.ratios and levels.get(trial.old):
-            levels[trial.new] += [statistics.fmean(levels[trial.old]) + r for r in trial.ratios]
+    forwards = map(Trial.forwards, trials)
+    levels = belief.levels([belief.Observation(t.old, t.new, t.ratios) for t in forwards])
     blamed = {each.candidates[-1] for each in found.culprits if each.is_proven}
 
     def trace(label: str, look: int, places: list[int]) -> Trace:
