@@ -34,6 +34,7 @@ def with_large_steps(values: Numbers, lasting: list[Doubts]) -> list[Doubts]:
     Near a large step a lasting one must be clear, since the least length of a level misplaces it.
     """
     large = [step for stretch in _stretches(values) for step in _steps_in(values, *stretch)]
+    large += [s for s in _gaps(values) if _distance(s, [*large, *lasting]) > LONGEST_SPIKE]
     steps = sorted([*large, *(s for s in lasting if _distance(s, large) > LONGEST_SPIKE)], key=best)
     levels = pairwise(pairwise([0, *map(best, steps), len(values)]))
     return [
@@ -41,6 +42,16 @@ def with_large_steps(values: Numbers, lasting: list[Doubts]) -> list[Doubts]:
         for step, ((start, at), (_, end)) in zip(steps, levels, strict=True)
         if not 0 < _distance(step, large) < SHORTEST_LEVEL or _is_clear(values, at, start, end)
     ]
+
+
+def _gaps(values: Numbers) -> Iterator[Doubts]:
+    """The places where a wide gap parts two lasting levels, however noisy either of them is."""
+    if len(values) < 2 * SHORTEST_LEVEL:
+        return
+    windows = sliding_window_view(relative(values), len(values) - SHORTEST_LEVEL + 1)
+    lows, highs, count = windows.min(axis=0), windows.max(axis=0), SHORTEST_LEVEL
+    gaps = np.maximum(lows[count:] - highs[:-count], lows[:-count] - highs[count:])
+    yield from ({int(start) + count: 0.0} for start in np.flatnonzero(gaps >= _LEAST_LARGE))
 
 
 def _distance(step: Doubts, others: list[Doubts]) -> float:
