@@ -30,6 +30,7 @@ jobs:
           bad: ${{ fromJSON(steps.nightly.outputs.suspect).bad }}
           select: ${{ fromJSON(steps.nightly.outputs.suspect).select }}
           metric: ${{ fromJSON(steps.nightly.outputs.suspect).metric }}
+          testbed: ${{ fromJSON(steps.nightly.outputs.suspect).testbed }}
           margin: ${{ fromJSON(steps.nightly.outputs.suspect).margin }}
           issue: ${{ steps.nightly.outputs.issue }}
           max-time: 2h

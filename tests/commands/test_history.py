@@ -1,6 +1,7 @@
 """`ghbench history`, on a directory and on a branch."""
 
 import csv
+import json
 from datetime import datetime, timezone
 
 import pytest
@@ -10,6 +11,7 @@ from support import result, save
 
 from ghbench.files import read_tree
 from ghbench.history.history import open_history
+from ghbench.model.base import digest
 
 pytestmark = pytest.mark.slow
 
@@ -89,6 +91,71 @@ def test_a_renamed_series_continues_for_both_names(tend, folder):
     assert values_of(open_history(folder).trends()) == {"newer": [1, 2, 3]}
     tend("rename", "old", "new", "--undo")
     assert values_of(open_history(folder).trends()) == {"old": [1, 2], "newer": [3]}
+
+
+def trends(folder):
+    return values_of(open_history(folder).trends())
+
+
+@pytest.mark.parametrize("is_ahead", [False, True])
+def test_a_name_that_is_used_again_after_a_rename_is_another_series(tend, folder, is_ahead):
+    runs = [run(1, {"old": 1}), run(2, {"old": 2}), run(3, {"new": 3})]
+    record(folder, *runs[: 1 if is_ahead else 3])
+    tend("rename", "old", "new")
+    record(folder, *runs, run(4, {"old": 40}), run(5, {"new": 5}), run(6, {"old": 60}))
+    assert trends(folder) == {"new": [1, 2, 3, 5], "old": [40, 60]}
+    assert baseline(folder, run(7, {"old": 70}))[0] == [[40, 60]]
+    tracks = open_history(folder).timeline([]).tracks
+    assert {each.series.name: each.values.tolist() for each in tracks} == trends(folder)
+    tend("rename", "old", "small")
+    assert trends(folder) == {"new": [1, 2, 3, 5], "small": [40, 60]}
+
+
+def test_a_run_with_both_names_in_two_shards_keeps_them_apart(tend, folder):
+    record(folder, run(1, {"old": 1}))
+    tend("rename", "old", "new")
+    results = [result("new", [2], shard="x"), result("old", [20], shard="y")]
+    both = run(2, results=results, shards=[{"name": "x"}, {"name": "y"}])
+    assert baseline(folder, both)[0] == [[1]]
+    record(folder, both)
+    assert trends(folder) == {"new": [1, 2], "old": [20]}
+
+
+def test_a_pull_request_with_the_old_name_does_not_end_a_rename(tend, folder):
+    record(folder, run(1, {"old": 1}), run(2, {"new": 2}))
+    tend("rename", "old", "new")
+    record(folder, run(3, {"old": 3}, pr={"number": 7}))
+    assert [each.name for each in open_history(folder).timeline([]).series] == ["new"]
+    assert baseline(folder, run(4, {"old": 4}))[0] == [[1, 2]]
+
+
+def test_a_glob_renames_only_the_series_that_it_matched_then(tend, folder):
+    move = ["rename", "*", "--where", "testbed=default", "--to", "testbed=x"]
+
+    def testbeds():
+        return {t.series.name: t.series.testbed for t in open_history(folder).trends()}
+
+    record(folder, run(1, {"a": 1}))
+    tend(*move)
+    record(folder, run(2, {"b": 2}))
+    assert testbeds() == {"a": "x", "b": "default"}
+    tend(*move)
+    assert testbeds() == {"a": "x", "b": "x"}
+    tend(*move, "--undo")
+    assert testbeds() == {"a": "x", "b": "default"}
+
+
+def test_a_rename_by_an_earlier_release_holds_and_can_be_undone(tend, folder):
+    record(folder, run(1, {"old": 1}), run(2, {"new": 2}))
+    note = {"date": "2026-01-01T02:30:00Z", "where": {"benchmark": "old"}}
+    note["changes"] = {"benchmark": "new"}
+    (folder / "notes").mkdir()
+    name = f"notes/rename-{digest([note['where'], note['changes']])}.json"
+    (folder / name).write_text(json.dumps(note))
+    record(folder, run(3, {"new": 3}), run(4, {"old": 40}))
+    assert trends(folder) == {"new": [1, 2, 3], "old": [40]}
+    tend("rename", "old", "new", "--undo")
+    assert trends(folder) == {"new": [2, 3], "old": [1, 40]}
 
 
 def test_a_new_param_goes_only_to_the_series_that_lacked_it(tend, folder):

@@ -6,10 +6,12 @@ import shlex
 import pytest
 import support
 from git_remotes import git
-from history_runs import in_trunk, run, sha
+from history_runs import START, in_trunk, run, sha
 from support import save
 
+from ghbench.history.editing import add_note
 from ghbench.history.history import open_history
+from ghbench.history.notes import CulpritNote
 
 LOWER = {"better": "lower"}
 
@@ -35,7 +37,7 @@ def test_an_accepted_step_is_the_baseline_at_once_and_is_named_no_more(ghbench, 
     ghbench(*accept, "--reason=more work")
     assert judged(ghbench, tmp_path, night(13, 1.3, 1.3)) == (["unchanged"] * 2, ["b"])
     assert judged(ghbench, tmp_path, night(13, 1.5, 1.3))[0] == ["regressed", "unchanged"]
-    assert "Accepted: more work" in ghbench("history", "events", "--history=h").stdout
+    assert "Accepted for 1 of 2 series: more work" in ghbench("history", "events", "--history=h").stdout
     ghbench(*accept, "--undo")
     assert judged(ghbench, tmp_path, night(13, 1.3, 1.3))[1] == ["a", "b"]
 
@@ -55,12 +57,60 @@ def test_accepting_all_spares_only_what_stepped_there(ghbench, tmp_path):
     [
         (["1"], "say why"),
         (["abc", "--reason=x"], "no stored run"),
+        (["1", "--reason=x"], "no series stepped at run 1"),
+        (["1", "--undo"], "no such note"),
         (["1", "z*", "--reason=x"], "no benchmark matches"),
     ],
 )
 def test_a_mistaken_acceptance_is_refused(ghbench, tmp_path, words, cause):
     record(tmp_path, night(1, 1))
     assert cause in ghbench("history", "accept", *words, "--history=h", expect=2).stderr
+
+
+def accepted(tmp_path):
+    notes = open_history(tmp_path / "h").reader.acceptances()
+    return [series.benchmark for note in notes for series in note.series]
+
+
+@pytest.mark.parametrize("words", [["5"], ["11"], ["14"], ["25"], ["12", "b"]])
+def test_where_nothing_stepped_nothing_is_accepted(ghbench, tmp_path, words):
+    record(tmp_path, *(night(n, 1 if n < 12 else 1.3) for n in range(30)))
+    said = ghbench("history", "accept", *words, "--reason=x", "--history=h", expect=2).stderr
+    assert f"stepped at run {words[0]}" in said
+    assert accepted(tmp_path) == []
+
+
+def test_a_commit_can_be_accepted_before_it_is_measured(ghbench, tmp_path):
+    record(tmp_path, *(night(n, 1) for n in range(12)))
+    said = ghbench("history", "accept", sha(12), "--reason=x", "--history=h").stdout
+    assert "No run since" in said
+    assert judged(ghbench, tmp_path, night(12, 1.3))[0] == ["new", "unchanged"]
+
+
+def test_accepting_a_commit_spares_a_step_that_has_another_culprit(ghbench, tmp_path):
+    record(tmp_path, *(night(2 * n, *[1 if n < 12 else 1.3] * 2) for n in range(24)))
+    culprit = {"candidates": [sha(23)], "change": 0.3, "parent": sha(22)}
+    series = night(0, 1).results[1].series_fields()
+    note = CulpritNote(date=START, series=series, bad=sha(24), culprit=culprit)
+    add_note(open_history(tmp_path / "h"), note)
+    ghbench("history", "accept", sha(24), "--reason=x", "--history=h")
+    assert accepted(tmp_path) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("undone", "left"), [([], []), (["?"], []), (["a"], ["b"]), (["big"], ["b"]), (["b"], ["big"])]
+)
+def test_an_acceptance_follows_its_series_and_is_undone_by_any_name(
+    ghbench, tmp_path, undone, left
+):
+    record(tmp_path, *(night(n, 1) for n in range(12)), night(12, 1.3, 1.3))
+    ghbench("history", "accept", "12", "?", "--reason=x", "--history=h")
+    record(tmp_path, run(13, {"a": 1.3, "b": 1.3, "c": 1}, series=LOWER))
+    ghbench("history", "rename", "a", "big", "--history=h")
+    record(tmp_path, run(14, {"big": 1.3, "b": 1.3, "a": 9}, series=LOWER))
+    assert accepted(tmp_path) == ["big", "b"]
+    ghbench("history", "accept", "12", *undone, "--undo", "--history=h")
+    assert accepted(tmp_path) == left
 
 
 def test_compare_takes_stored_commits_with_all_their_runs(ghbench, tmp_path):
@@ -92,7 +142,7 @@ def test_the_listed_command_finds_a_culprit_between_two_nights_and_narrows_the_e
         return git(tree, "rev-parse", "HEAD")
 
     commit(10)
-    ghbench("run")
+    ghbench("run", "--testbed=lab")
     first = support.ghbench("show", "ghbench-out", "--output-format=json", cwd=tree).stdout
     for number in range(8):
         (tmp_path / f"{number}.json").write_text(
@@ -100,7 +150,7 @@ def test_the_listed_command_finds_a_culprit_between_two_nights_and_narrows_the_e
         )
     ghbench("record", *tmp_path.glob("*.json"), "--history=../h")
     _, culprit, _ = commit(10), commit(13), commit(13)
-    ghbench("run")
+    ghbench("run", "--testbed=lab")
     report = ghbench("compare", "--history=../h")
     ghbench("record", "ghbench-out", "--history=../h")
     [command] = [
@@ -115,5 +165,5 @@ def test_the_listed_command_finds_a_culprit_between_two_nights_and_narrows_the_e
     )
     ghbench("history", "accept", culprit, "--reason=it is right now", "--history=../h")
     assert "Accepted: it is right now" in ghbench("history", "events", "--history=../h")
-    ghbench("run")
+    ghbench("run", "--testbed=lab")
     assert "arlier slowdown" not in ghbench("compare", "--history=../h")

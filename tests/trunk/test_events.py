@@ -13,7 +13,7 @@ from ghbench.model.bisection import Blame, Culprit
 from ghbench.model.run import Pairing
 from ghbench.report.blocks import Paragraph
 from ghbench.report.events import events_report
-from ghbench.trunk.events import find_events, verdict_of
+from ghbench.trunk.events import find_events, lead_of, verdict_of
 from ghbench.trunk.stopped_series import stopped_series
 from ghbench.verdict.comparison import with_findings
 
@@ -323,9 +323,9 @@ def test_a_run_paired_with_another_testbed_s_commit_proves_its_step(timeline_of)
     assert event.steps[0].is_paired
 
 
-def blame(timeline, commit, change, bad):
+def blame(timeline, commit, change, bad, series=0):
     culprit = Culprit(candidates=[sha(commit)], change=change, parent=sha(commit - 1))
-    timeline.blames = [Blame(series=timeline.series[0], bad=sha(bad), culprit=culprit)]
+    timeline.blames.append(Blame(series=timeline.series[series], bad=sha(bad), culprit=culprit))
 
 
 @pytest.mark.parametrize("note", ["culprit", "acceptance"])
@@ -338,7 +338,7 @@ def test_a_note_lands_on_its_own_of_two_close_steps(timeline_of, note, is_second
     else:
         timeline.acceptances = [Acceptance(commit=sha(at), reason="why")]
     assert changes(timeline) == [(29, 30, 0.3), (29 + apart, 30 + apart, 0.3)]
-    assert [each.after for each in find_events(timeline) if each.culprits or each.accepted] == [at]
+    assert [each.after for each in find_events(timeline) if not each.steps[0].is_open] == [at]
 
 
 def test_a_culprit_of_the_whole_change_shows_that_the_value_before_was_a_spike(timeline_of):
@@ -353,3 +353,58 @@ def test_a_culprit_keeps_its_step_out_of_an_event_at_another_commit(timeline_of)
     timeline = timeline_of(runs)
     blame(timeline, 32, 0.3, 32)
     assert [each[:2] for each in told(timeline)] == [(sha(31), sha(32)), (sha(30), sha(31))]
+
+
+def nightly(sizes):
+    """A run at every tenth commit. Each benchmark steps between 290 and 300."""
+    return [
+        run(10 * n, {name: level(name, n, size=sizes[name]) for name in sizes}, series=LOWER)
+        for n in range(60)
+    ]
+
+
+def test_a_culprit_or_an_acceptance_leaves_the_command_to_the_next_series(timeline_of):
+    timeline = timeline_of(nightly({"a": 0.5, "b": 0.3, "c": 0.2}))
+    blame(timeline, 293, 0.5, 300)
+    [event] = find_events(timeline)
+    assert lead_of(timeline, event).series.benchmark == "b"
+    assert Paragraph(f"For a time, a bisection proved {sha(293)[:7]}") in events_report(
+        timeline, [event], 1
+    )
+    timeline.acceptances = [Acceptance(commit=sha(300), series=[timeline.series[1]], reason="why")]
+    [event] = find_events(timeline)
+    assert [timeline.series[step.series].benchmark for step in event.steps] == ["c", "a", "b"]
+    assert lead_of(timeline, event).series.benchmark == "c"
+
+
+def test_a_step_keeps_each_of_its_culprits_and_is_open_until_they_explain_it(timeline_of):
+    timeline = timeline_of(nightly({"a": 0.65}))
+    blame(timeline, 293, 0.1, 300)
+    assert lead_of(timeline, *find_events(timeline))
+    blame(timeline, 297, 0.5, 300)
+    [event] = find_events(timeline)
+    assert event.steps[0].culprit_names == f"{sha(293)[:7]} and {sha(297)[:7]}"
+    assert not lead_of(timeline, event)
+
+
+def test_a_command_has_the_range_and_the_testbed_of_its_own_series(timeline_of):
+    runs = [on("x", 2 * n, n, {30: 1.5}) for n in range(80)]
+    runs += [on("y", 2 * n + 1, n, {29: 1.3}) for n in range(0, 80, 4)]
+    timeline = timeline_of(runs)
+    blame(timeline, 30, 0.5, 30)
+    [event] = find_events(timeline)
+    command = f"ghbench bisect {sha(28)[:12]} {sha(32)[:12]} --metric 'a time' --testbed y"
+    assert lead_of(timeline, event).command == command
+
+
+@pytest.mark.parametrize("seed", "abcd")
+@pytest.mark.parametrize(("before", "during"), [(0.12, 0.12), (0.02, 0.15)])
+def test_a_noisy_level_far_from_the_rest_is_an_event(timeline_of, seed, before, during):
+    def value(n):
+        noise = before if n < 60 else during if n < 72 else 0.01
+        return (1.9 if 60 <= n < 72 else 1) * (
+            1 + noise * random.Random(f"{seed}{n}").uniform(-2, 2)
+        )
+
+    events = find_events(timeline_of([run(n, {"a": value(n)}) for n in range(260)]))
+    assert all(any(each.before < at <= each.after for each in events) for at in (60, 72))

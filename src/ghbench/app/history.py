@@ -8,7 +8,7 @@ from ghbench import console
 from ghbench.app.headers import now
 from ghbench.app.job import Job
 from ghbench.app.store import Store, opened_with_runs, store_name
-from ghbench.errors import BadInput, counted
+from ghbench.errors import BadInput, abridge, counted
 from ghbench.files import write_atomically
 from ghbench.history import editing, order
 from ghbench.history.history import History
@@ -32,8 +32,9 @@ def list_runs(job: Job, store: Store, last: int, pr: int | None) -> None:
         rows = [_row(run, run.name.run in notes.excluded) for run in newest]
         sentences = [f"run {note.run_id} is excluded: {note.reason}" for note in notes.exclusions]
         sentences += [
-            f"the step at {note.run_id or note.commit[:7]} is accepted: {note.reason}"
-            for note in notes.acceptances
+            f"the step at {note.run_id or note.commit[:7]} is accepted"
+            f"{' for ' * bool(note.series)}{abridge(s.label for s in note.series)}: {note.reason}"
+            for note in history.reader.acceptances()
         ]
         sentences += [f"renamed: {note}" for note in notes.renames]
     shown = f", the newest {last:,}" if len(names) > last else ""
@@ -69,16 +70,16 @@ def _pieces(history: History) -> Iterator[str]:
     """The history as CSV text, one run at a time, since the whole may not fit in memory."""
     reader, reasons = history.reader, history.reader.notes.reasons()
     reader.continue_into()
-    every = [series for layout in reader.layouts() for _, series in layout]
+    every = [series for kind in editing.stored_series(history) for series in kind]
     columns = SeriesColumns(every, reserved=[*_OF_RUN, *_OF_ROW])
     yield csv_line([*_OF_RUN, *columns.headings, *_OF_ROW]) + "\n"
-    identities: dict[str, list[str]] = {}
+    identities: dict[int, list[str]] = {}
     for run in order.oldest_first(reader, history.names()):
         start, launches = _run_cells(run, reasons.get(run.name.run)), run.launches()
         for shard, layout in run.newest_attempts:
-            if shard.layout not in identities:
-                identities[shard.layout] = [csv_line(columns.cells(each)) for _, each in layout]
-            for row, identity in enumerate(identities[shard.layout]):
+            if id(layout) not in identities:
+                identities[id(layout)] = [csv_line(columns.cells(each)) for _, each in layout]
+            for row, identity in enumerate(identities[id(layout)]):
                 values = " ".join(map(str, launches[shard.name][row]))
                 rest = [shard.values[row], shard.deviations[row], values, shard.disturbed.get(row)]
                 yield f"{start},{identity},{csv_line(rest)}\n"
@@ -95,7 +96,10 @@ def exclude(job: Job, store: Store, run: str, reason: str, undo: bool) -> None:
         raise BadInput("say why the run is excluded, as in --reason 'the fan had failed'")
     with opened_with_runs(job, store) as history:
         note = Exclusion(date=now(), run_id=editing.one_run_id(history, run), reason=reason)
-        (editing.remove_note if undo else editing.add_note)(history, note)
+        if undo:
+            editing.remove_notes(history, [note])
+        else:
+            editing.add_note(history, note)
     job.show([Paragraph(f"Run {note.run_id} {'counts again' if undo else 'is excluded'}.")])
 
 
@@ -117,15 +121,17 @@ def rename(
         raise BadInput(f"every series has a {empty[0]}. Give the new one after `{empty[0]}=`")
     note = Rename(date=now(), where={"benchmark": old, **dict(where)}, changes=changes, unit=unit)
     with opened_with_runs(job, store) as history:
-        pairs = [] if undo else editing.renamed_by(history, note)
-        if not dry_run:
-            (editing.remove_note if undo else editing.add_note)(history, note)
+        note = (editing.last_rename_like if undo else editing.for_stored_series)(history, note)
+        if undo and not dry_run:
+            editing.remove_notes(history, [note])
+        elif not dry_run:
+            editing.add_note(history, note)
     if undo:
         job.show([Paragraph(f"{'Would take' if dry_run else 'Took'} back: {note}")])
         return
-    table = Table(["from", "to"], [[*map(_in_full, pair)] for pair in pairs])
+    table = Table(["from", "to"], [[_in_full(s), _in_full(note.applied(s))] for s in note.series])
     done = "Would rename" if dry_run else "Renamed"
-    job.show([Folded(f"{done} {counted(len(pairs), 'series')}", [table])])
+    job.show([Folded(f"{done} {counted(len(note.series), 'series')}", [table])])
 
 
 def _in_full(series: Series) -> str:

@@ -53,7 +53,7 @@ COMMANDS = {
             ),
             **_SERIES,
             reason=Option("Why, for whoever reads the history later.", "", metavar="TEXT"),
-            undo=Option("Takes back the acceptance that had these arguments.", False),
+            undo=Option("Takes back the acceptance of these series at this step.", False),
         ),
     ),
     "export": Command(

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from ghbench.history.names import RunName
+from ghbench.history.notes import AcceptanceNote
 from ghbench.history.order import along
-from ghbench.model.acceptance import Acceptance
 from ghbench.model.base import digest
 from ghbench.model.merging import same_commit
 from ghbench.model.result import SeriesKey
@@ -15,7 +15,7 @@ from ghbench.verdict.baseline import Accepted
 
 
 def accepted_steps(
-    acceptances: Sequence[Acceptance],
+    acceptances: Sequence[AcceptanceNote],
     trends: Mapping[SeriesKey, Trend],
     run: RunHeader,
     names: list[RunName],
@@ -28,11 +28,11 @@ def accepted_steps(
         for key, trend in trends.items() if before else ():
             if not wanted or trend.series.key in wanted:
                 place = sum(hashed(header.run_id) in before for header in trend.runs)
-                yield key, Accepted(place, each.reason, is_named=bool(wanted))
+                yield key, Accepted(place, each.reason, each.is_named)
 
 
 def _runs_before(
-    accepted: Acceptance, run: RunHeader, names: list[RunName], ancestry: list[str]
+    accepted: AcceptanceNote, run: RunHeader, names: list[RunName], ancestry: list[str]
 ) -> set[str]:
     def is_at(commit: str | None, run_hash: str) -> bool:
         if accepted.run_id:

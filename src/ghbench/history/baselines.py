@@ -8,6 +8,7 @@ from ghbench.history import order
 from ghbench.history.accepted import accepted_steps
 from ghbench.history.names import TRUNK, RunName
 from ghbench.history.reader import Reader, StoredRun
+from ghbench.history.renaming import without_clashes
 from ghbench.history.trends import gather, newest_last, points
 from ghbench.model.evidence import Environment
 from ghbench.model.result import Series, SeriesKey
@@ -54,16 +55,13 @@ def find_baseline(
     candidates = related or names
 
     # A branch may still use a name that the history has left behind.
-    now = [reader.today(result) for result in run.results]
+    now = without_clashes(run.results, [reader.today(result) for result in run.results])
     today = [
         old if new is old else old.model_copy(update=new.series_fields())
         for old, new in zip(run.results, now, strict=True)
     ]
     keys = {old.key: new.key for old, new in zip(run.results, today, strict=True)}
-    if len(set(keys.values())) == len(keys):
-        run = run.model_copy(update={"results": today})
-    else:
-        keys = {key: key for key in keys}
+    run = run.model_copy(update={"results": today})
     search = _Search(run, depth)
     for batch in order.batches(candidates[:MOST_RUNS], depth):
         for earlier in order.newest_first(reader, batch, by_commit=bool(related)):

@@ -41,8 +41,8 @@ def experience(
         # It measured fresh starts, which is the better evidence until the runs have moved on.
         is_recent = len(runs) < _RECENT_RUNS or note.date > runs[0].date
         for each in note.found.series:
-            if (key := history.reader.today(each).key) not in noises or is_recent:
-                noises[key] = each.model_copy(update=history.reader.today(each).series_fields())
+            if (today := history.reader.today(each, note.date)).key not in noises or is_recent:
+                noises[today.key] = each.model_copy(update=today.series_fields())
         if is_recent:
             known.take_times(note.found)
     return known.model_copy(update={"series": list(noises.values())})

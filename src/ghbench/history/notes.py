@@ -11,6 +11,7 @@ from typing import TypeVar
 from pydantic import Field
 
 from ghbench.errors import BadInput
+from ghbench.history.names import RunName
 from ghbench.history.store import Store
 from ghbench.model.acceptance import Acceptance
 from ghbench.model.base import Model, digest
@@ -18,7 +19,7 @@ from ghbench.model.bisection import Blame
 from ghbench.model.check import Moment
 from ghbench.model.noise import Experience
 from ghbench.model.params import canonical_params, canonical_value, param_text
-from ghbench.model.result import Series
+from ghbench.model.result import Series, SeriesKey
 from ghbench.model.units import canonical_unit, infer_direction
 
 _BESIDE_PARAMS = ("benchmark", "metric", "testbed", "suite")
@@ -49,6 +50,13 @@ class CulpritNote(Blame, Note):
 
 
 class AcceptanceNote(Acceptance, Note):
+    words: list[str] | None = Field(None, description="The selection, if a person typed this.")
+
+    @property
+    def is_named(self) -> bool:
+        """Whether its series were chosen. Otherwise it is only for those of them that moved."""
+        return bool(self.series) and self.words != []
+
     @property
     def path(self) -> str:
         about = [self.commit, self.run_id, [each.key for each in self.series]]
@@ -64,16 +72,34 @@ class Exclusion(Note):
         return f"notes/exclude-{digest(self.run_id)}.json"
 
 
+class Renamed(Series):
+    is_continued: bool = Field(description="Whether trunk had measured its new name already.")
+
+
 class Rename(Note):
     where: dict[str, str] = Field(
         description="By param, or by benchmark, metric, testbed or suite."
     )
     changes: dict[str, str] = Field(description="Likewise. An empty value takes a param away.")
     unit: str | None = Field(None, description="What the stored numbers were really in.")
+    series: list[Renamed] = Field(default_factory=list, description="If empty, all that match.")
+    newest_run: str = Field("", description="The date in the name of the newest run at the time.")
 
     @property
     def path(self) -> str:
-        return f"notes/rename-{digest([self.where, self.changes, *filter(None, [self.unit])])}.json"
+        about = [self.where, self.changes, *filter(None, [self.unit, self.newest_run])]
+        return f"notes/rename-{digest(about)}.json"
+
+    @cached_property
+    def until(self) -> str:
+        return self.newest_run or RunName.date_text(self.date)
+
+    @cached_property
+    def _named(self) -> dict[SeriesKey, bool]:
+        return {each.key: each.is_continued for each in self.series}
+
+    def is_continued(self, series: Series) -> bool:
+        return self._named.get(series.key, False)
 
     def __str__(self) -> str:
         sides = (self.where, self.changes | ({"unit": self.unit} if self.unit else {}))
@@ -81,6 +107,8 @@ class Rename(Note):
 
     def applied(self, series: Series) -> Series:
         """The series as renamed. One that has a new param came after the change, and stays."""
+        if self.series and series.key not in self._named:
+            return series
         params = {name: param_text(value) for name, value in series.params.items()}
         has = params | {name: getattr(series, name) for name in _BESIDE_PARAMS}
         added = {name for name, value in self.changes.items() if value} - self.where.keys()

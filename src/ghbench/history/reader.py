@@ -6,16 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
 from ghbench.errors import BadInput
 from ghbench.history import imported_series, stored
-from ghbench.history.names import RunName
-from ghbench.history.notes import Notes
+from ghbench.history.names import TRUNK, RunName, run_names
+from ghbench.history.notes import AcceptanceNote, Notes
+from ghbench.history.renaming import BEFORE_ALL, TODAY, Renaming, When, when_noted, without_clashes
 from ghbench.history.store import Store
 from ghbench.history.stored import Columns, Details, FirstLine, StoredShard
-from ghbench.model.acceptance import Acceptance
 from ghbench.model.check import Check
 from ghbench.model.evidence import Environment
 from ghbench.model.result import Series, SeriesKey
@@ -24,7 +25,7 @@ from ghbench.model.run import Run, RunHeader
 Layout = list[tuple[SeriesKey, Series]]
 Factors = dict[int, float]  # for the rows whose unit a rename corrects
 
-_RUNS_IN_MEMORY = 500
+_RUNS_IN_MEMORY, _RUNS_SEARCHED_AT_ONCE = 500, 100
 
 
 class Damaged(BadInput):
@@ -94,8 +95,7 @@ class Reader:
         self.damaged: dict[str, str] = {}
         self._shared: dict[str, bytes] = {}
         self._layouts: dict[str, Layout] = {}
-        self._layouts_now: dict[str, Layout] = {}
-        self._factors: dict[str, Factors] = {}
+        self._layouts_now: dict[object, tuple[list[Layout], dict[str, Factors]]] = {}
         self._successors: dict[SeriesKey, Series] = {}
         # Layouts differ in a few rows, so each row is parsed once.
         self._rows: dict[bytes, tuple[SeriesKey, Series]] = {}
@@ -105,14 +105,18 @@ class Reader:
         tolerated = () if strict else (Damaged,)
         for start in range(0, len(names), _RUNS_IN_MEMORY):
             batch = {name.path: name for name in names[start : start + _RUNS_IN_MEMORY]}
-            decoded = {}
-            for path, content in self.store.read(batch).items():
-                with suppress(*tolerated), self._reading(path):
-                    decoded[path] = stored.decode(content)
-            self._load(shard.layout for line, _ in decoded.values() for shard in line.shards)
+            decoded = self._decoded(batch, strict)
             for path, lines in decoded.items():
                 with suppress(*tolerated):
                     yield self._open(batch[path], *lines)
+
+    def _decoded(self, paths: Iterable[str], strict: bool) -> dict[str, tuple[FirstLine, bytes]]:
+        decoded = {}
+        for path, content in self.store.read(paths).items():
+            with suppress(*() if strict else (Damaged,)), self._reading(path):
+                decoded[path] = stored.decode(content)
+        self._load(shard.layout for line, _ in decoded.values() for shard in line.shards)
+        return decoded
 
     def parts(self, run: StoredRun) -> list[Run]:
         """A whole run for each attempt of each shard. Raises Damaged."""
@@ -146,41 +150,49 @@ class Reader:
         if imported_series.MARK in self.store.paths():
             self._load_layouts(stored.LAYOUT)
             known = [*(series for _, series in self._rows.values()), *current]
-            self._successors = imported_series.successors(map(self._renamed, known))
+            renamed = (self._renaming.renamed(each, BEFORE_ALL)[0] for each in known)
+            self._successors = imported_series.successors(renamed)
             self._layouts_now.clear()
 
-    def today(self, series: Series) -> Series:
-        """The series under the name that it has today."""
-        renamed = self._renamed(series)
-        return self._successors.get(renamed.key, renamed) if self._successors else renamed
+    def today(self, series: Series, noted: datetime | None = None) -> Series:
+        """Today's name for a series of a new run, or of a note with that date."""
+        return self._renamed(series, when_noted(noted) if noted else TODAY)[0]
 
-    def acceptances(self) -> list[Acceptance]:
+    def acceptances(self) -> list[AcceptanceNote]:
         """The accepted steps, with their series under today's names."""
         return [
-            note.model_copy(update={"series": list(map(self.today, note.series))})
+            note.model_copy(update={"series": [self.today(s, note.date) for s in note.series]})
             for note in self.notes.acceptances
         ]
 
-    def layouts(self) -> list[Layout]:
-        """The layout of every stored shard, without reading the runs."""
-        return [self._layout_now(path) for path in self._load_layouts(stored.LAYOUT)]
-
     def known_series(self) -> set[SeriesKey]:
-        """The keys of the series that some run outside the pull requests holds."""
-        paths = self._load_layouts(stored.LAYOUT_OUTSIDE_PRS)
-        return {key for path in paths for key, _ in self._layout_now(path)}
+        """The keys under which some run outside the pull requests may hold a series."""
+        names = (name for each in self._stored_series() for name in self._renaming.names_of(each))
+        return {self._successors.get(name.key, name).key for name in names}
 
-    def _renamed(self, series: Series) -> Series:
-        for note in self.notes.renames:
-            series = note.applied(series)
-        return series
+    @cached_property
+    def _renaming(self) -> Renaming:
+        return Renaming(self.notes.renames, self._stored_series, self._trunk_since)
 
-    def _factor(self, series: Series) -> float:
-        factor = 1.0
-        for note in self.notes.renames:
-            series, before = note.applied(series), series
-            factor *= 1 if series is before else note.factor
-        return factor
+    def _renamed(self, series: Series, when: When) -> tuple[Series, float]:
+        new, factor = self._renaming.renamed(series, when)
+        return self._successors.get(new.key, new) if self._successors else new, factor
+
+    def _stored_series(self) -> Iterable[Series]:
+        layouts = map(self._layout, self._load_layouts(stored.LAYOUT_OUTSIDE_PRS))
+        return {id(series): series for layout in layouts for _, series in layout}.values()
+
+    def _trunk_since(self, date: str) -> Iterator[tuple[str, list[Series]]]:
+        """The date and the series, as they are stored, of each new layout from a date on."""
+        names = [n for n in run_names(self.store.paths()) if n.area == TRUNK and n.date >= date]
+        names, seen = [n for n in names if n.run not in self.notes.excluded], set[str]()
+        for start in range(0, len(names), _RUNS_SEARCHED_AT_ONCE):
+            batch = {name.path: name for name in names[start : start + _RUNS_SEARCHED_AT_ONCE]}
+            for path, (line, _) in sorted(self._decoded(batch, strict=False).items()):
+                for layout in {shard.layout for shard in line.shards} - seen:
+                    seen.add(layout)
+                    with suppress(Damaged):
+                        yield batch[path].date, [series for _, series in self._layout(layout)]
 
     def _load_layouts(self, pattern: re.Pattern[str]) -> list[str]:
         """Loads the layouts that match, and returns the paths of those that can be read."""
@@ -191,26 +203,33 @@ class Reader:
                 self._layout(path)
         return [path for path in paths if path in self._layouts]
 
-    def _layout_now(self, path: str) -> Layout:
-        """The layout under today's names. A series keeps its old one if the new is taken."""
-        if path not in self._layouts_now:
-            layout = self._layout(path)
-            taken = {key for key, _ in layout}
-            self._layouts_now[path] = now = []
-            self._factors[path] = {}
-            for row, (key, series) in enumerate(layout):
-                renamed = self.today(series)
-                is_free = renamed is not series and (renamed.key == key or renamed.key not in taken)
-                if is_free and (factor := self._factor(series)) != 1:
-                    self._factors[path][row] = factor
-                now.append((renamed.key, renamed) if is_free else (key, series))
-                taken.add(now[-1][0])
-        return self._layouts_now[path]
+    def _as_today(self, paths: list[str], when: When) -> tuple[list[Layout], dict[str, Factors]]:
+        """A run's layouts under today's names. A series keeps its old one if the new is taken."""
+        layouts = [self._layout(path) for path in paths]
+        factors: dict[str, Factors] = {path: {} for path in paths}
+        if not (self.notes.renames or self._successors):
+            return layouts, factors
+        if (like := (*paths, self._renaming.era(when))) not in self._layouts_now:
+            renamed = [[self._renamed(series, when) for _, series in own] for own in layouts]
+            olds = [series for own in layouts for _, series in own]
+            names = iter(without_clashes(olds, [new for own in renamed for new, _ in own]))
+            for number, (path, own) in enumerate(zip(paths, renamed, strict=True)):
+                now = [next(names) for _ in own]
+                layouts[number] = [(series.key, series) for series in now]
+                factors[path] = {
+                    row: factor
+                    for row, (new, factor) in enumerate(own)
+                    if factor != 1 and now[row] is new
+                }
+            self._layouts_now[like] = layouts, factors
+        return self._layouts_now[like]
 
     def _open(self, name: RunName, line: FirstLine, second_line: bytes) -> StoredRun:
         by_age = sorted(line.shards, key=lambda shard: (shard.name, shard.attempt))
         newest = {shard.name: shard for shard in by_age}.values()
-        shards = [(shard, self._layout_now(shard.layout)) for shard in newest]
+        when = When(name.date, name.area == TRUNK)
+        layouts, factors = self._as_today([shard.layout for shard in newest], when)
+        shards = list(zip(newest, layouts, strict=True))
         with self._reading(name.path):
             header = RunHeader.model_validate(line.run)
             if not header.run_date:
@@ -219,8 +238,8 @@ class Reader:
                 raise ValueError("its values do not fit its layout")
             if any(not 0 <= n < len(rows) for s, rows in shards for n in (*s.disturbed, *s.paired)):
                 raise ValueError("it marks a row that it lacks")
-        shards = [(_in_todays_units(s, self._factors[s.layout]), rows) for s, rows in shards]
-        return StoredRun(name, header, header.run_date, line, second_line, shards, self._factors)
+        shards = [(_in_todays_units(s, factors[s.layout]), rows) for s, rows in shards]
+        return StoredRun(name, header, header.run_date, line, second_line, shards, factors)
 
     def _layout(self, path: str) -> Layout:
         if path not in self._layouts:

@@ -40,12 +40,13 @@ def read_timeline(
         trunk=[trunk[name] for name in ordered],
         others=others,
         ancestry=ancestry,
-        acceptances=reader.acceptances(),
+        acceptances=list(reader.acceptances()),
         blames=[
-            n.model_copy(update={"series": reader.today(n.series)}) for n in reader.notes.culprits
+            n.model_copy(update={"series": reader.today(n.series, n.date)})
+            for n in reader.notes.culprits
         ],
         noises={
-            reader.today(each).key: each.noise
+            reader.today(each, note.date).key: each.noise
             for note in reader.notes.calibrations
             for each in note.found.series
         },
@@ -57,20 +58,20 @@ class _Numbering:
         self.series: list[Series] = []
         self.environments: dict[str, int] = {}
         self._numbers: dict[tuple[SeriesKey, str], int] = {}
-        self._layouts: dict[str, Indices] = {}
-        self._restated: dict[str, frozenset[int]] = {}
+        self._layouts: dict[int, Indices] = {}  # by identity, since a rename ends in time
+        self._restated: dict[int, frozenset[int]] = {}
         self._arguments: dict[tuple[str, str], list[str]] = {}
 
     def rows(self, run: StoredRun, shard: Columns, layout: Layout) -> Rows:
         if (like := (shard.name, shard.layout)) not in self._arguments:  # details are slow to read
             self._arguments[like] = run.details_of(shard.name).shard.get("arguments", [])
-        if shard.layout not in self._layouts:
-            self._layouts[shard.layout] = np.array([self._number(*row) for row in layout], np.int32)
-            rows = zip(self._layouts[shard.layout].tolist(), layout, strict=True)
-            self._restated[shard.layout] = frozenset(n for n, (_, s) in rows if s.statistic)
+        if id(layout) not in self._layouts:
+            self._layouts[id(layout)] = np.array([self._number(*row) for row in layout], np.int32)
+            rows = zip(self._layouts[id(layout)].tolist(), layout, strict=True)
+            self._restated[id(layout)] = frozenset(n for n, (_, s) in rows if s.statistic)
         return Rows(
             name=shard.name,
-            series=self._layouts[shard.layout],
+            series=self._layouts[id(layout)],
             values=np.array(shard.values, np.float64),
             deviations=np.array(shard.deviations, np.float64),
             environment=self.environments.setdefault(shard.environment, len(self.environments)),
@@ -78,7 +79,7 @@ class _Numbering:
             paired=shard.paired,
             paired_with=shard.paired_with,
             arguments=self._arguments[like],
-            restated=self._restated[shard.layout],
+            restated=self._restated[id(layout)],
         )
 
     def _number(self, key: SeriesKey, series: Series) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ghbench.errors import counted
+from ghbench.model.result import Series
 from ghbench.model.timeline import Timeline, Track
 from ghbench.model.units import format_change, format_value
 from ghbench.report.blocks import Block, Code, Heading, Paragraph, Table
@@ -43,15 +44,26 @@ def _event(timeline: Timeline, event: Event) -> Iterator[Block]:
     yield Table([*headings, *numeric, "verdict"], rows, numeric)
     if (rest := len(event.steps) - len(rows)) > 0:
         yield Paragraph(f"{rest:,} more series moved.")
-    for culprit in event.culprits:
-        names = " or ".join(name[:7] for name in culprit.candidates)
-        yield Paragraph(f"A bisection proved {names}: {culprit.subject}".rstrip(": "))
-    for reason in dict.fromkeys(step.accepted for step in event.steps if step.accepted):
-        yield Paragraph(f"Accepted: {reason}")
+    for step in event.steps:
+        for culprit in step.culprits:
+            names = " or ".join(name[:7] for name in culprit.candidates)
+            whose = (
+                f"For {_name(timeline, timeline.series[step.series])}, a"
+                if event.steps[1:]
+                else "A"
+            )
+            yield Paragraph(f"{whose} bisection proved {names}: {culprit.subject}".rstrip(": "))
+    for reason, count in event.acceptances.items():
+        share = f" for {count:,} of {len(event.steps):,} series" * (count < len(event.steps))
+        yield Paragraph(f"Accepted{share}: {reason}")
     if event.also_changed:
         yield Paragraph(f"Also changed: {'; '.join(event.also_changed)}")
     if lead := lead_of(timeline, event):
         yield Code(lead.command)
+
+
+def _name(timeline: Timeline, series: Series) -> str:
+    return series.label + f" on {series.testbed}" * has_several_testbeds(timeline)
 
 
 def _verdict(event: Event, step: Step, track: Track) -> str:

@@ -1,11 +1,10 @@
 """What happened in trunk: the steps of all series, grouped by the commits that they lie between."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ghbench.model.bisection import Culprit
 from ghbench.model.environments import machine_differences, redefinitions
 from ghbench.model.timeline import Timeline, Track
 from ghbench.trunk.leads import Lead
@@ -34,19 +33,22 @@ class Event:
         return all(step.is_provisional for step in self.steps)
 
     @property
-    def culprits(self) -> list[Culprit]:
-        return list({s.culprit.candidates[-1]: s.culprit for s in self.steps if s.culprit}.values())
-
-    @property
-    def accepted(self) -> str:
-        """The reason, if all its steps were accepted."""
-        return self.steps[0].accepted if all(step.accepted for step in self.steps) else ""
+    def acceptances(self) -> Counter[str]:
+        """How many of its steps were accepted for each reason."""
+        return Counter(step.accepted for step in self.steps if step.accepted)
 
 
-def worst_first(step: Step, track: Track) -> tuple[bool, bool, bool, float]:
-    """A key to sort by: regressions that nobody accepted, gated before others, then by size."""
-    is_worse = verdict_of(step, track) == "regressed" and not step.accepted
-    return not is_worse, not track.series.gate, step.is_provisional, -step.size
+def worst_first(step: Step, track: Track) -> tuple[bool, bool, bool, bool, bool, float]:
+    """A key to sort by: what nobody accepted, regressions, gated ones, unexplained ones, size."""
+    is_worse, is_gated = verdict_of(step, track) == "regressed", track.series.gate
+    return (
+        bool(step.accepted),
+        not is_worse,
+        not is_gated,
+        not step.is_open,
+        step.is_provisional,
+        -step.size,
+    )
 
 
 def has_several_testbeds(timeline: Timeline) -> bool:
@@ -58,6 +60,9 @@ def find_events(timeline: Timeline) -> list[Event]:
     paired, ranks = paired_moves(timeline), commit_ranks(timeline)
     steps = find_steps(timeline, paired)
     apply_notes(timeline, steps, ranks)
+    for step in steps:
+        runs, places = timeline.tracks[step.series].runs, step.places()
+        step.between = int(runs[min(places) - 1]), int(runs[max(places)])
     events = [Event(*group) for group in Grouping(timeline, ranks).groups(steps)]
     names_testbeds = has_several_testbeds(timeline)
     for event in events:
@@ -67,15 +72,18 @@ def find_events(timeline: Timeline) -> list[Event]:
 
 
 def lead_of(timeline: Timeline, event: Event) -> Lead | None:
-    """What to bisect for an event: its worst step that nothing explains yet."""
-    good, bad = (timeline.trunk[run].header.commit_sha for run in (event.before, event.after))
-    step = next((step for step in event.steps if not step.accepted), None)
-    if not (good and bad and step) or good == bad or event.culprits:
-        return None
-    track = timeline.tracks[step.series]
-    shards = timeline.trunk[track.runs[step.places()[0]]].shards
-    arguments = next(rows.arguments for rows in shards if step.series in rows.series)
-    return Lead(good, bad, track.series, step.change, [*arguments, *timeline.store])
+    """What to bisect for an event: its worst step that nothing explains yet.
+
+    The range is the step's own, since the others that narrow the event may have another cause.
+    """
+    for step in (step for step in event.steps if step.is_open):
+        good, bad = (timeline.trunk[run].header.commit_sha for run in step.between)
+        if good and bad and good != bad:
+            track = timeline.tracks[step.series]
+            shards = timeline.trunk[track.runs[-1]].shards  # a bisection takes today's suite
+            arguments = next(rows.arguments for rows in shards if step.series in rows.series)
+            return Lead(good, bad, track.series, step.change, [*arguments, *timeline.store])
+    return None
 
 
 def _also_changed(

@@ -27,6 +27,7 @@ class Lead(NamedTuple):
             "bad": self.bad,
             "select": "" if self.series.case == IMPORTED else self.series.case,
             "metric": self.series.label,
+            "testbed": self.series.testbed,
             "margin": f"{round(100 * margin, 1):g}%",
         }
 
@@ -36,6 +37,7 @@ class Lead(NamedTuple):
         metric = self.series.metric if own["select"] == self.series.name else own["metric"]
         words = ["ghbench", "bisect", self.good[:12], self.bad[:12], "--metric", metric]
         words += ["--margin", own["margin"]] * (own["margin"] != f"{DEFAULT_MARGIN:.0%}")
+        words += ["--testbed", own["testbed"]]  # or the culprit may be noted for another series
         return shlex.join([*words, *self.arguments, *["--", own["select"]] * bool(own["select"])])
 
 

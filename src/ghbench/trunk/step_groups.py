@@ -135,8 +135,8 @@ class Grouping:
         if old >= new:
             return _Gap(before, after, range(len(self._ranks) + before, len(self._ranks) + after))
         gap = _Gap(before, after, range(old, new))
-        if step.culprit and len(step.culprit.candidates) == 1:
-            run = self._timeline.first_run_with(step.culprit.candidates[0])
+        if len(commits := [name for each in step.culprits for name in each.candidates]) == 1:
+            run = self._timeline.first_run_with(commits[0])
             if run and (good := int(self._ranks[run]) - 1) in gap.units:
                 last_good = int((self._ranks == good).argmax())
                 return gap.narrowed(_Gap(last_good, run, range(good, good + 1)))

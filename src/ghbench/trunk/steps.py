@@ -33,8 +33,21 @@ class Step:
     new: float
     is_provisional: bool = False
     is_paired: bool = False
-    culprit: Culprit | None = None
+    culprits: tuple[Culprit, ...] = ()
     accepted: str = ""  # the reason
+    between: tuple[int, int] = (0, 0)  # the runs that its own values put it between
+
+    @property
+    def culprit_names(self) -> str:
+        return " and ".join(" or ".join(c[:7] for c in each.candidates) for each in self.culprits)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether nobody accepted it, and proven culprits explain less than half of it."""
+        changes = [each.change for each in self.culprits]
+        sizes = (abs(math.log1p(each)) if each and each > -1 else math.inf for each in changes)
+        is_explained = sum(sizes) >= self.size / 2 or (changes and self.size == _LARGEST_SIZE)
+        return not (self.accepted or is_explained)
 
     def places(self, doubt: float = _DOUBT_IN_A_RANGE) -> list[int]:
         """The places in the series where the step may lie, likeliest first."""

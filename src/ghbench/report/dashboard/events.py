@@ -17,6 +17,7 @@ def event_data(
     around = max(0, event.before - _RUNS_AROUND), min(len(names) - 1, event.after + _RUNS_AROUND)
     before, after = (timeline.trunk[run] for run in (event.before, event.after))
     verdicts = [verdict_of(step, timeline.tracks[step.series]) for step in event.steps]
+    lead = lead_of(timeline, event)
     return {
         "before": run_label(before.key, before.header),
         "after": run_label(after.key, after.header),
@@ -24,21 +25,28 @@ def event_data(
         "provisional": event.is_provisional,
         "paired": any(step.is_paired for step in event.steps),
         "alsoChanged": event.also_changed,
-        "culprits": [each.model_dump() for each in event.culprits],
-        "accepted": event.accepted,
-        "bisect": (lead := lead_of(timeline, event)) and lead.command,
+        "culprits": [
+            each.model_dump(exclude={"interval", "is_proven", "parent"}) | {"series": step.series}
+            for step in event.steps
+            for each in step.culprits
+        ],
+        "acceptances": list(event.acceptances.items()),
+        "bisect": lead and [lead.series.label, lead.command],
         "counts": Counter(verdicts),
         "steps": list(map(_step_data, event.steps[:most_steps], verdicts)),
     }
 
 
 def _step_data(step: Step, verdict: str) -> dict[str, object]:
+    marks = {
+        "accepted": step.accepted,
+        "culprit": step.culprit_names,
+        "provisional": step.is_provisional,
+    }
     return {
         "series": step.series,
         "old": rounded(step.old),
         "new": rounded(step.new),
         "change": rounded(step.change, 4),
         "verdict": verdict,
-        "accepted": step.accepted,
-        "provisional": step.is_provisional,
-    }
+    } | {name: mark for name, mark in marks.items() if mark}

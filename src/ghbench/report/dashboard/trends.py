@@ -59,10 +59,9 @@ def trend_files(timeline: Timeline, events: list[Event]) -> dict[str, bytes]:
 
 
 def _step(track: Track, event: Event, step: Step) -> list[object]:
-    culprit = " or ".join(name[:7] for name in step.culprit.candidates) if step.culprit else ""
     remarks = [
         "provisional" * step.is_provisional,
-        culprit and f"a bisection proved {culprit}",
+        step.culprit_names and f"a bisection proved {step.culprit_names}",
         step.accepted and f"accepted: {step.accepted}",
     ]
     run, remark = int(track.runs[step.places()[0]]), "; ".join(filter(None, remarks))

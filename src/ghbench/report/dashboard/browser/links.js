@@ -69,6 +69,12 @@ function whereabouts(overview, series) {
   });
 }
 
+/** @param {Overview} overview @param {Series} series */
+function fullName(overview, series) {
+  const where = whereabouts(overview, series).filter(Boolean).join(', ');
+  return `${caseName(series)} ${series.metric}${where && ` (${where})`}`;
+}
+
 /** @param {Overview} overview @param {Series} series @param {Query} more */
 function seriesLink(overview, series, more = {}) {
   const { benchmark, suite, metric } = series;

@@ -33,17 +33,19 @@ interface Check {
 
 interface Step {
   series: number; old: number; new: number; change: number | null; verdict: string;
-  accepted: string; provisional: boolean;
+  accepted?: string; culprit?: string; provisional?: boolean;
 }
 
 interface Culprit {
+  series: number;
   candidates: string[]; change: number | null; subject: string; author: string; pull_request: number | null;
 }
 
 interface TrunkEvent {
   before: RunLabel; after: RunLabel; around: [string, string]; provisional: boolean; paired: boolean;
   alsoChanged: string[]; counts: Counts; steps: Step[];
-  culprits: Culprit[]; accepted: string; bisect: string | null;
+  culprits: Culprit[]; acceptances: [reason: string, steps: number][];
+  bisect: [series: string, command: string] | null;
 }
 
 interface Overview {
@@ -68,6 +70,10 @@ interface Stretch {
 interface ShardData {
   series: string; values: string; deviations: string;
   disturbed: Record<string, string>; environment: string;
+}
+
+interface Reading {
+  value: number; deviation: number; disturbed?: string; environment: string; run: RunLabel; isEarlier?: boolean;
 }
 
 interface EnvironmentData {
