@@ -5,10 +5,14 @@ from xml.etree import ElementTree
 
 import pytest
 import story
-from history_runs import run, sha
+from history_runs import START, run, sha
 from playwright.sync_api import expect
 from rig.browser import watched_page
 from support import result
+
+from ghbench.history.editing import add_note
+from ghbench.history.history import open_history
+from ghbench.history.notes import AcceptanceNote
 
 pytestmark = pytest.mark.slow
 
@@ -190,6 +194,10 @@ def test_a_culprit_an_accepted_step_and_the_noise_are_shown(page, publish, tmp_p
     publish(query="?view=events")
     expect(page.locator(".event")).to_contain_text(["Accepted: the new driver", "Culprit"])
     expect(page.locator(".culprit")).to_contain_text(f"{sha(30)[:7]} · Ada · −20.0%")
+    expect(page.locator(".culprit")).to_contain_text(
+        "of llama concurrency=8 throughput (nvidia-h100)"
+    )
+    expect(page.locator(".event").last.locator("pre")).to_contain_text("ghbench bisect")
     page.get_by_role("link", name="gemm").click()
     expect(page.locator(".legend")).to_contain_text(re.compile(r"0\.\d+% between runs, 1.2% betw"))
     expect(page.locator("figcaption")).to_contain_text("accepted: the new driver")
@@ -228,3 +236,79 @@ def test_a_search_takes_a_whole_value_and_a_series_long_gone_folds_away(page, pu
     page.get_by_text("1 series that stopped long ago").click()
     page.get_by_role("link", name="deleted").click()
     expect(page.locator(".chart canvas")).to_be_visible()
+
+
+@pytest.mark.parametrize("query", ["", "?view=events&order=regressed"])
+def test_a_card_shows_its_open_row_before_the_accepted_ones(page, publish, tmp_path, query):
+    sizes = dict.fromkeys("abcde", 2) | {"open": 1.2}
+    runs = [
+        run(n, results=[result(name, [size if n >= 15 else 1]) for name, size in sizes.items()])
+        for n in range(30)
+    ]
+    series = [each.series_fields() for each in runs[0].results[:5]]
+    note = AcceptanceNote(date=START, commit=sha(15), series=series, reason="fp32")
+    add_note(open_history(tmp_path / "history"), note)
+    publish(*runs, query=query)
+    expect(page.locator(".event.bad")).to_contain_text("Accepted for 5 of 6 series: fp32")
+    expect(page.locator(".event tbody tr").first).to_contain_text("open")
+    expect(page.locator(".event summary")).to_contain_text("the culprit of open time")
+
+
+def test_a_comparison_is_by_size_and_back_returns_to_its_rows(page, publish, downloaded_rows):
+    def results(number):
+        yield from (result(f"gated-{n}", [1 + number / 1000]) for n in range(230))
+        yield result("ungated", [1 + 2 * number], gate=False)
+
+    publish(*(run(n, results=list(results(n))) for n in range(2)), query="?view=compare")
+    rows = page.locator("tbody tr")
+    expect(rows.first).to_contain_text(re.compile(r"ungated.*not gated.*\+200"))
+    assert {(row["old_commit"], row["new_commit"]) for row in downloaded_rows()} == {
+        (sha(0), sha(1))
+    }
+    page.get_by_role("button", name="Show more").click()
+    rows.last.get_by_role("link").click()
+    expect(page.locator(".legend")).to_be_visible()
+    page.go_back()
+    expect(rows).to_have_count(231)
+    expect(rows.last).to_be_in_viewport()
+
+
+def test_the_start_of_two_commits_is_not_guessed(page, publish):
+    commits = [f"abcdef0{digit}" * 5 for digit in "12"]
+    runs = [run(n + 1, commit_sha=commit) for n, commit in enumerate([*commits, sha(3)])]
+    publish(*runs, query="?view=compare&old=abcdef0")
+    expect(page.get_by_role("alert")).to_contain_text("is the start of 2 commits")
+    page.get_by_role("link", name=commits[0][:12]).click()
+    expect(page.locator("tbody tr")).to_contain_text("+200")
+
+
+def test_the_way_to_a_caption_s_link_leaves_the_caption_alone(page, visit):
+    visit("?view=benchmark&benchmark=gemm&from=50&to=60")
+    page.locator(".u-over").hover()
+    link = page.get_by_role("link", name="its event")
+    target = link.bounding_box()
+    page.mouse.move(target["x"] + 5, target["y"] + 5, steps=8)
+    page.wait_for_timeout(400)
+    expect(page.locator("figcaption")).to_contain_text("Change 55")
+    link.click()
+    expect(page.locator(".event")).to_contain_text("driver 570.86")
+
+
+def test_a_tab_that_outlived_its_build_says_so_in_a_view_and_in_a_download(page, ghbench, publish):
+    publish(*map(story.trunk_run, range(4)), query="?view=benchmark&benchmark=gemm")
+    expect(page.locator(".legend")).to_be_visible()
+    ghbench("history", "exclude", "0", "--reason=hot", "--history=history")
+    ghbench("publish", "--history=history", "--site-dir=site")
+    page.get_by_role("button", name="Download CSV").click()
+    expect(page.get_by_role("alert")).to_contain_text("The site has been updated")
+    page.get_by_role("link", name="Compare").click()
+    expect(page.locator("section > [role=alert]")).to_contain_text("The site has been updated")
+    page.reload()
+    expect(page.locator("tbody tr").first).to_be_visible()
+
+
+def test_the_last_runs_of_a_benchmark_are_those_that_measured_it(page, publish):
+    runs = [run(n, {"a": 1} | ({"retired": 1} if n < 120 and n % 2 else {})) for n in range(180)]
+    publish(*runs, query="?view=benchmark&benchmark=retired")
+    page.get_by_role("button", name="Last 50").click()
+    expect(page).to_have_url(zoomed(21, 119))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from ghbench.errors import BadInput
+from ghbench.report.dashboard.scripts import script as data_script
 
 FOLDER = "dashboard"
 # A minifier may have dropped the quotes.
@@ -23,6 +24,7 @@ def with_dashboard(
     for content in dashboard.values():
         version.update(content)
     query = f"?v={version.hexdigest()[:8]}"  # so that a browser mixes no old file with new ones
+    dashboard = {**dashboard, **data_script("build", query)}  # by which an open tab sees a rebuild
     styles = f'<link rel="stylesheet" href="{FOLDER}/app.css{query}">'.encode()
     styles += b"<style>" + _PAGE_STYLE.read_bytes() + b"</style>"
     script = f'<script src="{FOLDER}/app.js{query}"></script>'.encode()

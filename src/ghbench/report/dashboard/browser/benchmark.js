@@ -18,8 +18,8 @@ async function benchmarkView(query, overview) {
   const last = overview.trunkRuns - 1;
   const recentFrom = heads.reduce((latest, head) => Math.max(latest, head.recentFrom), 0);
   const zoom = await sharedZoom(query, last, recentFrom);
-  const ranges = RECENT_RANGES.filter((count) => count <= last)
-    .map((count) => button(`Last ${count}`, () => zoom.set([last + 1 - count, last])));
+  const ranges = RECENT_RANGES.filter((count) => count <= last && chosen.length)
+    .map((count) => button(`Last ${count}`, async () => zoom.set(await lastRuns(overview, chosen, count))));
   const sections = grouped(chosen, (series) => JSON.stringify([series.metric, series.unit])).map((own) => [
     h('h3', '', own[0].metric, ' ', own[0].better && h('span', 'quiet', `${own[0].better} is better`)),
     sweepCharts(own, query),
@@ -34,6 +34,17 @@ async function benchmarkView(query, overview) {
     zoom.all && h('p', 'quiet key', 'A long history opens at its last 1,000 values. “All runs” loads the rest.'),
     chosen.length ? [sections, chartKey()] : h('p', 'quiet', 'No series matches these filters.'),
   ];
+}
+
+/**
+ * The last runs that measured these series, which may be rare or have stopped long ago.
+ * @param {Overview} overview @param {Series[]} chosen @param {number} count @returns {Promise<Span>}
+ */
+async function lastRuns(overview, chosen, count) {
+  const newest = chosen.reduce((a, b) => ((b.last?.run ?? 0) > (a.last?.run ?? 0) ? b : a));
+  const end = newest.last?.run ?? 0;
+  const { runs } = await loadTrend(overview, newest, [(await loadHead(overview, newest)).recentFrom, end]);
+  return [runs.at(-count) ?? runs[0] ?? 0, end];
 }
 
 /** @typedef {{key: string, label: string, of: (series: Series) => string | undefined}} Dimension */

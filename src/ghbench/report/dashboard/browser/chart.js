@@ -5,6 +5,7 @@ const COLOURS = ['#2f7ed8', '#e8830c', '#17a589', '#c45ab3', '#8a9a1b', '#8f6ff0
 const CHART_HEIGHT = 260;
 const LOGARITHMIC_FROM = 10;
 const ROOM_FOR_A_DOT = 10;
+const RESTING_MILLISECONDS = 150;
 /** @type {Map<uPlot, ChartPlan>} */
 const charts = new Map();
 const chartSizes = new ResizeObserver(() => {
@@ -78,13 +79,19 @@ function drawChart(figure, plan) {
   });
   read();
   let described = -1;
-  /** @param {uPlot} plot */
-  const followCursor = async ({ cursor: { idx: place } }) => {
-    if (place == null || place === described) return;
+  let resting = 0;
+  /** @param {number} place */
+  const describe = async (place) => {
+    if (place === described) return;
     described = place;
-    read(place);
     const text = await plan.describe(plan.xs[place]).catch(failure);
     if (place === described) fill(caption, text);
+  };
+  /** The caption waits for the cursor to rest, or the way to its links would change it. @param {uPlot} plot */
+  const followCursor = ({ cursor: { idx: place } }) => {
+    clearTimeout(resting);
+    read(place ?? (described < 0 ? undefined : described));
+    if (place != null) resting = setTimeout(describe, RESTING_MILLISECONDS, place);
   };
   const options = chartOptions(plan, canvas);
   options.hooks = {

@@ -4,6 +4,7 @@
 const NOTABLE_DEVIATIONS = 3;
 const NOTABLE_CHANGE = 0.02;
 const SUGGESTED_COMMITS = 300;
+const CHOICES_OF_A_COMMIT = 8;
 const RUNS_LOOKED_BACK = 50;
 
 /** @typedef {{name: string, runs: ListedRun[]}} Side its runs are oldest first */
@@ -14,12 +15,15 @@ async function compareView(query, overview) {
   const runs = (await Promise.all([loadList('runs/list', overview.trunkRuns), load('runs/list-other')])).flat();
   if (runs.length < 2) return h('p', 'quiet', 'It takes two stored runs to compare.');
   const asked = ['old', 'new'].map((end) => query.get(end)?.trim() ?? '');
-  const found = asked.map((name) => findSide(runs, name));
-  const unknown = asked.findIndex((name, n) => name && !found[n]);
-  if (unknown >= 0) return [h('h2', '', 'Compare'), sidePicker(runs, asked), await noSuchSide(asked, unknown)];
-  const now = found[1] ?? sideOf(runs, runs[overview.trunkRuns - 1] ?? runs[runs.length - 1]);
+  const found = asked.map((name) => findSides(runs, name));
+  const unclear = asked.findIndex((name, n) => name && found[n].length !== 1);
+  if (unclear >= 0) {
+    const problem = found[unclear].length ? whichSide(asked, unclear, found[unclear]) : noSuchSide(asked, unclear);
+    return [h('h2', '', 'Compare'), sidePicker(runs, asked), await problem];
+  }
+  const now = found[1][0] ?? sideOf(runs, runs[overview.trunkRuns - 1] ?? runs[runs.length - 1]);
   const news = await valuesOf(now);
-  const old = found[0] ?? await sideBefore(runs, now, news);
+  const old = found[0][0] ?? await sideBefore(runs, now, news);
   const olds = await withEarlierValues(runs, old, news);
 
   const rows = [...new Set([...news.keys(), ...olds.keys()])].map((number) => {
@@ -27,12 +31,14 @@ async function compareView(query, overview) {
     const size = was && is ? sizeOf(was.value, is.value) : -1;
     return { series: overview.series[number], was, is, size };
   });
-  const shared = rows.filter(({ was, is }) => was && is).sort(largestGatedFirst);
+  const shared = rows.filter(({ was, is }) => was && is).sort((a, b) => b.size - a.size);
   const alone = rows.filter(({ was, is }) => !(was && is));
   const csv = async () => [
-    [...SERIES_HEADINGS, 'old', 'new', 'change'],
-    ...[...shared, ...alone].map(({ series, was, is }) =>
-      [...seriesCells(series), was?.value, is?.value, was && is && changeOf(was.value, is.value)]),
+    [...SERIES_HEADINGS, 'old', 'new', 'change', 'old_commit', 'new_commit', 'old_run_id', 'new_run_id'],
+    ...[...shared, ...alone].map(({ series, was, is }) => [
+      ...seriesCells(series), was?.value, is?.value, was && is && changeOf(was.value, is.value),
+      was?.run.commit, is?.run.commit, was?.run.key, is?.run.key,
+    ]),
   ];
   const [before, after] = [old, now].map((side) => side.runs[side.runs.length - 1]);
   const counts = {
@@ -49,11 +55,11 @@ async function compareView(query, overview) {
     h('p', 'quiet', tally(counts), '. One run against another proves nothing: ',
       '“worse” and “better” only mark a change of over 2% that is beyond their spread.'),
     table(['series', '>old', '>new', '>change'], [...shared, ...alone], ({ series, was, is }) => [
-      seriesLink(overview, series),
+      [seriesLink(overview, series), !series.gate && tag('not gated')],
       ...[was, is].map((side) => [
         formatValue(side?.value, series.unit, side?.deviation),
         side?.disturbed && h('span', { className: 'disturbed', title: side.disturbed }, ' disturbed'),
-        side?.from && h('div', 'quiet', `from ${side.from}`),
+        side?.isEarlier && h('div', 'quiet', `from ${runName(side.run)}`),
       ]),
       was && is ? judged(formatMove(was.value, is.value), toneOf(series, was, is)) : `only in ${is ? 'new' : 'old'}`,
     ]),
@@ -90,12 +96,30 @@ async function noSuchSide(asked, which) {
     link({ view: 'compare', old, new: now }, nearest ?? 'let the page choose'), '.');
 }
 
-/** By a run's id, or by a commit. @param {ListedRun[]} runs @param {string} name @returns {Side | undefined} */
-function findSide(runs, name) {
-  if (!name) return undefined;
+/** @param {string[]} asked @param {number} which @param {Side[]} sides */
+function whichSide(asked, which, sides) {
+  const choices = sides.slice(0, CHOICES_OF_A_COMMIT).map(({ name }) => {
+    const [old, now] = asked.map((each, n) => (n === which ? name : each));
+    return link({ view: 'compare', old, new: now }, name);
+  });
+  return h('p', { role: 'alert' }, `“${asked[which]}” is the start of ${counted(sides.length, 'commit')}. `,
+    'Type more of it, or choose: ', dotted(...choices));
+}
+
+/** The run with this id, or else each commit that starts so. @param {ListedRun[]} runs @param {string} name */
+function findSides(runs, name) {
   const [named, sha] = [runs.find((run) => run.key === name), name.toLowerCase()];
-  const atCommit = runs.find(({ commit }) => commit && (commit.startsWith(sha) || sha.startsWith(commit)));
-  return named ? { name, runs: [named] } : atCommit && sideOf(runs, atCommit);
+  if (named) return [{ name, runs: [named] }];
+  const matching = runs.filter(({ commit }) => isSameCommit(commit, sha));
+  const commits = grouped(matching, (run) => run.commit).map(([run]) => run);
+  return commits
+    .filter((run) => !commits.some((other) => other !== run && other.commit.startsWith(run.commit)))
+    .map((run) => sideOf(runs, run));
+}
+
+/** Either may be abbreviated. @param {string} one @param {string} other */
+function isSameCommit(one, other) {
+  return Boolean(one && other) && (one.startsWith(other) || other.startsWith(one));
 }
 
 /**
@@ -103,7 +127,7 @@ function findSide(runs, name) {
  * @param {ListedRun[]} runs @param {ListedRun} run @returns {Side}
  */
 function sideOf(runs, run) {
-  const own = runs.filter((each) => each === run || (run.commit && runName(each) === runName(run)));
+  const own = runs.filter((each) => each === run || isSameCommit(each.commit, run.commit));
   const preferred = [own.filter((each) => !each.place), own.filter((each) => !each.place.startsWith('excluded'))];
   return { name: commitOrKey(run), runs: preferred.find((some) => some.length) ?? own };
 }
@@ -125,8 +149,6 @@ async function sideBefore(runs, now, news) {
   return sideAt(earlier.at(-1) ?? first);
 }
 
-/** @typedef {{value: number, deviation: number, disturbed?: string, environment: string, from?: string}} Reading */
-
 /**
  * A commit's values. Testbeds may run in turn, so a wanted series that it lacks has its last value before it.
  * @param {ListedRun[]} runs @param {Side} side @param {Map<number, Reading>} wanted
@@ -140,19 +162,22 @@ async function withEarlierValues(runs, side, wanted) {
   for (const series of lacking) {
     const at = readings.findLastIndex((each) => each.has(series));
     const reading = readings[at]?.get(series);
-    if (reading) values.set(series, { ...reading, from: runName(earlier[at]) });
+    if (reading) values.set(series, { ...reading, isEarlier: true });
   }
   return values;
 }
 
 /** @param {Side} side @returns {Promise<Map<number, Reading>>} the newest value of each series */
 async function valuesOf({ runs }) {
-  /** @type {ShardData[][]} */
-  const shards = await Promise.all(runs.map(async (run) => new Map(await load(run.file)).get(run.key)));
-  return new Map(shards.flat().flatMap(({ environment, disturbed, ...shard }) => {
+  const shards = await Promise.all(runs.map(async (run) => {
+    /** @type {ShardData[]} */
+    const own = new Map(await load(run.file)).get(run.key);
+    return own.map((shard) => ({ ...shard, run }));
+  }));
+  return new Map(shards.flat().flatMap(({ environment, disturbed, run, ...shard }) => {
     const [values, deviations] = [shard.values, shard.deviations].map(unpack);
     return unpackGaps(shard.series).map((series, row) => {
-      const reading = { value: values[row], deviation: deviations[row], disturbed: disturbed[row], environment };
+      const reading = { value: values[row], deviation: deviations[row], disturbed: disturbed[row], environment, run };
       return /** @type {const} */ ([series, reading]);
     }).filter(([, { value }]) => !Number.isNaN(value));
   }));

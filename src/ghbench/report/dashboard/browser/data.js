@@ -7,26 +7,39 @@ const IN_A_FILE = { events: 10, places: 500, 'runs/list': 250, 'series/newest': 
 const requests = new Map();
 /** @type {Map<string, unknown>} */
 const arrivals = new Map();
+/** @type {Promise<unknown> | null} */
+let buildCheck = null;
 
 window.ghbenchData = (name, content) => arrivals.set(name, content);
 
-/** @param {string} path from the dashboard's folder */
-function runScript(path) {
-  const request = requests.get(path) ?? new Promise((resolve, reject) => {
-    const onerror = () => {
-      requests.delete(path);
-      reject(new Error(`${path} did not load. Reload the page: the site may have been updated.`));
-    };
-    const src = new URL(path + APP_URL.search, APP_URL).href;
-    document.head.append(h('script', { src, onload: resolve, onerror }));
+/** @param {string} path from the dashboard's folder @returns {Promise<unknown>} */
+function fetchScript(path, search = APP_URL.search) {
+  return new Promise((resolve, reject) => {
+    const onerror = () => reject(new Error(`${path} did not load. Reload the page: the site may have been updated.`));
+    document.head.append(h('script', { src: new URL(path + search, APP_URL).href, onload: resolve, onerror }));
+  });
+}
+
+/** Only the first call fetches it, unless that fails. @param {string} path @param {() => Promise<unknown>} [also] */
+function runScript(path, also) {
+  const request = requests.get(path) ?? Promise.all([fetchScript(path), also?.()]).catch((error) => {
+    requests.delete(path);
+    throw error;
   });
   requests.set(path, request);
   return request;
 }
 
+/** The files refer to each other by number, so those of two builds would show wrong values together. */
+async function checkBuild() {
+  buildCheck ??= fetchScript('data/build.js', `?at=${Date.now()}`).finally(() => (buildCheck = null));
+  await buildCheck;
+  if (arrivals.get('build') !== APP_URL.search) throw new Error('The site has been updated. Reload the page.');
+}
+
 /** @param {string} name @returns {Promise<any>} */
 async function load(name) {
-  await runScript(`data/${name}.js`);
+  await runScript(`data/${name}.js`, name === 'overview' ? undefined : checkBuild);
   return arrivals.get(name);
 }
 

@@ -35,20 +35,25 @@ function button(label, onclick) {
 }
 
 /**
- * Long lists are drawn in part, until the reader asks for more.
+ * Long lists are drawn in part, until the reader asks for more. Back returns to as many.
  * @template Item
  * @param {HTMLElement} holder @param {Item[]} items @param {(item: Item) => Node} draw
  */
 function gradually(holder, items, draw, batch = ROWS_AT_FIRST) {
-  const more = button('', () => {
-    const shown = holder.childElementCount;
-    holder.append(...items.slice(shown, shown + batch).map(draw));
+  const key = `shown of ${items.length}`;
+  /** @param {number} count */
+  const showUpTo = (count) => {
+    holder.append(...items.slice(holder.childElementCount, count).map(draw));
     more.textContent = `Show more (${counted(items.length - holder.childElementCount, 'other')})`;
-    const hadFocus = document.activeElement === more;
     more.hidden = holder.childElementCount >= items.length;
+  };
+  const more = button('', () => {
+    const [shown, hadFocus] = [holder.childElementCount, document.activeElement === more];
+    showUpTo(shown + batch);
+    keepForBack({ [key]: shown + batch });
     if (hadFocus) holder.children[shown].querySelector('a')?.focus();
   });
-  more.click();
+  showUpTo(history.state?.[key] ?? batch);
   return more;
 }
 

@@ -17,10 +17,12 @@ function csvCell(value) {
 
 /** @param {string} name @param {() => Promise<unknown[][]>} rows */
 function csvButton(name, rows) {
-  return button('Download CSV', async () => {
+  const problem = h('span', '');
+  const download = async () => {
     const lines = (await rows()).map((row) => `${row.map(csvCell).join(',')}\n`);
     const href = URL.createObjectURL(new Blob(lines, { type: 'text/csv' }));
     h('a', { href, download: `${name}.csv` }).click();
     URL.revokeObjectURL(href);
-  });
+  };
+  return [button('Download CSV', async () => fill(problem, await download().then(() => null, failure))), problem];
 }

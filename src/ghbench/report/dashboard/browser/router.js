@@ -29,6 +29,11 @@ function remember(changes, isStep) {
   if (url !== location.search) history[isStep ? 'pushState' : 'replaceState'](null, '', url);
 }
 
+/** What the view needs in order to look the same again, beside its URL. @param {Record<string, number>} state */
+function keepForBack(state) {
+  history.replaceState({ ...history.state, ...state }, '');
+}
+
 /** Shows the same view with other settings. @param {Query} changes */
 async function refine(changes) {
   remember(changes, true);
@@ -37,6 +42,7 @@ async function refine(changes) {
 
 /** @param {string} url */
 async function navigate(url) {
+  keepForBack({ scrolled: scrollY });
   history.pushState(null, '', url);
   await show();
   scrollTo(0, 0);
@@ -97,7 +103,10 @@ async function showHeading() {
 
 function start() {
   mount.addEventListener('click', follow);
-  addEventListener('popstate', show);
+  addEventListener('popstate', async ({ state }) => {
+    await show();
+    if (state?.scrolled) scrollTo(0, state.scrolled); // the browser tried before the view was there
+  });
   addEventListener('hashchange', showHeading);
   // A chart is a canvas, which no style sheet recolours.
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redrawCharts);

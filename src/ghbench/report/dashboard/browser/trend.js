@@ -75,10 +75,11 @@ async function trendPlan(overview, page, siblings, days, zoom) {
     async describe(x) {
       const [run, previous] = await runsAt(x);
       const notes = await Promise.all(trends.map((trend, n) => notesAt(trend, x, labels[n])));
-      const step = trends.flatMap((trend) => trend.steps).find(([at]) => at === x);
+      const [step] = trends.flatMap(({ series, steps }) =>
+        steps.filter(([at]) => at === x).map((each) => ({ series: series.id, eventRun: each[4] })));
       const links = [
         previous && link(comparisonOf(previous, run), 'compare'),
-        step && link({ view: 'event', after: (await trunkRun(step[4])).key }, 'its event'),
+        step && link({ view: 'event', after: (await trunkRun(step.eventRun)).key, series: step.series }, 'its event'),
       ];
       return [dotted(runLine(overview, run), ...links), bullets([...new Set(notes.flat())])];
     },
