@@ -37,7 +37,10 @@ def test_an_accepted_step_is_the_baseline_at_once_and_is_named_no_more(ghbench, 
     ghbench(*accept, "--reason=more work")
     assert judged(ghbench, tmp_path, night(13, 1.3, 1.3)) == (["unchanged"] * 2, ["b"])
     assert judged(ghbench, tmp_path, night(13, 1.5, 1.3))[0] == ["regressed", "unchanged"]
-    assert "Accepted for 1 of 2 series: more work" in ghbench("history", "events", "--history=h").stdout
+    assert (
+        "Accepted for 1 of 2 series: more work"
+        in ghbench("history", "events", "--history=h").stdout
+    )
     ghbench(*accept, "--undo")
     assert judged(ghbench, tmp_path, night(13, 1.3, 1.3))[1] == ["a", "b"]
 

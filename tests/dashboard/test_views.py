@@ -260,7 +260,7 @@ def test_a_comparison_is_by_size_and_back_returns_to_its_rows(page, publish, dow
         yield result("ungated", [1 + 2 * number], gate=False)
 
     publish(*(run(n, results=list(results(n))) for n in range(2)), query="?view=compare")
-    rows = page.locator("tbody tr")
+    rows = page.locator(".rows tbody tr")
     expect(rows.first).to_contain_text(re.compile(r"ungated.*not gated.*\+200"))
     assert {(row["old_commit"], row["new_commit"]) for row in downloaded_rows()} == {
         (sha(0), sha(1))
@@ -279,7 +279,7 @@ def test_the_start_of_two_commits_is_not_guessed(page, publish):
     publish(*runs, query="?view=compare&old=abcdef0")
     expect(page.get_by_role("alert")).to_contain_text("is the start of 2 commits")
     page.get_by_role("link", name=commits[0][:12]).click()
-    expect(page.locator("tbody tr")).to_contain_text("+200")
+    expect(page.locator(".rows tbody tr")).to_contain_text("+200")
 
 
 def test_the_way_to_a_caption_s_link_leaves_the_caption_alone(page, visit):
@@ -287,8 +287,11 @@ def test_the_way_to_a_caption_s_link_leaves_the_caption_alone(page, visit):
     page.locator(".u-over").hover()
     link = page.get_by_role("link", name="its event")
     target = link.bounding_box()
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)  # or a busy machine makes the mouse rest on its way
     page.mouse.move(target["x"] + 5, target["y"] + 5, steps=8)
-    page.wait_for_timeout(400)
+    page.clock.run_for(1000)
+    page.clock.resume()
     expect(page.locator("figcaption")).to_contain_text("Change 55")
     link.click()
     expect(page.locator(".event")).to_contain_text("driver 570.86")

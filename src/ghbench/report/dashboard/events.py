@@ -1,7 +1,7 @@
 """The dashboard's data on events."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ghbench.model.timeline import Timeline
 from ghbench.report.dashboard.runs import run_label
@@ -18,10 +18,7 @@ def event_data(
     before, after = (timeline.trunk[run] for run in (event.before, event.after))
     verdicts = [verdict_of(step, timeline.tracks[step.series]) for step in event.steps]
     lead = lead_of(timeline, event)
-    return {
-        "before": run_label(before.key, before.header),
-        "after": run_label(after.key, after.header),
-        "around": [names[run] for run in around],
+    remarks = {
         "provisional": event.is_provisional,
         "paired": any(step.is_paired for step in event.steps),
         "alsoChanged": event.also_changed,
@@ -32,6 +29,11 @@ def event_data(
         ],
         "acceptances": list(event.acceptances.items()),
         "bisect": lead and [lead.series.label, lead.command],
+    }
+    return _unless_empty(remarks) | {
+        "before": run_label(before.key, before.header),
+        "after": run_label(after.key, after.header),
+        "around": [names[run] for run in around],
         "counts": Counter(verdicts),
         "steps": list(map(_step_data, event.steps[:most_steps], verdicts)),
     }
@@ -49,4 +51,8 @@ def _step_data(step: Step, verdict: str) -> dict[str, object]:
         "new": rounded(step.new),
         "change": rounded(step.change, 4),
         "verdict": verdict,
-    } | {name: mark for name, mark in marks.items() if mark}
+    } | _unless_empty(marks)
+
+
+def _unless_empty(fields: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value}

@@ -55,11 +55,11 @@ async function eventView(query, overview) {
 
 /** @param {Overview} overview @param {TrunkEvent} event */
 function eventCard(overview, event, most = STEPS_ON_A_CARD) {
-  const { before, after, counts, alsoChanged } = event;
+  const { before, after, counts, alsoChanged = [], culprits = [], acceptances = [] } = event;
   const total = Object.values(counts).reduce((sum, count) => sum + count);
   const own = { view: 'event', before: before.key, after: after.key };
   const [since, until] = event.around;
-  const isAccepted = event.acceptances.reduce((sum, [, count]) => sum + count, 0) === total;
+  const isAccepted = acceptances.reduce((sum, [, count]) => sum + count, 0) === total;
   const unaccepted = event.steps.filter((step) => !step.accepted).map((step) => step.verdict);
   const verdictTone = unaccepted.includes('regressed') ? 'bad' : unaccepted.includes('improved') && 'good';
   const tone = event.provisional ? 'open' : verdictTone;
@@ -70,8 +70,8 @@ function eventCard(overview, event, most = STEPS_ON_A_CARD) {
       event.paired && tag('proven by a paired run')),
     h('p', '', dotted(rangeLink(overview, before, after), after.subject)),
     event.provisional && h('p', 'quiet', 'Too recent to tell from noise. Later runs will confirm it, or it will go.'),
-    event.culprits.map((culprit) => culpritLine(overview, culprit, total > 1)),
-    event.acceptances.map(([reason, count]) =>
+    culprits.map((culprit) => culpritLine(overview, culprit, total > 1)),
+    acceptances.map(([reason, count]) =>
       h('p', '', h('strong', '', count < total ? `Accepted for ${count} of ${total} series: ` : 'Accepted: '), reason)),
     alsoChanged.length > 0
       && h('div', 'also', 'This changed at the same moment, and may be the cause:', bullets(alsoChanged)),

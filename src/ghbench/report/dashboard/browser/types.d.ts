@@ -42,10 +42,9 @@ interface Culprit {
 }
 
 interface TrunkEvent {
-  before: RunLabel; after: RunLabel; around: [string, string]; provisional: boolean; paired: boolean;
-  alsoChanged: string[]; counts: Counts; steps: Step[];
-  culprits: Culprit[]; acceptances: [reason: string, steps: number][];
-  bisect: [series: string, command: string] | null;
+  before: RunLabel; after: RunLabel; around: [string, string]; counts: Counts; steps: Step[];
+  provisional?: boolean; paired?: boolean; alsoChanged?: string[]; culprits?: Culprit[];
+  acceptances?: [reason: string, steps: number][]; bisect?: [series: string, command: string];
 }
 
 interface Overview {
