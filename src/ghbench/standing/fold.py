@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from ghbench.model.check import Said
@@ -13,6 +13,7 @@ from ghbench.standing.facts import Fact, Part
 # A job that was taken out of the workflow must not keep trunk red, or its values shown, for good.
 FORGOTTEN_AFTER = timedelta(days=35)
 
+Today = Callable[[Series, datetime], Series]  # a series of that date under its present name
 Level = Literal["failed", "warned", "passed", "complete"]
 WORST_FIRST: tuple[Level, ...] = ("failed", "warned", "passed", "complete")
 
@@ -61,8 +62,8 @@ class Standing:
         return min((each.level for each in self.checks), key=WORST_FIRST.index, default="complete")
 
 
-def fold(facts: Sequence[Fact], today: Callable[[Series], Series] = lambda same: same) -> Standing:
-    """What stands after these facts, which come oldest first. `today` follows renames."""
+def fold(facts: Sequence[Fact], today: Today) -> Standing:
+    """What stands after these facts, which come oldest first."""
     newest = max((fact.check.date for fact in facts), default=None)
     kept = [
         fact
@@ -85,12 +86,12 @@ def fold(facts: Sequence[Fact], today: Callable[[Series], Series] = lambda same:
 class _Step:
     state: Standing
     fact: Fact
-    today: Callable[[Series], Series]
+    today: Today
 
     def take(self) -> None:
         fact, state = self.fact, self.state
         reported = [(part, *each) for part in fact.parts for each in part.results()]
-        keys = {self.today(result).key for _, result, _ in reported}
+        keys = {self._key(result) for _, result, _ in reported}
         state.failures = [
             each for each in state.failures if not self._ending(each.part, each.case.name)
         ]
@@ -102,6 +103,9 @@ class _Step:
         for series, said in fact.check.absent:
             self._absent(series, said)
         state.failures += [Failure(fact, p, c) for p in fact.parts for c in p.run.failed_cases]
+
+    def _key(self, series: Series) -> SeriesKey:
+        return self.today(series, self.fact.check.date).key
 
     def _ending(self, earlier: Part, *names: str) -> str | None:
         """What has become of a case of that shard: its status, `removed`, or None for no news."""
@@ -127,7 +131,7 @@ class _Step:
             )
 
     def _absent(self, series: Series, said: Said) -> None:
-        key, ending = self.today(series).key, self.fact.run.failed_cases
+        key, ending = self._key(series), self.fact.run.failed_cases
         old = self.state.series.get(key)
         if said.state == "removed":
             self.state.series.pop(key, None)
@@ -137,7 +141,7 @@ class _Step:
         self._put(SeriesState(series, self.fact, old.part if old else None, status, None, said))
 
     def _put(self, new: SeriesState) -> None:
-        check, said, key = self.fact.check, new.said, self.today(new.series).key
+        check, said, key = self.fact.check, new.said, self._key(new.series)
         old, objection = self.state.series.get(key), None
         if said and said.fails_from and not check.accepted_by:
             objection = Objection(self.fact, said, check.fails_for(said))

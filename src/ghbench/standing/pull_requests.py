@@ -1,11 +1,10 @@
 """What stands of each measured commit of a pull request."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ghbench.model.result import Series
 from ghbench.standing.facts import Fact
-from ghbench.standing.fold import Standing, fold
+from ghbench.standing.fold import Standing, Today, fold
 
 
 class ProposedCommit(NamedTuple):
@@ -13,9 +12,7 @@ class ProposedCommit(NamedTuple):
     standing: Standing
 
 
-def pull_requests(
-    facts: Sequence[Fact], today: Callable[[Series], Series]
-) -> dict[int, list[ProposedCommit]]:
+def pull_requests(facts: Sequence[Fact], today: Today) -> dict[int, list[ProposedCommit]]:
     """Each pull request's commits, in the order of their last runs. The last one is its head."""
     commits: dict[tuple[int, str], list[Fact]] = {}
     # By when each run began, since an old one can be judged again after a push.
