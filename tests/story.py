@@ -5,6 +5,7 @@ import random
 from history_runs import START, run, sha
 
 from ghbench.app.checks import store_check
+from ghbench.app.job import Job
 from ghbench.history.editing import add_note
 from ghbench.history.history import open_history
 from ghbench.history.notes import AcceptanceNote, CalibrationNote, CulpritNote
@@ -79,16 +80,16 @@ def proposal(number, pr, slowdown, paired=True):
     )
 
 
-def judged(measured, max_change=None):
+def judged(measured, max_change=None, baseline=None):
     """The run as a check leaves it."""
-    comparison = compare(measured, Baseline(), max_change)
+    comparison = compare(measured, baseline or Baseline(), max_change)
     gate = Gate(
         fail_on="regression",
         passed=not comparison.fails("regression"),
         headline=headline(comparison),
         fails_from=comparison.fails_from,
     )
-    store_check(measured, gate, comparison, label="accept-regression")
+    store_check(Job(), measured, gate, comparison, label="accept-regression")
     measured.checks[-1].date = measured.run_date
     return measured
 

@@ -10,7 +10,11 @@ from playwright.sync_api import expect
 from story import judged
 from support import result
 
+from ghbench.app.checks import with_a_check
+from ghbench.app.job import Job
 from ghbench.history.history import open_history
+from ghbench.model.trend import Trend
+from ghbench.verdict.baseline import Baseline
 
 CRASH = {"benchmark": "train", "status": "failed", "message": "exit 1", "log_tail": "no memory"}
 CEILING = {"rule": {"max": 0.41}}
@@ -83,6 +87,44 @@ def sound(number, *names, **fields):
 )
 def test_a_failure_stands_until_what_failed_has_run_again(site, runs, status):
     assert badges(site(*runs))["benchmarks"] == status
+
+
+def test_shards_that_are_recorded_one_by_one_are_red_while_one_is_missing(site):
+    def part(index):
+        split = {"plan": "ghbench.yml", "index": index, "count": 2}
+        own = run(
+            1,
+            results=[result(f"b{index}", [0.4], **CEILING)],
+            shard={"name": str(index), "split": split},
+        )
+        return with_a_check(Job(), own)
+
+    assert badges(site(part(1)))["benchmarks"] == "1 shard missing or rejected"
+    assert badges(site(part(2)))["benchmarks"] == "complete"
+
+
+def test_a_merge_that_got_nothing_is_not_cleared_by_the_jobs_next_merge(site):
+    nothing = judged(run(1, results=[], shards=[], expected=2, merged_by="merge"))
+    assert (
+        badges(site(nothing, sound(1, "b", merged_by="merge")))["benchmarks"]
+        == "2 shards missing or rejected"
+    )
+    assert badges(site(sound(2, "b")))["benchmarks"] == "2 shards missing or rejected"
+    assert badges(site(sound(3, "b", merged_by="merge")))["benchmarks"] == "passed"
+
+
+def test_a_suspect_is_called_that_on_its_badge(site):
+    measured = job(20, result(values=[2]))
+    earlier = [job(n, result(values=[1 + n / 1e4])) for n in range(12)]
+    trend = Trend(result(), earlier, [each.results[0].value for each in earlier], [None] * 12)
+    found = badges(site(*earlier, judged(measured, baseline=Baseline({result().key: trend}))))
+    assert (found["benchmarks"], found["train time"]) == ("1 suspect", "2 s, suspect")
+
+
+def test_a_recorded_value_does_not_clear_a_regression(site):
+    assert (
+        badges(site(broken(1), job(2, result(), result("other"))))["benchmarks"] == "1 regression"
+    )
 
 
 def test_a_crash_is_on_the_badge_of_its_own_testbed_only(site):

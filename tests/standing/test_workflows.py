@@ -15,6 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from support import result
 
 from ghbench.app.checks import store_check
+from ghbench.app.job import Job
 from ghbench.history.history import open_history
 from ghbench.model.merging import merge
 from ghbench.model.run import Gate, Run, RunHeader, Shard
@@ -101,15 +102,15 @@ class Workflows(RuleBasedStateMachine):
         self.judge(number, job, is_late)
 
     def judge(self, number, job, is_late, label=None):
-        header, (_, shards, fates) = self.runs[number], self.jobs[number, job]
+        header, (attempt, shards, fates) = self.runs[number], self.jobs[number, job]
         run = merge([(name, part.model_copy(deep=True)) for name, part in shards.items()], header)
         run.run_date, run.expected, run.merged_by = header.run_date, 2, " ".join(job)
         comparison = compare(run, Baseline())
         comparison.accepted_by = label
         outcome = {"passed": not comparison.fails("regression"), "accepted_by": label}
         outcome |= {"headline": headline(comparison), "fails_from": comparison.fails_from}
-        store_check(run, Gate(fail_on="regression", **outcome), comparison)
-        run.checks[-1].date = self.now()
+        store_check(Job(), run, Gate(fail_on="regression", **outcome), comparison)
+        run.checks[-1].date, run.checks[-1].attempt = self.now(), attempt
         ending = (number, self.clock, job, dict(fates), run.checks[-1].exit_status, label)
         self.waiting.append((run, ending)) if is_late else self.record(run, ending)
 

@@ -20,7 +20,7 @@ _MOST_ROWS_IN_TRUNK = 10
 
 
 def store_check(
-    run: Run, gate: Gate, comparison: Comparison, job: str = "", label: str | None = None
+    job: Job, run: Run, gate: Gate, comparison: Comparison, label: str | None = None
 ) -> None:
     """Adds the check in place of an earlier one of the same shards, and gives each the gate."""
     owners = {result.key: result.shard for result in run.results}
@@ -45,16 +45,19 @@ def with_a_check(job: Job, run: Run) -> Run:
     if any(shard.gate for shard in run.shards) or run.checks:
         return run
     has_rules = any(result.rule or result.paired for result in run.results)
-    if run.shards and not (has_rules or run.shortfalls or run.merged_by):
+    is_gathered = run.merged_by or run.expected or run.rejected or not run.shards
+    if not (has_rules or is_gathered):
         return run  # there is no more to say than its shards do
     outcomes = compare(run, Baseline()).series if has_rules else []
     facts = [each for each in outcomes if each.evidence in ("paired", "budget")]
     is_rerun = any(shard.attempt > 1 for shard in run.shards)
     date = now() if is_rerun else run.run_date or now()
-    return run.model_copy(update={"checks": [Check(date=date, **_about(run, facts, job.name))]})
+    check = Check(date=date, **_about(run, facts, job))
+    check.shortfalls *= bool(is_gathered)  # the other shards of a split may be recorded next
+    return run.model_copy(update={"checks": [check]})
 
 
-def _about(run: Run, outcomes: Sequence[Outcome], job: str) -> dict[str, Any]:
+def _about(run: Run, outcomes: Sequence[Outcome], job: Job) -> dict[str, Any]:
     known = {outcome.key: outcome for outcome in outcomes}
     verdicts = {
         part.shards[0].name: {
@@ -65,7 +68,8 @@ def _about(run: Run, outcomes: Sequence[Outcome], job: str) -> dict[str, Any]:
         for part in run.split_into_shards()
     }
     return {
-        "job": run.merged_by or job,
+        "job": run.merged_by or job.name,
+        "attempt": job.github.attempt if job.github else 1,
         "shards": {shard.name: shard.attempt for shard in run.shards},
         "shortfalls": run.shortfalls,
         "verdicts": verdicts,

@@ -112,7 +112,7 @@ def judge(
         fails_from=comparison.fails_from,
     )
     blocks = comparison_report(comparison, run)
-    store_check(run, outcome, comparison, job.name, gating.notifying.accept_label)
+    store_check(job, run, outcome, comparison, gating.notifying.accept_label)
     if gating.json:
         write_atomically(gating.json, with_notes(comparison).model_dump_json(indent=2) + "\n")
     if gating.markdown:

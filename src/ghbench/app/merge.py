@@ -86,7 +86,7 @@ def _merge(job: Job, files: list[Path], wanted: RunHeader, options: Merging) -> 
         refuse_idle_options(told, [file for _, file in read if file.format != "run"])
     runs = [(name, file.run) for name, file in read]
     run = with_workflow_header(job, merge(runs, wanted))
-    run.merged_by = job.name
+    run.merged_by = f"the merge in {job.name}" if job.name else "a merge"
     run.run_date = run.run_date or now()
     run.expected = _still_expected(options, [Path(file) for file, _ in runs]) or run.expected
     rejected = [*unreadable, *run.rejected]

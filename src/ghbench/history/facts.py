@@ -14,6 +14,8 @@ from ghbench.standing.facts import Fact
 from ghbench.standing.fold import FORGOTTEN_AFTER
 from ghbench.standing.reading import facts_of
 
+_MOST_OF_A_COMMIT = 10  # runs that are read in any case, since an earlier one may be judged again
+
 
 def facts_at(reader: Reader, names: Sequence[RunName], ancestry: list[str]) -> list[Fact]:
     """The facts of one line of commits, oldest first. An old commit may be measured late."""
@@ -25,6 +27,7 @@ def facts_at(reader: Reader, names: Sequence[RunName], ancestry: list[str]) -> l
     runs = {run.name: run for run in order.oldest_first(reader, recent)}
     ordered = order.in_commit_order(list(runs), ancestry)
     wanted = set({_kind(runs[name]): name for name in ordered}.values())
+    wanted |= {name for name in ordered[-_MOST_OF_A_COMMIT:] if name.commit == ordered[-1].commit}
     return [
         fact
         for _, of_a_commit in groupby(ordered, lambda name: name.commit)

@@ -31,6 +31,7 @@ class Said(Model):
 class Check(Model):
     date: Moment
     job: str = Field("", description="The job that gathered its shards. Empty if that is unknown.")
+    attempt: int = Field(1, description="Of the job that made this check.")
     shards: dict[str, int] = Field(default_factory=dict, description="The attempt of each.")
     shortfalls: list[str] = Field(default_factory=list, description="What did not arrive.")
     fail_on: FailOn | None = Field(None, description="null: nothing judged these shards.")

@@ -173,7 +173,11 @@ def _stands_whole(fact: Fact) -> bool:
 def _redoes(later: Fact, earlier: Fact) -> bool:
     """Whether the same job has since been asked for all that it was asked for then."""
     needs_a_verdict = earlier.check.exit_status and not earlier.check.shortfalls
-    if len({later.check.job, earlier.check.job} - {""}) > 1:
+    if earlier.check.job not in ("", later.check.job):
+        return False
+    # With no shard, only a new attempt tells the same merge from the job's next one.
+    was, now = ((fact.header.run_id, fact.check.attempt) for fact in (earlier, later))
+    if was == now and later.parts and not earlier.parts:
         return False
     if needs_a_verdict and not later.check.is_judged:
         return False

@@ -13,6 +13,8 @@ _BEFORE_ALL = datetime.min.replace(tzinfo=timezone.utc)
 
 def facts_of(whole: Run, attempts: Sequence[Run], checks: Sequence[Check]) -> list[Fact]:
     """`attempts` has a run for every attempt of each shard, and `whole` the newest of those."""
+    if whole.shortfalls and not any(check.shortfalls or check.is_judged for check in checks):
+        checks = []  # its shards were recorded one by one, and nothing saw that one is missing
     header = RunHeader(**whole.header_fields())
     known = {(part.shards[0].name, part.shards[0].attempt): part for part in attempts}
     covered = {shard for check in checks for shard in check.shards.items()}

@@ -10,10 +10,10 @@ from ghbench.model.acceptance import Acceptance
 from ghbench.model.bisection import Culprit
 from ghbench.model.result import Series
 from ghbench.model.timeline import Indices, Timeline, Track
+from ghbench.stats.moves import has_moved
 from ghbench.trunk.step_groups import commit_ranks
 from ghbench.trunk.steps import DOUBT_TO_JOIN, Step
 from ghbench.trunk.stopped_series import stopped_series
-from ghbench.verdict.accepted import has_moved
 
 # A culprit with this share of a step's size explains all of it.
 _NEARLY_ALL = 0.8
