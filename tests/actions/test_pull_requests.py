@@ -129,11 +129,7 @@ def test_a_step_that_was_merged_with_the_accept_label_is_accepted(worker, reposi
     def push(run_id, seconds):
         repository.commit(suite({"step": reporting(seconds)}) | {"number": str(run_id)})
         if run_id == 2:
-            merged = {
-                "merged_at": "2026-01-05T03:00:00Z",
-                "merge_commit_sha": repository.head("main"),
-            }
-            api.merged.append({"number": 7, "labels": [{"name": "accept-regression"}]} | merged)
+            api.merge(7, repository.head("main"), "accept-regression")
         step = action(open_issue=True, max_change="10%", fail_on="regression", upload=False)
         return worker.run(step, trigger=Trigger(run_id=run_id, api_url=api.url)).conclusion
 

@@ -5,7 +5,7 @@ from responses import DELETE, GET, PATCH, POST
 from ghbench.errors import MachineError
 from ghbench.github import api as api_module
 from ghbench.github import context
-from ghbench.github.comments import Note, keep_comment
+from ghbench.github.comments import Note, keep_comment, merged_with_label
 
 API = "https://api.example.invalid:443"
 ISSUES = f"{API}/repos/a/b/issues"
@@ -106,3 +106,20 @@ def test_a_read_only_token_is_told_the_permission(github):
     with pytest.raises(MachineError, match="pull-requests: write"):
         keep()
     assert methods(github) == ["GET", "POST"]
+
+
+@pytest.mark.parametrize(("commit", "number"), [("merge", 7), ("mention", None)])
+def test_a_merged_pull_request_is_found_without_its_merge_commit_sha(github, commit, number):
+    pulls = [
+        {"number": 9, "merged_at": None, "labels": [{"name": "accept"}]},
+        {"number": 8, "merged_at": "2026-01-05T03:00:00Z", "labels": []},
+        {"number": 7, "merged_at": "2026-01-05T03:00:00Z", "labels": [{"name": "Accept"}]},
+    ]
+    events = [
+        {"event": "referenced", "commit_id": "mention"},
+        {"event": "merged", "commit_id": "merge"},
+    ]
+    github.add(GET, f"{API}/repos/a/b/pulls", json=pulls)
+    github.add(GET, f"{ISSUES}/7/events", json=events)
+    api = api_module.Api(context.current(), "token")
+    assert merged_with_label(api, "accept", {commit}) == number

@@ -59,7 +59,8 @@ class FakeApi:
     def __init__(self, repository: Repository):
         self.comments: dict[int, dict[str, Any]] = {}
         self.issues: list[dict[str, Any]] = []
-        self.merged: list[dict[str, Any]] = []
+        self._merged: list[dict[str, Any]] = []
+        self._events: dict[int, list[dict[str, Any]]] = {}
         self.reactions: list[str] = []
         self.labels: list[str] = []
         self.writers = {"maintainer"}
@@ -110,14 +111,20 @@ class FakeApi:
             ("PATCH", comment): lambda sent, id: self.comments[int(id)].__ior__(sent),
             ("POST", f"{comment}/reactions"): self._react,
             ("GET", "/issues/{issue_number}/labels"): lambda *_: [{"name": n} for n in self.labels],
+            ("GET", "/issues/{issue_number}/events"): lambda _, number: self._events[int(number)],
             ("GET", "/issues"): lambda _: self.issues,
             ("POST", "/issues"): self._open_issue,
             ("GET", "/collaborators/{username}/permission"): self._permission,
-            ("GET", "/pulls"): lambda _: self.merged,
+            ("GET", "/pulls"): lambda _: self._merged,
             ("GET", "/pulls/{pull_number}"): self._pull,
             ("GET", "/compare/{basehead}"): self._compare,
             ("GET", "/commits/{ref}"): lambda _, ref: {"sha": self._repository.head(ref)},
         }
+
+    def merge(self, number: int, commit: str, label: str) -> None:
+        merged_at = "2026-01-05T03:00:00Z"
+        self._merged.append({"number": number, "labels": [{"name": label}], "merged_at": merged_at})
+        self._events[number] = [{"event": "merged", "commit_id": commit}]
 
     def comments_on(self, number: int) -> list[dict[str, Any]]:
         return [c for c in self.comments.values() if c["issue_url"].endswith(f"/{number}")]

@@ -88,7 +88,9 @@ def merged_with_label(api: Api, label: str, commits: Collection[str]) -> int | N
     with calling("read the merged pull requests", "pull-requests: read"):
         closed = api.repository.get_pulls(state="closed", sort="updated", direction="desc")
         for pull in itertools.islice(closed, _MOST_PULLS):
-            is_among = pull.merged_at and pull.merge_commit_sha in commits
-            if is_among and label.lower() in (each.name.lower() for each in pull.labels):
-                return pull.number
+            if pull.merged_at and label.lower() in (each.name.lower() for each in pull.labels):
+                # Since API version 2026-03-10, only this event names the commit of the merge.
+                events = api.repository.get_issue(pull.number).get_events()
+                if any(each.event == "merged" and each.commit_id in commits for each in events):
+                    return pull.number
     return None
