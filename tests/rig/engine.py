@@ -18,6 +18,9 @@ class Engine:
         client.chmod(0o755)
         self.path = f"{folder}:{os.environ['PATH']}"
 
+    def refuse_to_remove(self, why: str) -> None:
+        (self._folder / "refusal").write_text(f"Error response from daemon: {why}")
+
     def calls(self, command: str) -> list[list[str]]:
         calls = map(json.loads, (self._folder / "calls").read_text().splitlines())
         return [call for call in calls if call[0] == command]
@@ -40,6 +43,15 @@ def execute(containers: Path, arguments: list[str]) -> int:
     return subprocess.run(command, cwd=folder, env=env, start_new_session=True).returncode
 
 
+def list_containers(folder: Path) -> None:
+    """A removal that is in progress ends after one listing."""
+    refusal = folder / "refusal"
+    for container in (folder / "containers").iterdir():
+        print(container.name)
+        if refusal.exists() and "in progress" in refusal.read_text():
+            container.unlink()
+
+
 def main(folder: Path, command: str, *arguments: str) -> int:
     with (folder / "calls").open("a") as calls:
         calls.write(json.dumps([command, *arguments]) + "\n")
@@ -50,8 +62,13 @@ def main(folder: Path, command: str, *arguments: str) -> int:
         (containers / arguments[arguments.index("--name") + 1]).touch()
     if command == "top":
         print("PID", *(path.name for path in folder.glob("pids/*")), sep="\n")
+    if command == "rm" and (refusal := folder / "refusal").exists():
+        print(refusal.read_text(), file=sys.stderr)
+        return 1
     if command == "rm":
         (containers / arguments[-1]).unlink(missing_ok=True)
+    if command == "ps":
+        list_containers(folder)
     if command == "image":
         print(json.dumps([{"Id": "sha256:00", "RepoDigests": [f"image@{DIGEST}"]}]))
     return 0

@@ -5,6 +5,7 @@ import os
 import resource
 import shutil
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from ghbench.measure.outcomes import CaseFailed
 from ghbench.programs import call_tool
 
 _CLIENT_SECONDS = 60
+_POLL_SECONDS = 0.1
 _STACK = 64 * 2**20  # what NVIDIA's images ask for, with unlimited locked memory
 _PROCESSES = 32_768  # Podman lowers its own limit to the kernel's highest PID
 
@@ -35,7 +37,14 @@ class Engine:
     def remove(self, name: str) -> bool:
         # Podman would wait 10 s for PID 1, and before version 4 it has no `--time`.
         self.ask("kill", name)
-        return self.ask("rm", "--force", name) is not None or not self._exists(name)
+        reply = call_tool([self.program, "rm", "--force", name], timeout=_CLIENT_SECONDS)
+        # After the kill, Docker is removing a container with `--rm` itself, and does not wait.
+        deadline = time.monotonic() + _CLIENT_SECONDS * ("already in progress" in reply.complaint)
+        while not reply.ok and self._exists(name):
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(_POLL_SECONDS)
+        return True
 
     def _exists(self, name: str) -> bool:
         return self.ask("ps", "--all", "--quiet", f"--filter=name={name}") != ""
