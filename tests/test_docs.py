@@ -10,7 +10,7 @@ import click
 import jsonschema
 import pytest
 import yaml
-from doc_samples import COMMANDS_IN_DOCS, SUITES_IN_DOCS
+from doc_samples import COMMANDS_IN_DOCS, SUITES_IN_DOCS, WORKFLOWS_IN_DOCS
 from support import ROOT
 
 from ghbench.app.job import Job
@@ -66,3 +66,16 @@ def test_the_examples_line_counts_are_true():
     files = ("workflow.yml", "ghbench.yml")
     assert len(rows) == 5
     assert rows == [(n, *(str(lines(ROOT / "examples" / n / f)) for f in files)) for n, *_ in rows]
+
+
+def test_a_job_that_judges_may_read_the_accept_label():
+    files = sorted(ROOT.glob("examples/*/workflow*.yml"))
+    workflows = WORKFLOWS_IN_DOCS | {str(path): path.read_text("utf-8") for path in files}
+    may_read = {
+        f"{source} {name}": "pull-requests" in job.get("permissions", ())
+        for source, text in workflows.items()
+        for name, job in yaml.safe_load(text)["jobs"].items()
+        if re.search("ghbench/ghbench(/actions/compare)?@", str(job["steps"]))
+    }
+    assert may_read
+    assert may_read == dict.fromkeys(may_read, True)

@@ -31,9 +31,10 @@ def test_the_tutorial(tmp_path):
     page = (ROOT / "docs/tutorial.md").read_text("utf-8")
     outputs, statuses = zip(*followed(page, tmp_path), strict=True)
     shown = [output for _, output in STEPS.findall(page)]
-    assert statuses == ("0", "0", "1", "0", "0")
+    assert statuses == ("0", "0", "1", "0", "0", "0")
     # On a busy machine, noise may add an event or hide one.
     assert [gist(outputs[step]) for step in (1, 2, 4)] == [gist(shown[step]) for step in (1, 2, 4)]
     assert re.match(r"\d events? in 11 runs", outputs[3])
     assert "Add a layer" in outputs[4]
     assert (tmp_path / "demo/ghbench-out/site/dashboard/app.js").exists()
+    assert "deploy: true" in (tmp_path / "demo/.github/workflows/ghbench.yml").read_text()

@@ -35,6 +35,8 @@ jobs:
         with:
           fail-on: regression
           max-time: 30m
+          # This job's token cannot push, so the dashboard's tab of pull requests stays empty.
+          # To fill it, remove the next line and give the job `contents: write`.
           record: false
 
   trunk:
