@@ -15,7 +15,10 @@ def read(tmp_path):
             content = json.dumps(content)
         path = tmp_path / "bench.out"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return ghbench.loading.load_with(path, ReadOptions(**options)).run
+        run = ghbench.loading.load_with(path, ReadOptions(**options)).run
+        for result in run.results:  # a tool's forms differ in their digits: see test_digits
+            result.rounding = 0
+        return run
 
     return read
 

@@ -209,7 +209,8 @@ def test_a_bad_table_is_refused_with_its_file_and_the_cause(read, table, cause):
 )
 def test_an_export_reads_back(name, value, param):
     written = run(result(name, [value], params={"opt": param}, testbed="h200"))
-    assert formats.read("x.csv", run_csv(written), ReadOptions()).results == written.results
+    [found] = formats.read("x.csv", run_csv(written), ReadOptions()).results
+    assert [found.model_copy(update={"rounding": 0})] == written.results
 
 
 def test_a_row_of_only_numbers_under_units_is_a_table(read):

@@ -58,9 +58,10 @@ def run_id(run: Run) -> str:
     # Without what is added to a file later, or what a later release reads from the same file.
     added: dict[str, Any] = {
         "shards": {"__all__": {"gate"}},
-        "results": {"__all__": {"work", "paired"}},
+        "results": {"__all__": {"work", "paired", "rounding"}},
+        "checks": True,
+        "merged_by": True,
     }
-    added |= {"checks": True, "merged_by": True}
     return f"content-{digest(run.model_dump(mode='json', exclude_defaults=True, exclude=added))}"
 
 

@@ -22,7 +22,7 @@ from ghbench.model.verdict import Finding
 Json = dict[str, Any]
 
 # Fields of a Result that never enter history.
-NOT_STORED = {"samples", "base_values"}
+NOT_STORED = {"samples", "base_values", "rounding"}
 
 # Apart, so that a series which only a pull request has is not looked for in trunk.
 LAYOUT = re.compile(r"^(pr/)?layouts/[0-9a-f]{12}\.jsonl$")

@@ -25,6 +25,7 @@ def ratios(
                 values=[value / reference.value for value in result.values],
                 disturbed=result.disturbed | _all_disturbed(result, reference.disturbance),
                 work=result.work,
+                rounding=max(result.rounding, reference.rounding),
                 spread=_spread(result, reference, reference.value),
             )
 

@@ -123,6 +123,7 @@ class Result(Series):
         default_factory=dict, description="Why a launch was disturbed, by its index in `values`."
     )
     spread: float | None = Field(None, description="The tool's own spread inside a launch.")
+    rounding: float = Field(0, description="The share of a value that its last digit is worth.")
     samples: list[float] = Field(
         default_factory=list, description="The tool's own repeats inside a launch."
     )

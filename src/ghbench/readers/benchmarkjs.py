@@ -4,6 +4,7 @@ import re
 
 from ghbench.errors import BadInput
 from ghbench.model.run import Run
+from ghbench.readers.digits import written
 from ghbench.readers.findings import Findings
 from ghbench.readers.reader import Reader
 from ghbench.readers.source import Source
@@ -28,7 +29,7 @@ def read(source: Source) -> Run:
     for number, line in enumerate(lines, 1):
         if result := _RESULT.search(line):
             name = line[: result.start()].rstrip().removesuffix(" x").strip()
-            rate = float(result[1].replace(",", ""))
+            rate = written(result[1].replace(",", ""))
             measured = (rate, rate * float(result[2]) / 100)
             entries.append(Entry(name, {}, measured if int(result[3]) else "it has no samples"))
         elif _STARTED.search(line) and (number == len(lines) or " ops/sec" in line):

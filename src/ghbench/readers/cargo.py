@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ghbench.errors import BadInput
 from ghbench.model.run import Run
 from ghbench.model.units import canonical_unit, convert
+from ghbench.readers.digits import written
 from ghbench.readers.findings import Findings
 from ghbench.readers.identity import tell_apart
 from ghbench.readers.reader import Reader
@@ -79,7 +80,7 @@ def _rows(text: str, findings: Findings) -> Iterator[_Row]:
 
 
 def _float(digits: str) -> float:
-    return float(digits.replace(",", ""))
+    return written(digits.replace(",", ""))
 
 
 def _centre(estimate: re.Match[str]) -> tuple[float, str, float]:

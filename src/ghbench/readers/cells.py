@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from ghbench.errors import BadInput
+from ghbench.readers.digits import written
 from ghbench.readers.findings import ABSENT
 
 DecimalMark = Literal["point", "comma"]
@@ -80,4 +81,4 @@ def decimal_mark(numbers: Iterable[tuple[int, str]], given: DecimalMark | None) 
 
 
 def to_float(digits: str, mark: DecimalMark) -> float:
-    return float(digits.translate(_TO_PYTHON[mark]))
+    return written(digits.translate(_TO_PYTHON[mark]))

@@ -12,6 +12,7 @@ from ghbench.model.params import Params, canonical_params, case_name, params_key
 from ghbench.model.result import DEFAULT_TESTBED, IN_DOUBT, Result, deviation
 from ghbench.model.run import CaseRecord, CaseStatus, Run
 from ghbench.model.units import Better, canonical_unit, convert, infer_direction
+from ghbench.readers.digits import Rounded, step_of, written
 from ghbench.readers.identity import is_secret, public
 from ghbench.readers.reductions import CENTRAL, REDUCERS, chosen
 from ghbench.readers.source import ReadOptions
@@ -22,6 +23,7 @@ ABSENT = {"", "-", "–", "—", "n/a", "na", "#n/a", "nan", "-nan", "null", "no
 ABSENT |= {"+inf", "infinity", "-infinity"}
 # pytest-benchmark can hold a million samples of a fast function, and a run file is for reading.
 MAX_SAMPLES = 1000
+_NEGLIGIBLE_ROUNDING = 0.001
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}(?=>)")
 
@@ -33,7 +35,7 @@ def number(raw: object) -> float | None:
     try:
         if isinstance(raw, bool) or not isinstance(raw, int | float | str):
             raise ValueError
-        value = float(raw)
+        value = raw if isinstance(raw, float) else written(str(raw))
     except (ValueError, OverflowError):
         raise BadInput(f"expected a number, found {raw!r:.60}") from None
     return value if math.isfinite(value) else None
@@ -46,6 +48,7 @@ class _Found:
     samples: list[float] = field(default_factory=list)
     spreads: list[float] = field(default_factory=list)
     work: dict[str, list[float]] = field(default_factory=dict)
+    style: object = None  # what it shares with the values that were written in the same way
     absent: int = 0
     doubt: str = ""
 
@@ -60,6 +63,7 @@ class Findings:
         self._cases: dict[str, CaseRecord] = {}
         self._failed: set[tuple[str, str | None]] = set()
         self._addressed: dict[str, list[str]] = {}
+        self._steps: dict[object, float] = {}
 
     @property
     def has_failures(self) -> bool:
@@ -119,6 +123,12 @@ class Findings:
                 f"'{found.fields['unit']}' and in '{unit}'. Give each its own name"
             )
         found.values.append(convert(measured, factor))
+        is_count = factor == 1 and measured.is_integer() and "s" not in unit.split("/")
+        # Writers drop trailing zeros, so the finest value of a metric speaks for the others.
+        found.style = style = (metric, unit, float(factor), isinstance(measured, Rounded))
+        if not is_count:
+            step = convert(step_of(measured), factor)
+            self._steps[style] = min(step, self._steps.get(style, step))
         for name, amount in (work or {}).items():
             if amount is not None:
                 found.work.setdefault(name, []).append(amount)
@@ -178,9 +188,16 @@ class Findings:
             values=values,
             work=found.work,
             spread=spread,
+            rounding=_rounding(self._steps.get(found.style, 0), values),
             samples=thin(samples),
             warnings=[*warnings, f"{IN_DOUBT}{found.doubt}"] if found.doubt else warnings,
         )
+
+
+def _rounding(step: float, values: list[float]) -> float:
+    size = median(map(abs, values)) if values else math.inf
+    share = step / max(size, step) if step else 0
+    return round(share, 4) if share > _NEGLIGIBLE_ROUNDING else 0
 
 
 def _public(params: Params) -> Params:

@@ -7,6 +7,7 @@ from ghbench.model.result import deviation
 from ghbench.model.run import Run
 from ghbench.model.units import canonical_unit, convert
 from ghbench.readers.cells import decimal_mark, is_absent, quantity, to_float
+from ghbench.readers.digits import rounded, step_of
 from ghbench.readers.findings import Findings
 from ghbench.readers.grid import has_commented_header
 from ghbench.readers.headings import Heading, heading
@@ -63,10 +64,12 @@ def read(source: Source) -> Run:
         source.guesses.append("a comma is read as a decimal mark. A table needs a header")
     doubt = guess if is_doubtful and not (options.unit or options.better) else ""
     source.guesses += [guess] if doubt or (guess and not is_doubtful) else []
-    samples, units = [], set()
+    samples, steps, units = [], [], set()
     for _, found in numbers:
         canonical, factor = canonical_unit(found.unit or unit or options.unit or "")
-        samples.append(convert(to_float(found.digits, mark), factor))
+        sample = to_float(found.digits, mark)
+        samples.append(convert(sample, factor))
+        steps.append(convert(step_of(sample), factor))
         units.add(canonical)
     if len(units) > 1:
         raise BadInput(f"its numbers have different units: {', '.join(sorted(map(repr, units)))}")
@@ -74,7 +77,7 @@ def read(source: Source) -> Run:
     findings = Findings(options)
     series = (findings.name(source.stem), dict[str, object](), options.metric or metric)
     if samples:
-        value = REDUCERS[options.reduce or "median"](samples)
+        value = rounded(REDUCERS[options.reduce or "median"](samples), min(steps))
         spread = deviation(samples) if options.reduce in CENTRAL else None
         kept = samples if len(samples) > 1 else []
         findings.add(*series, value, units.pop(), spread=spread, samples=kept, doubt=doubt)

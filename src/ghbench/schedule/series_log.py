@@ -100,6 +100,7 @@ class SeriesLog:
             work={name: [n for each in ours for n in each.work.get(name, ())] for name in names},
             disturbed={n: each.disturbance for n, each in enumerate(ours) if each.disturbed},
             spread=statistics.median(spreads) if spreads else None,
+            rounding=min((each.rounding for each in ours), default=0),
             samples=thin([sample for each in self._head for sample in each.samples]),
             warnings=list(dict.fromkeys(text for each in self._head for text in each.warnings)),
         )

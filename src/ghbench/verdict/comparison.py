@@ -20,7 +20,7 @@ from ghbench.verdict.likeness import counterparts
 from ghbench.verdict.outcome import Outcome, outcome_of
 from ghbench.verdict.released import released_evidence
 from ghbench.verdict.renames import renames
-from ghbench.verdict.rule import verdict_on
+from ghbench.verdict.rule import limit_of, verdict_on
 from ghbench.verdict.two_runs import against_run
 
 NO_MEASUREMENT = "a time of zero or less is no measurement"
@@ -124,7 +124,12 @@ def compare(
         means=metric_means((each.metric, each.change) for each in comparable),
         pairing=next(iter(pairings.values()), None),
         environment_changes=list(dict.fromkeys(_environment_changes(run, baseline))),
-        warnings=[*_too_good(outcomes), *baseline.notes, *run.warnings],
+        warnings=[
+            *_too_good(outcomes),
+            *_too_coarse(results, max_change, margin),
+            *baseline.notes,
+            *run.warnings,
+        ],
         unaffected=[name for shard in run.shards for name in shard.unaffected],
         earlier_steps=history.steps,
         store=baseline.store or [],
@@ -247,6 +252,19 @@ def _too_good(outcomes: list[Outcome]) -> Iterator[str]:
         yield (
             f"{abridge(labels, 3)}: more than {_TOO_GOOD} times as good as before. Check that it "
             "still does its work: `must-match` and `work` in the suite can check that for you"
+        )
+
+
+def _too_coarse(results: list[Result], max_change: float | None, margin: float) -> Iterator[str]:
+    def is_too_coarse(each: Result) -> bool:
+        own = limit_of(each, max_change) or (each.paired and each.paired.margin) or margin
+        return each.is_gated and not (each.rule and each.rule.exact) and each.rounding > own
+
+    if coarse := list(filter(is_too_coarse, results)):
+        yield (
+            f"{abridge([each.label for each in coarse], 3)}: too few digits for the margin. "
+            f"Rounding can hide or feign a change of {max(each.rounding for each in coarse):.1%}. "
+            "Report more digits, or use a smaller unit or the tool's JSON"
         )
 
 
