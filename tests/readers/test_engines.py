@@ -25,7 +25,28 @@ def test_heys_summary(read, sign):
         "request_throughput": 50,
         **{"mean_e2el": 0.25, "median_e2el": 0.2, "p99_e2el": 0.8},
     }
-    assert run.results[0].work == {"requests": [100]}
+    assert run.results[0].work == {}  # with -z, a faster server answers more requests
+
+
+def test_heys_mean_is_right_beyond_a_million_requests(read):
+    summary = engines.hey(answers="  [200]\t1000000 responses\n").replace("50.0000", "1000000")
+    assert by_metric(read(summary))["mean_e2el"] == pytest.approx(0.125, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("lengths", "expected"),
+    [
+        ({"value": 512.0}, 512),
+        ({"mean": 512.0, "stddev": 9.0}, 512),
+        ({"p50": 512.0, "p99": 900.0, "mean": None}, 512),
+        ({"points": [{"value": 8.0, "weight": 2}, {"value": 64.0}]}, "8+64"),
+        ({"peaks": [{"distribution": {"mean": 8.0}}, {"distribution": {"value": 64.0}}]}, "8+64"),
+    ],
+)
+def test_aiperfs_lengths_name_a_series_in_each_of_their_forms(read, lengths, expected):
+    config = {"datasets": [{"prompts": {"isl": lengths, "osl": lengths}}]}
+    params = read(engines.aiperf(input_config=config)).results[0].params
+    assert params == {"input_len": expected, "output_len": expected}
 
 
 @pytest.mark.parametrize(

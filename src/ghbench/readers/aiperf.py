@@ -4,6 +4,7 @@ import csv
 import re
 
 from ghbench.errors import BadInput
+from ghbench.model.params import canonical_value
 from ghbench.model.run import Run
 from ghbench.readers.cells import decimal_mark, quantity, to_float
 from ghbench.readers.declared import ServingFormat, at, pick
@@ -40,10 +41,9 @@ _SETTINGS = {
     " | perf_analyzer.stimulus.concurrency | concurrency",
     "request_rate": "phases.-1.rate | loadgen.request_rate"
     " | perf_analyzer.stimulus.request_rate | request_rate",
-    "input_len": "datasets.0.prompts.isl.mean | input.prompt.input_tokens.mean"
+    "input_len": "input.prompt.input_tokens.mean"
     " | input.synthetic_tokens.mean | synthetic_input_tokens_mean",
-    "output_len": "datasets.0.prompts.osl.mean | input.prompt.output_tokens.mean"
-    " | input.output_tokens.mean | output_tokens_mean",
+    "output_len": "input.prompt.output_tokens.mean | input.output_tokens.mean | output_tokens_mean",
     "streaming": "endpoint.streaming | streaming",
     "time_limit": "phases.-1.duration | loadgen.benchmark_duration | measurement_interval",
 }
@@ -68,6 +68,9 @@ def read(source: Source) -> Run:
 def _flat(record: Record) -> Record:
     metrics, config = record.get("records") or record, record.get("input_config")
     flat = {key: value for key, value in pick(config, _SETTINGS).items() if value not in _UNSET}
+    for name, key in (("input_len", "isl"), ("output_len", "osl")):
+        if length := _length(at(config, f"datasets.0.prompts.{key}")):
+            flat[name] = length
     if at(config, "input.file | input_file"):
         flat.pop("input_len", None)  # GenAI-Perf writes its default all the same
     if str(at(config, "perf_analyzer.measurement.mode")).lower() == "interval":
@@ -87,6 +90,16 @@ def _flat(record: Record) -> Record:
     elif at(record, "metadata.submission_valid") is False:
         flat["failure"] = "it broke the rules of its scenario"
     return flat
+
+
+def _length(distribution: object) -> object:
+    """The length that a distribution is set to, or the lengths that it mixes."""
+    if parts := at(distribution, "peaks | points"):
+        lengths = (_length(at(part, "distribution") or part) for part in parts)
+        return "+".join(str(canonical_value(each)) for each in lengths)
+    return (
+        at(distribution, "value | mean | p50") if isinstance(distribution, dict) else distribution
+    )
 
 
 def _from_tables(source: Source) -> Record:

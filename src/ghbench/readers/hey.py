@@ -51,7 +51,10 @@ def read(source: Source) -> Run:
                 f"hey's summary {position} is cut off before the end of its status codes. "
                 "Keep all that hey prints"
             )
-        add_serving(findings, name, params, measured, total, None)
+        if sent > _MOST_LISTED:  # hey divides the time of all requests by those that it lists
+            measured["mean_e2el_s"] = float(measured["mean_e2el_s"]) * _MOST_LISTED / sent
+        # The summary does not show whether -z set a time, in which a faster server answers more.
+        add_serving(findings, name, params, measured, total, None, is_timed=True)
     source.guesses += [BY_ORDER] * (len(parts) > 2)
     return findings.run()
 
