@@ -54,6 +54,17 @@ def test_catch2_tells_twins_apart_and_knows_minutes_and_decimal_commas(values):
         ("a name of many words that goes on", "to 1 2", "a name of many words that goes on to 1 2"),
         ("x" * 34 + "-", "yz", "x" * 34 + "yz"),
         ("std::vector<std::pair<int,long>>::", "at", "std::vector<std::pair<int,long>>::at"),
+        (
+            "std::unordered_map<std::string,std:",
+            ":any>",
+            "std::unordered_map<std::string,std::any>",
+        ),
+        (
+            "sort a vector of random elements -",
+            "stable",
+            "sort a vector of random elements - stable",
+        ),
+        (f"{'größe':35}printed\nmore", "", "größe"),
         (f"{'fill':37}printed\nand more", "", "fill"),
         (" " * 79 + "printed\nand more\n", "fill", "fill"),
     ],
@@ -61,6 +72,21 @@ def test_catch2_tells_twins_apart_and_knows_minutes_and_decimal_commas(values):
 def test_catch2_joins_a_wrapped_name_and_leaves_out_what_is_printed(read, above, last, name):
     (result,) = read(catch2(catch2_test("T", f"{above}\n", catch2_rows(last)))).results
     assert (result.benchmark, result.value, result.spread) == (name, 0.25, 0.0005)
+
+
+@pytest.mark.parametrize(
+    ("heading", "name"),
+    [
+        (
+            "Scenario: a long\n          name\n  Given: a long\n         one",
+            "Scenario: a long name/Given: a long one",
+        ),
+        (f"T\n  {'word ' * 15}\n  more\n  inner", f"T/{'word ' * 15}more/inner"),
+    ],
+)
+def test_catch2_joins_a_wrapped_heading(read, heading, name):
+    (result,) = read(catch2(catch2_test(heading, catch2_rows("a")))).results
+    assert result.params == {"test_case": name}
 
 
 def test_catch2_without_analysis_has_the_mean_in_its_one_row(values):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ghbench.model.run import Run
 from ghbench.model.units import canonical_unit, convert
@@ -13,6 +14,7 @@ from ghbench.readers.twins import Entry, kept_apart
 _RULE = r"-{20,} *\n"
 _LINE = r"(?:(?!-{20}) *\S.*\n)"
 _HEADING = re.compile(rf"^{_RULE}({_LINE}{{1,30}}){_RULE}{_LINE}{{0,9}}?\.{{20,}}", re.M)
+_SOURCE_RULE = re.compile(r"^\.{20,} *$", re.M)
 _HEADER = re.compile(r"^(benchmark name +)samples +iterations +(est|mean)", re.M)
 _TIME = r"(\d[\d.,]*(?:e[-+]\d+)?|-?nan) ([num]?s|m)\b"
 _COUNTS = re.compile(rf"(?<!\S)\d[\d.,]* {{2,}}\d[\d.,]* {{2,}}{_TIME}")
@@ -30,15 +32,18 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Run:
-    findings, text = Findings(source.options), source.clean_text
+    # Catch2 measures its columns in bytes, so each gets a character of its own.
+    findings = Findings(source.options)
+    text = source.clean_text.encode().decode("ascii", "surrogateescape")
+    width = len(rule[0].strip()) if (rule := _SOURCE_RULE.search(text)) else 0
     pieces, tallies = ["", *_HEADING.split(text)], _TALLY.findall(text)
     is_cut = len(tallies) < text.count(" host application.") or not _TALLY.search(pieces[-1])
     bad_tally = next(filter(_NOT_PASSED.search, tallies), None)
     entries, is_explained = [], False
     for heading, body in zip(pieces[::2], pieces[1::2], strict=True):
-        test = "/".join(_unwrapped(part.split("\n")) for part in heading.split("\n  ")) or None
-        own = [Entry(name, {"test_case": test}, found) for name, found in _benchmarks(body)]
-        reasons = {kind: " ".join(why.split()) for kind, why in _OUTCOME.findall(body)}
+        test = _text("/".join(map(_unwrapped, _titles(heading, width)))) or None
+        own = [Entry(_text(name), {"test_case": test}, found) for name, found in _benchmarks(body)]
+        reasons = {kind: _text(" ".join(why.split())) for kind, why in _OUTCOME.findall(body)}
         if "FAILED" in reasons and (bad_tally or is_cut):
             own, is_explained = own or [Entry(test or "catch2", {}, None)], True
             for entry in own:
@@ -54,9 +59,33 @@ def read(source: Source) -> Run:
             series = (entry.name, entry.params, "time")
             findings.add(*series, mean, "s", spread=spread, statistics={"mean": mean})
     if is_cut or (bad_tally and not is_explained):
-        cause = "its output ends before the tally of test cases" if is_cut else str(bad_tally)
+        cause = (
+            "its output ends before the tally of test cases" if is_cut else _text(str(bad_tally))
+        )
         findings.status(findings.name("catch2"), {}, "failed", cause)
     return findings.run()
+
+
+def _text(of_bytes: str) -> str:
+    return of_bytes.encode("ascii", "surrogateescape").decode(errors="replace")
+
+
+def _titles(heading: str, width: int) -> list[list[str]]:
+    """The lines of the test case's name and of each section's, which starts two columns in."""
+    titles: list[list[str]] = []
+    for line in heading.splitlines():
+        is_section = re.match(r"  \S", line) and not (
+            titles[1:] and _goes_on(titles[-1], line, width)
+        )
+        if is_section or not titles:
+            titles.append([])
+        titles[-1].append(line)
+    return titles
+
+
+def _goes_on(section: list[str], line: str, width: int) -> bool:
+    """Whether the line's first word had no room above. After `: `, a name goes on further in."""
+    return ": " not in section[0] and len(f"{section[-1].rstrip()} {line.split()[0]}") > width
 
 
 def _benchmarks(body: str) -> Iterator[tuple[str, tuple[float, float | None] | str]]:
@@ -83,7 +112,7 @@ def _benchmarks(body: str) -> Iterator[tuple[str, tuple[float, float | None] | s
             if counts and has_analysis and not failed:
                 times, is_named = [], True
                 continue
-            error = f"it threw: {why.strip().removesuffix(')')}"
+            error = f"it threw: {_text(why).strip().removesuffix(')')}"
             yield _unwrapped(name), (_seconds(counts), None) if counts and not failed else error
             name, times, is_named = [], None, False
         elif not is_named:
@@ -105,13 +134,12 @@ def _seconds(time: re.Match[str]) -> float:
 def _unwrapped(lines: list[str]) -> str:
     """The text that Catch2 broke at a space, after punctuation, or with a hyphen of its own."""
     parts = []
-    *broken, last = [line.strip() for line in lines if line.strip()] or [""]
-    for part in broken:
+    stripped = [line.strip() for line in lines if line.strip()]
+    for part, following in pairwise(stripped):
         is_hyphenated = len(part) >= _NARROWEST_NAMES and re.fullmatch(r"\w+-", part)
-        parts.append(
-            part[:-1] if is_hyphenated else part + " " * (not part.endswith(("::", *"/.-")))
-        )
-    return "".join([*parts, last])
+        is_in_a_word = re.search(r"\S(::|[/.-])$", part) or part[-1] == following[0] == ":"
+        parts.append(part[:-1] if is_hyphenated else part + " " * (not is_in_a_word))
+    return "".join(parts + stripped[-1:])
 
 
 READER = Reader("text", recognises, read, statistic="mean")
