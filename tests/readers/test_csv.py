@@ -83,7 +83,7 @@ def test_a_long_table_says_metric_unit_direction_and_testbed_in_each_row(read):
         ("loss,time\n0.1,9\n0.5,6\n", {"bench loss": [0.1, 0.5], "bench time": [9, 6]}),
         ("x,time\n2.317,9\n2.209,6\n", {"bench x": [2.317, 2.209], "bench time": [9, 6]}),
         ("name,blockSize,time\na,128,1\n", {"a blocksize=128 time": [1]}),
-        ("name,note,time\na,x,1\na,y,2\n", {"a note=x time": [1], "a note=y time": [2]}),
+        ("name,branch,time\na,x,1\na,y,2\n", {"a branch=x time": [1], "a branch=y time": [2]}),
         ("name,trial,note,time\na,1,x,1\na,2,y,2\n", {"a time": [1, 2]}),
         ("name,python,lib,time\na,3.10,2.1.0,1.5\n", {"a python=3.10 lib=2.1.0 time": [1.5]}),
         ("name,time,speedup\na,1.5 ± 0.1,1.2x\n", {"a time": [1.5], "a speedup": [1.2]}),
@@ -268,7 +268,7 @@ def test_only_like_rows_are_pooled(values, table, expected):
     ("table", "column"),
     [
         ("qps,ttft_ms\n1,20.5\n8,90.5\n", "qps"),
-        ("name,generated_tokens,time\na,37,1.5\na,37,1.6\nb,90,2.5\n", "generated_tokens"),
+        ("name,generated_tokens,time\na,37,1.5\na,90,2.5\n", "generated_tokens"),
     ],
 )
 def test_a_load_that_may_have_been_measured_is_left_to_the_user(read, table, column):

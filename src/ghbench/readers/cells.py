@@ -80,5 +80,10 @@ def decimal_mark(numbers: Iterable[tuple[int, str]], given: DecimalMark | None) 
     return possible[0]
 
 
+def rough_value(digits: str) -> float:
+    """The number, before the file's decimal mark is known."""
+    return to_float(digits, "point" if _can_be(digits, "point") else "comma")
+
+
 def to_float(digits: str, mark: DecimalMark) -> float:
     return written(digits.translate(_TO_PYTHON[mark]))

@@ -51,11 +51,11 @@ class Column:
         """Whether it is mostly numbers, so that a stray word is an error and not a new param."""
         if self.is_surely_measured:
             numbers = sum(map(bool, self.quantities))
-            numbers += sum(map(says_failed, self.cells)) if self.unit else 0
         elif any(map(_DOTTED.fullmatch, self.cells)):
             return False
         else:
             numbers = sum(map(_is_measured, self.quantities))
+        numbers += sum(map(says_failed, self.cells)) if numbers or self.unit else 0
         return 2 * numbers >= sum(not is_absent(cell) for cell in self.cells)
 
     @property

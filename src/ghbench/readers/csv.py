@@ -1,6 +1,8 @@
 """CSV and TSV: long (a `value` column) or wide (a column for each metric)."""
 
+import contextlib
 import re
+from dataclasses import replace
 
 from ghbench.errors import BadInput
 from ghbench.model.run import CaseStatus, Run
@@ -10,31 +12,21 @@ from ghbench.readers.cells import (
     decimal_mark,
     is_absent,
     quantity,
-    says_failed,
     says_passed,
     to_float,
 )
 from ghbench.readers.columns import Column
+from ghbench.readers.digits import step_of
 from ghbench.readers.findings import Findings, Repeats
 from ghbench.readers.grid import Grid, find_delimiter, parse_grid
 from ghbench.readers.headings import Heading, heading
+from ghbench.readers.marks import marks_failure
 from ghbench.readers.reader import TABLE_OPTIONS, Reader
 from ghbench.readers.roles import STATISTIC, Roles, assign_roles
 from ghbench.readers.source import Source
 
 _DIRECTIONS: dict[str, Better | None] = {"": None, "lower": "lower", "higher": "higher"}
-_SUCCESS = re.compile(r"(is_)?(success(ful)?|succeeded|passed|ok|correct(ness)?|valid)")
-_VERDICT = re.compile(r"(.*_)?(outcome|verdict)")
-# These may also be settings, as a `pass` may be forward or backward.
-_CHECK = re.compile(
-    r"(is_)?(pass|validat(ion|ed)|verif(y|ied|ication))|(.*_)?(check|result|status)|accuracy"
-)
-_FAILURE = re.compile(
-    r"(n_|num_|total_)?(errors?|failed|failures?|timeouts)(_(count|requests|occurred|message))?"
-    r"|(exit|return)_?(code|status)|oom"
-)
-_NO = re.compile(r"0([.,]0+)?|false|no?")
-_YES = re.compile(r"true|y(es)?|correct|valid|verified|match(ed)?|[✓✔✅]\ufe0f?")
+_TOTAL = re.compile(r"(?i)(grand )?totals?:?")
 
 
 def read(source: Source) -> Run:
@@ -43,7 +35,8 @@ def read(source: Source) -> Run:
 
 def read_table(source: Source, grid: Grid, repeats: Repeats) -> Run:
     options = source.options
-    roles = assign_roles(grid, options.param_columns, has_name=bool(options.benchmark))
+    grid = _without_footer(grid, source)
+    roles = assign_roles(grid, options)
     lines = [line for line, _ in grid.rows]
     numeric = [column for metric in roles.metrics for column in (metric, metric.spread) if column]
     mark = decimal_mark(
@@ -56,7 +49,7 @@ def read_table(source: Source, grid: Grid, repeats: Repeats) -> Run:
         options.decimal,
     )
     findings = Findings(options, repeats)
-    for index, line in enumerate(lines[:-1] if _ends_in_a_footer(roles) else lines):
+    for index, line in enumerate(lines):
         try:
             _read_row(findings, source, roles, index, mark)
         except BadInput as error:
@@ -68,16 +61,33 @@ def read_table(source: Source, grid: Grid, repeats: Repeats) -> Run:
     return run
 
 
-def _ends_in_a_footer(roles: Roles) -> bool:
-    """Whether the last row is a spreadsheet's total, whose params are blank or added up."""
-    names = (column.cells[-1:] for column in (roles.benchmark, *roles.params) if column)
-    if not any(last in (["Total"], ["TOTAL"], ["total"]) for last in names):
-        return False
-    return any(
-        (all(above) and not last)
-        or (len(above) > 1 and all(map(str.isdecimal, above)) and str(sum(map(int, above))) == last)
-        for *above, last in (column.cells for column in roles.params)
-    )
+def _without_footer(grid: Grid, source: Source) -> Grid:
+    """The table without a spreadsheet's total below it."""
+    if grid.rows[1:] and any(map(_TOTAL.fullmatch, last := grid.rows[-1][1])):
+        above = replace(grid, rows=grid.rows[:-1], index=grid.index[:-1])
+        with contextlib.suppress(BadInput):
+            row = dict(zip(grid.header, last, strict=True))
+            if _is_footer(row, assign_roles(above, source.options)):
+                source.guesses.append("its last row is left out, as the total of the others")
+                return above
+    return grid
+
+
+def _is_footer(row: dict[str, str], above: Roles) -> bool:
+    """Whether a param is blank, is added up, or is the row's label where a number belongs."""
+    for column in above.params:
+        cell, cells = row.get(column.title), column.cells
+        is_sum = cells[1:] and all(map(str.isdecimal, cells)) and str(sum(map(int, cells))) == cell
+        is_label = column.is_numeric and _TOTAL.fullmatch(cell or "")
+        if is_sum or is_label or (cell == "" and all(cells)):
+            return True
+    return False
+
+
+def _adds_up(column: Column, mark: DecimalMark) -> bool:
+    """Whether its last number is only the sum of the others, which grows with each new row."""
+    *parts, last = [to_float(found.digits, mark) for found in column.quantities if found] or [0]
+    return len(parts) > 1 and abs(last - sum(parts)) <= len(parts) * min(map(step_of, parts))
 
 
 def _read_row(
@@ -94,14 +104,15 @@ def _read_row(
         kind: CaseStatus = "skipped" if status.startswith("skip") else "failed"
         findings.status(benchmark, params, kind, f"its status is '{said['status']}'")
         return
-    for column in filter(None, (roles.benchmark, *roles.params, *roles.metrics)):
-        if _marks_failure(column, cell := column.cells[row]):
+    for column in filter(None, (roles.benchmark, *roles.params, *roles.metrics, *roles.marks)):
+        if marks_failure(column, cell := column.cells[row]):
             own = {name: value for name, value in params.items() if name != column.name}
             findings.status(benchmark, own, "failed", f"its `{column.title}` is {cell}")
             return
     if (better := said.get("better", "").lower()) not in _DIRECTIONS:
         raise BadInput(f"`better` must be lower, higher or empty, found '{better}'")
 
+    is_total = _TOTAL.fullmatch(benchmark) and row + 1 == len(roles.metrics[0].cells)
     for column in roles.metrics:
         named = _named(column, roles, said.get("metric", ""), source.options.metric)
         value, unit = _measurement(column, row, mark, named.unit or said.get("unit", ""))
@@ -119,7 +130,9 @@ def _read_row(
             better=_DIRECTIONS[better],
             spread=_spread(column, row, mark, value, unit),
             testbed=said.get("testbed"),
-            doubt=named.guess if is_doubtful else roles.doubt,
+            gate=not (roles.doubt or (is_total and _adds_up(column, mark))),
+            doubt=named.guess if is_doubtful else "",
+            warning=roles.doubt,
         )
 
 
@@ -142,29 +155,6 @@ def _is_a_placeholder(column: Column, metric: str, unit: str) -> bool:
     """Whether a -1 stands for no value: no time or rate is negative, but a difference may be."""
     is_signed = column.has_other_negatives or re.search("overhead|delta|diff|change", metric)
     return bool(infer_direction(metric, unit)) and unit != "%" and not is_signed
-
-
-def _marks_failure(column: Column, cell: str) -> bool:
-    if is_absent(cell := cell.lower()):
-        return False
-    if column.is_surely_measured and says_failed(cell):
-        return True
-    if _FAILURE.fullmatch(column.name):
-        # An `error` of 0.003 or 2.0 is a measurement. One of 96, or in words, is a failure.
-        is_count = column.holds_counts and (column.name != "error" or cell.lstrip("-").isdecimal())
-        is_mark = is_count or not quantity(cell)
-        return is_mark and not (column.unit or _NO.fullmatch(cell))
-    if _SUCCESS.fullmatch(column.name):
-        return bool(_NO.fullmatch(cell)) or _is_no_word_of_success(cell)
-    if _CHECK.fullmatch(column.name) and column.holds_verdicts:
-        return _is_no_word_of_success(cell) and not _NO.fullmatch(cell)  # it may be switched off
-    return bool(_VERDICT.fullmatch(column.name)) and _is_no_word_of_success(cell)
-
-
-def _is_no_word_of_success(cell: str) -> bool:
-    """A number is a measurement, and a check that was skipped leaves the row's values good."""
-    is_good = says_passed(cell) or _YES.fullmatch(cell) or cell.startswith("skip")
-    return not (is_good or quantity(cell))
 
 
 def _param(column: Column, row: int, mark: DecimalMark) -> object:

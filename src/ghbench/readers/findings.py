@@ -50,7 +50,7 @@ class _Found:
     work: dict[str, list[float]] = field(default_factory=dict)
     style: object = None  # what it shares with the values that were written in the same way
     absent: int = 0
-    doubt: str = ""
+    warnings: list[str] = field(default_factory=list)
 
 
 class Findings:
@@ -89,6 +89,7 @@ class Findings:
         gate: bool = True,
         work: Mapping[str, float | None] | None = None,
         doubt: str = "",
+        warning: str = "",
     ) -> None:
         """Adds a value. `reduce` chooses another from the tool's `statistics`, or its `samples`.
 
@@ -112,7 +113,7 @@ class Findings:
                     "unit": unit,
                     "better": better or self._options.better or infer_direction(metric, unit),
                 },
-                doubt=doubt,
+                warnings=list(filter(None, (doubt and f"{IN_DOUBT}{doubt}", warning))),
             )
         if (measured := number(value)) is None:
             found.absent += 1
@@ -123,10 +124,11 @@ class Findings:
                 f"'{found.fields['unit']}' and in '{unit}'. Give each its own name"
             )
         found.values.append(convert(measured, factor))
-        is_count = factor == 1 and measured.is_integer() and "s" not in unit.split("/")
-        # Writers drop trailing zeros, so the finest value of a metric speaks for the others.
-        found.style = style = (metric, unit, float(factor), isinstance(measured, Rounded))
-        if not is_count:
+        is_text, is_timed = isinstance(measured, Rounded), "s" in unit.split("/")
+        # A count is exact, and so is a score in JSON.
+        if is_timed or (is_text and not (factor == 1 and measured.is_integer())):
+            # Writers drop trailing zeros, so the finest value of a metric speaks for the others.
+            found.style = style = (metric, unit, float(factor), is_text)
             step = convert(step_of(measured), factor)
             self._steps[style] = min(step, self._steps.get(style, step))
         for name, amount in (work or {}).items():
@@ -190,7 +192,7 @@ class Findings:
             spread=spread,
             rounding=_rounding(self._steps.get(found.style, 0), values),
             samples=thin(samples),
-            warnings=[*warnings, f"{IN_DOUBT}{found.doubt}"] if found.doubt else warnings,
+            warnings=[*warnings, *found.warnings],
         )
 
 

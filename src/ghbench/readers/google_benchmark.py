@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ghbench.model.run import CaseStatus, Run
 from ghbench.model.units import Better, infer_direction
+from ghbench.readers.digits import Rounded
 from ghbench.readers.exports import CsvExport
 from ghbench.readers.findings import Findings, number
 from ghbench.readers.headings import of_key, snake_case
@@ -126,7 +127,7 @@ def _measured(row: Record) -> Iterator[tuple[str, str, str, Better | None]]:
     for key, value in row.items():
         if key in _KNOWN:
             yield key, *_KNOWN[key]
-        elif type(value) in (int, float) and not _BOOKKEEPING.fullmatch(key):
+        elif type(value) in (int, float, Rounded) and not _BOOKKEEPING.fullmatch(key):
             metric, unit, *_ = of_key(snake_case(key))
             better = infer_direction(metric, unit)
             # A whole number with no direction in its name is a setting, such as a size.

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import TypeVar
 
@@ -31,7 +31,10 @@ _DATE = re.compile(
     r"[-_.]?(?<!\d)20\d\d-?[01]\d-?[0-3]\d(?:[-_T]?\d\d[-:]?\d\d(?:[-:]?\d\d)?)?(?!\d)"
 )
 _FOLDERS = re.compile(r"(?<![^\s='\"])/(?:[^\s/'\"]+/)+(?=[^\s/'\"])")
+_DEVICE = re.compile(r"(?i)(?<![a-z])(cuda|gpu|xpu|hip|npu):(\d+)")
+_ROUTE = re.compile(r"/(api|v\d+)/|(GET|POST|PUT|PATCH|DELETE) +/")
 _LONGEST_SETTING = 80
+_UNLIKE_LENGTHS = 1.2
 
 
 @functools.lru_cache(maxsize=4096)
@@ -50,7 +53,7 @@ def is_secret(key: str) -> bool:
 def settings_in(fields: Mapping[str, object]) -> dict[str, object]:
     """The fields of a user's free-form metadata that can be params."""
     return {
-        key: re.sub(r"^(cuda|xpu|hip|npu):\d+$", r"\1", value) if isinstance(value, str) else value
+        key: _without_indices([value])[0] if isinstance(value, str) else value
         for key, value in fields.items()
         if isinstance(value, str | int | float) and not _PASSING_KEY.fullmatch(key)
         if not (isinstance(value, str) and _is_passing(value))
@@ -86,6 +89,27 @@ def without_folders(commands: Sequence[str]) -> list[str]:
     return list(commands)
 
 
+def without_places(labels: Sequence[str]) -> list[str]:
+    """The labels without the folders and the devices that one launch happened to have."""
+    paths = [each for each in dict.fromkeys(labels) if "/" in each and not _ROUTE.match(each)]
+    short = dict(zip(paths, without_folders(paths), strict=True))
+    return _without_indices([short.get(each, each) for each in labels])
+
+
+def _without_indices(labels: Sequence[str]) -> list[str]:
+    """One device is `cuda`, whatever its index. Several are numbered from 0."""
+    places = from_zero(found[2] for each in set(labels) for found in _DEVICE.finditer(each))
+
+    def lasting(found: re.Match[str]) -> str:
+        return f"{found[1]}:{places[found[2]]}" if len(places) > 1 else found[1]
+
+    return [_DEVICE.sub(lasting, each) for each in labels] if places else list(labels)
+
+
+def from_zero(indices: Iterable[str]) -> dict[str, str]:
+    return {index: str(place) for place, index in enumerate(sorted(set(indices), key=int))}
+
+
 def alike(rows: Sequence[Row], identity: Callable[[Row], object]) -> list[list[Row]]:
     groups = defaultdict(list)
     for row in rows:
@@ -101,3 +125,10 @@ def tell_apart(params: Sequence[dict[str, object]], extras: Sequence[Mapping[str
         if any(len({repr(extra.get(name)) for _, extra in group}) > 1 for group in groups):
             for own, extra in rows:
                 own[name] = extra.get(name)
+
+
+def are_unlike(params: Sequence[dict[str, object]], lengths: Sequence[int | None]) -> bool:
+    """Whether rows that are alike differ in a measured length by more than repeats would."""
+    groups = alike(list(zip(params, lengths, strict=True)), lambda row: row[0])
+    known = ([length for _, length in group if length] for group in groups)
+    return any(max(each) > _UNLIKE_LENGTHS * min(each) for each in known if each)

@@ -1,14 +1,18 @@
 """Decides what each column of a table is: identity, measurement or neither."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
 
 from ghbench.errors import BadInput, suggest
 from ghbench.model.units import infer_direction
+from ghbench.readers.cells import quantity, rough_value
 from ghbench.readers.columns import Column, attach_spreads, columns_of
 from ghbench.readers.grid import Grid
 from ghbench.readers.headings import Heading, heading
+from ghbench.readers.identity import from_zero, without_places
+from ghbench.readers.marks import holds_outcomes
+from ghbench.readers.source import ReadOptions
 
 STATISTIC = re.compile(r"min|max|mean|avg|median|p\d+(_\d+)?|count|range")
 
@@ -23,15 +27,24 @@ _IGNORED = re.compile(
     r"|e_?mail|.*(api_key|password|secret)|warnings|pr|excluded"
 )
 # These are params only where rows would be taken for repeats without them.
-_TELLS_APART = re.compile(
-    r"(n_|num_)?samples|description|(note|comment|remark)s?|message|(gpu|device)_(id|index)"
-    r"|host(name)?|branch|(git_|build_)?(commit|sha)(_(sha|hash|id))?|build_number"
+_TELLS_APART = re.compile(r"description|branch")
+_DEVICE_INDEX = re.compile(r"(gpu|device)_(id|index)")
+# These may differ between repeats too, and from run to run, so only the user makes them params.
+_PASSING = re.compile(
+    r"(note|comment|remark)s?|message|host(name)?|(git_|build_)?(commit|sha)(_(sha|hash|id))?"
+    r"|build_number"
 )
+_SAMPLES = re.compile(r"(n_|num_)?samples")
 _NUMBERED = re.compile(r"(?i)(run|trial|rep|repeat|repetition|iter|r|t)?[\W\d_TZ]*|[a-z]")
 _WRITTEN = re.compile(r"generat|response|completion|output|answer|prediction|reply")
+_ALWAYS_WRITTEN = re.compile(
+    r"(generation|response|completion|answer|reply)|(generated|output|response)_text"
+)
 _GENERATED_TOKENS = re.compile(r"(n_|num_)?((generated|completion)_tokens|tokens_generated)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
 _OVERRULE = "`param-columns` names the params yourself"
+_WIDER_THAN_REPEATS = 1.25
+_ROUTES = re.compile(r"(.*_)?(route|endpoint|ur[il])")
 
 
 @dataclass
@@ -41,6 +54,7 @@ class Roles:
     metrics: list[Column] = field(default_factory=list)
     described: dict[str, Column] = field(default_factory=dict)
     counters: list[Column] = field(default_factory=list)
+    marks: list[Column] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)
     doubt: str = ""
 
@@ -49,17 +63,21 @@ class Roles:
         said = (self.described.get(name) for name in ("metric", "params", "testbed"))
         return [c for c in (self.benchmark, *said, *self.params, *self.counters) if c]
 
-    @property
-    def has_like_rows(self) -> bool:
-        return _distinct_rows(self._identity) < len(self.metrics[0].cells)
+    def cells_of_like_rows(self, column: Column) -> list[list[str]]:
+        """The column's cells, for each group of rows that nothing else tells apart."""
+        others = [each.cells for each in self._identity if each.title != column.title]
+        groups = defaultdict(list)
+        for cell, *identity in zip(column.cells, *others, strict=True):
+            groups[tuple(identity)].append(cell)
+        return list(groups.values())
 
     def is_split_by(self, column: Column) -> bool:
-        others = [each for each in self._identity if each.title != column.title]
-        return _distinct_rows([*others, column]) > _distinct_rows(others)
+        return any(len(set(cells)) > 1 for cells in self.cells_of_like_rows(column))
 
 
-def assign_roles(grid: Grid, param_columns: list[str] | None, *, has_name: bool) -> Roles:
-    roles, columns, reserves = Roles(), [], []
+def assign_roles(grid: Grid, options: ReadOptions) -> Roles:
+    roles, columns, reserves, unclear = Roles(), [], [], []
+    param_columns = options.param_columns
     named = [heading(title).name for title in param_columns or ()]
     for column in columns_of(grid):
         if column.name in _DESCRIBING and (column.name != "params" or not column.is_numeric):
@@ -73,6 +91,17 @@ def assign_roles(grid: Grid, param_columns: list[str] | None, *, has_name: bool)
                 reserves.append(Column(column.title, column.heading, words))
         elif _TELLS_APART.fullmatch(column.name):
             reserves.append(column)
+        elif _DEVICE_INDEX.fullmatch(column.name):
+            places = from_zero(filter(str.isdecimal, column.cells))
+            reserves.append(replace(column, cells=[places.get(c, c) for c in column.cells]))
+        elif (
+            _SAMPLES.fullmatch(column.name) and column.looks_chosen and _are_far_apart(column.cells)
+        ):
+            reserves.append(column)
+        elif _PASSING.fullmatch(column.name) or _SAMPLES.fullmatch(column.name):
+            unclear.append(column)
+        elif holds_outcomes(column) and not column.is_numeric:
+            roles.marks.append(column)
         elif _is_unreadable_measurement(column):
             roles.guesses.append(f"'{column.title}' is left out, since its cells are no numbers")
         elif _is_generated_text(column):
@@ -95,9 +124,9 @@ def assign_roles(grid: Grid, param_columns: list[str] | None, *, has_name: bool)
     if not roles.metrics:
         raise BadInput("no column holds measurements. Name one `value`, or give it a unit")
     if param_columns is None:
-        _find_settings(roles)
+        unclear += _find_settings(roles)
     roles.params.sort(key=columns.index)
-    if not roles.benchmark and not has_name:
+    if not roles.benchmark and not options.benchmark:
         roles.benchmark = next((column for column in roles.params if not column.is_numeric), None)
         roles.params = [column for column in roles.params if column is not roles.benchmark]
     for column in filter(roles.is_split_by, reserves):
@@ -106,11 +135,17 @@ def assign_roles(grid: Grid, param_columns: list[str] | None, *, has_name: bool)
             f"'{column.title}' is a param, since rows differ in nothing else. If they are "
             "repeats, number them in a column `trial`"
         )
+    doubtful = (c.title for c in unclear if c not in roles.params and roles.is_split_by(c))
+    if "none" not in named and (title := next(doubtful, None)):
+        roles.doubt = (
+            f"rows that differ in '{title}' may be repeats or other settings. They are pooled, and "
+            "not gated until `param-columns` names that column, or says `none`"
+        )
+        roles.guesses.append(roles.doubt)
+    for column in filter(None, (roles.benchmark, *roles.params)):
+        if not _ROUTES.fullmatch(column.name):
+            column.cells = without_places(column.cells)
     return roles
-
-
-def _distinct_rows(columns: list[Column]) -> int:
-    return len(set(zip(*(column.cells for column in columns), strict=True))) or 1
 
 
 def _is_unreadable_measurement(column: Column) -> bool:
@@ -121,6 +156,8 @@ def _is_unreadable_measurement(column: Column) -> bool:
 
 def _is_generated_text(column: Column) -> bool:
     is_named = _WRITTEN.search(column.name) and not re.search("error|status", column.name)
+    if _ALWAYS_WRITTEN.fullmatch(column.name) and not column.is_numeric:
+        return True
     return bool(is_named) and any(len(cell.split()) > 7 for cell in column.cells)
 
 
@@ -151,36 +188,56 @@ def _candidates(columns: list[Column], named: list[str] | None) -> list[Column]:
     return measured
 
 
-def _find_settings(roles: Roles) -> None:
-    """Makes params of the numeric columns without which unlike rows would be repeats."""
-    is_leading = True
+def _find_settings(roles: Roles) -> list[Column]:
+    """Makes params of the numeric columns that hold a sweep. Returns others that might."""
+    is_leading, before, unclear = True, list[Column](), []
     for column in list(roles.metrics):
         is_open = not (column.is_named_as_measured or STATISTIC.fullmatch(column.name))
         is_open = is_open or (is_leading and column.may_be_a_load and roles.is_split_by(column))
         if column.is_blank and not column.is_surely_measured and len(roles.metrics) > 1:
             roles.metrics.remove(column)
-            continue
-        if not is_open or len(roles.metrics) == 1:
+        elif not is_open or len(roles.metrics) == len(before) + 1:
             is_leading = False
-            continue
-        is_index = is_leading and column.holds_whole_numbers and roles.has_like_rows
-        may_be_swept = column.looks_chosen and (is_leading or _evenness(column))
-        is_swept = may_be_swept and roles.is_split_by(column)
-        if not (is_index or is_swept):
-            is_leading = False
-            roles.guesses.append(f"'{column.title}' is read as a measurement. {_OVERRULE}")
-            continue
-        is_rate = infer_direction("", column.unit)  # offered, or achieved
-        is_clear = (is_leading and column.looks_chosen and not is_rate) or _evenness(column) > 1
-        # A model may stop early, so another run would give other params.
-        is_unsteady = _GENERATED_TOKENS.fullmatch(column.name) and len(set(column.cells)) > 1
-        if not is_clear if roles.is_split_by(column) else is_unsteady:
-            roles.doubt = f"'{column.title}' may be a setting or a measurement. {_OVERRULE}"
-            roles.guesses.append(roles.doubt)
+        elif roles.is_split_by(column) and _is_swept(column, roles, is_leading):
+            # Nobody writes a measurement before a setting.
+            settings, before = [*(before if is_leading else ()), column], []
+            roles.metrics = [each for each in roles.metrics if each not in settings]
+            roles.params += settings
+            roles.guesses += (f"'{c.title}' is read as a setting. {_OVERRULE}" for c in settings)
         else:
-            roles.guesses.append(f"'{column.title}' is read as a setting. {_OVERRULE}")
-        roles.metrics.remove(column)
-        roles.params.append(column)
+            is_index = is_leading and column.holds_whole_numbers
+            is_round = column.looks_chosen and (is_leading or _evenness(column))
+            before += [column] * (
+                is_index and column.looks_chosen and not roles.is_split_by(column)
+            )
+            unclear += [column] if is_index or is_round else []
+            is_leading = is_index
+    roles.guesses += (
+        f"'{column.title}' is read as a measurement. {_OVERRULE}"
+        for column in roles.metrics
+        if len(roles.metrics) > 1
+        if not (column.is_named_as_measured or STATISTIC.fullmatch(column.name))
+    )
+    return unclear
+
+
+def _is_swept(column: Column, roles: Roles, is_leading: bool) -> bool:
+    """Whether its numbers were set. They must show more than a measurement might by chance."""
+    groups = roles.cells_of_like_rows(column)
+    if not is_leading:
+        is_grid = len(groups) > 1 and all(each == groups[0] for each in groups)
+        return is_grid and column.looks_chosen
+    if _evenness(column) > 1 and (column.looks_chosen or column.holds_whole_numbers):
+        return True
+    # A rate may be offered or achieved, and a model may stop early.
+    if infer_direction("", column.unit) or _GENERATED_TOKENS.fullmatch(column.name):
+        return False
+    return column.looks_chosen and any(map(_are_far_apart, groups))
+
+
+def _are_far_apart(cells: list[str]) -> bool:
+    numbers = {abs(rough_value(found.digits)) for found in map(quantity, cells) if found}
+    return max(numbers) > _WIDER_THAN_REPEATS * min(numbers)
 
 
 def _evenness(column: Column) -> int:

@@ -9,7 +9,7 @@ from ghbench.errors import BadInput
 from ghbench.model.run import Run
 from ghbench.readers.findings import Findings, number
 from ghbench.readers.headings import snake_case
-from ghbench.readers.identity import alike, tell_apart
+from ghbench.readers.identity import alike, are_unlike, tell_apart
 from ghbench.readers.logs import clean, line_number
 from ghbench.readers.reader import Reader
 from ghbench.readers.serving import add_serving, load_params, mean_length, unrounded
@@ -46,17 +46,17 @@ class _Block:
         )
 
     @property
-    def work(self) -> dict[str, object]:
-        return {
-            "num_prompts": (self.completed or 0) + self.failed,
-            "input_len": mean_length(self.fields.get("total_input_tokens"), self.completed),
-        }
+    def input_len(self) -> int | None:
+        return mean_length(self.fields.get("total_input_tokens"), self.completed)
 
 
 def read(source: Source) -> Run:
     blocks, findings = list(_blocks(source.text)), Findings(source.options)
     # A block names few of its settings, so where those collide, its counts must do.
-    tell_apart([block.params for block in blocks], [block.work for block in blocks])
+    params = [block.params for block in blocks]
+    tell_apart(params, [{"num_prompts": (block.completed or 0) + block.failed} for block in blocks])
+    if are_unlike(params, [block.input_len for block in blocks]):
+        tell_apart(params, [{"input_len": block.input_len} for block in blocks])
     _number_unlike_repeats(blocks)
     if any("num_prompts" in b.params and "failed_requests" not in b.fields for b in blocks):
         source.guesses.append(

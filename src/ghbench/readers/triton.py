@@ -79,6 +79,8 @@ def _x_count(grid: Grid) -> int:
     for index, title in enumerate(grid.header[:-1]):
         cells = (row[index] for _, row in grid.rows)
         is_x = all(_WHOLE.fullmatch(c) or not (quantity(c) or is_absent(c)) for c in cells)
+        # A provider that did not run leaves its column empty.
+        is_x = is_x and not all(is_absent(row[index]) for _, row in grid.rows)
         if index and (not is_x or "triton" in title.lower()):
             return index
     return len(grid.header) - 1

@@ -9,7 +9,7 @@ import re
 from ghbench.model.run import Run
 from ghbench.readers.declared import ServingFormat
 from ghbench.readers.findings import Findings, number
-from ghbench.readers.identity import model_name, settings_in, tell_apart
+from ghbench.readers.identity import are_unlike, model_name, settings_in, tell_apart
 from ghbench.readers.reader import Reader
 from ghbench.readers.serving import add_serving, load_params, mean_length, metric_named
 from ghbench.readers.source import Record, Source
@@ -42,6 +42,11 @@ def read(source: Source) -> Run:
         return _INFERENCEMAX.read(source, [_of_inferencemax(record) for record in records])
     params = [_params(record) for record in records]
     tell_apart(params, [_extras(record) for record in records])
+    if are_unlike(params, inputs := [_mean(record, "total_input_tokens") for record in records]):
+        tell_apart(params, [{"input_len": each} for each in inputs])
+    if are_unlike(params, outputs := [_mean(record, "total_output_tokens") for record in records]):
+        # Without --ignore-eos it varies between runs, so only its order of size counts.
+        tell_apart(params, [{"output_len": n and 2 ** round(math.log2(n))} for n in outputs])
     for record, own in zip(records, params, strict=True):
         own["model"] = own.get("model") if source.options.benchmark else None
         completed = number(record["completed"])
@@ -80,14 +85,14 @@ def _params(record: Record) -> dict[str, object]:
 
 
 def _extras(record: Record) -> dict[str, object]:
-    output_len = mean_length(record.get("total_output_tokens"), record["completed"])
     return {
         "model": model_name(record.get("model_id") or ""),
         "backend": record.get("backend") or record.get("endpoint_type"),
-        "input_len": mean_length(record.get("total_input_tokens"), record["completed"]),
-        # Without --ignore-eos it varies between repeats, so only its order of size counts.
-        "output_len": output_len and 2 ** round(math.log2(output_len)),
     }
+
+
+def _mean(record: Record, tokens: str) -> int | None:
+    return mean_length(record.get(tokens), record["completed"])
 
 
 def _recognises(source: Source) -> bool:
