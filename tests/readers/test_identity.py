@@ -98,6 +98,11 @@ def test_a_provider_of_tritons_that_did_not_run_stays_a_provider(values):
     }
 
 
+def test_an_x_column_of_tritons_may_group_its_thousands(values):
+    text = 'M,N,Ours\n8.000000,"1,024.000000",2.5\n'
+    assert values(text) == {"bench m=8 n=1024 provider=ours value": [2.5]}
+
+
 @pytest.mark.parametrize("label", ["Total", "totals", "Grand Total", "TOTAL:"])
 @pytest.mark.parametrize("setting", ["batch_size", "width"])
 def test_a_total_below_a_sweep_is_left_out(values, setting, label):

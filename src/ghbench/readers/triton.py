@@ -12,7 +12,7 @@ from ghbench.readers.headings import heading, snake_case
 from ghbench.readers.reader import TABLE_OPTIONS, Reader
 from ghbench.readers.source import Source
 
-_WHOLE = re.compile(r"-?\d+([.,]0*)?")
+_WHOLE = re.compile(r"-?\d+([.,]0*)?|\d{1,3}(\W\d{3})+[.,]0+")
 _LABELLED = re.compile(r"(.+?)\s*\(([^()]+|[^()]+\([^()]+\))\)")
 _ENDS_IN_A_RATE = re.compile(r"(?i)(.+?)[-_ ]([kmgt]i?b/s|[kmgtp]flop(?:s|/s))")
 _METRICS = {"s": "time", "B/s": "bandwidth", "FLOP/s": "throughput"}
