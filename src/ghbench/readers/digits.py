@@ -4,6 +4,7 @@
 class Rounded(float):
     """A number from text, which knows what its last digit is worth."""
 
+    __slots__ = ("step",)
     step: float
 
 

@@ -128,7 +128,7 @@ class Findings:
         # A count is exact, and so is a score in JSON.
         if is_timed or (is_text and not (factor == 1 and measured.is_integer())):
             # Writers drop trailing zeros, so the finest value of a metric speaks for the others.
-            found.style = style = (metric, unit, float(factor), is_text)
+            found.style = style = (metric, unit, factor.as_integer_ratio(), is_text)
             step = convert(step_of(measured), factor)
             self._steps[style] = min(step, self._steps.get(style, step))
         for name, amount in (work or {}).items():

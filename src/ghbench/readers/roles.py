@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ghbench.errors import BadInput, suggest
@@ -63,16 +64,21 @@ class Roles:
         said = (self.described.get(name) for name in ("metric", "params", "testbed"))
         return [c for c in (self.benchmark, *said, *self.params, *self.counters) if c]
 
+    def _rows_with(self, column: Column) -> Iterator[tuple[str, ...]]:
+        """Each row's cell in the column, and then the rest of its identity."""
+        others = (each.cells for each in self._identity if each.title != column.title)
+        return zip(column.cells, *others, strict=True)
+
     def cells_of_like_rows(self, column: Column) -> list[list[str]]:
         """The column's cells, for each group of rows that nothing else tells apart."""
-        others = [each.cells for each in self._identity if each.title != column.title]
         groups = defaultdict(list)
-        for cell, *identity in zip(column.cells, *others, strict=True):
-            groups[tuple(identity)].append(cell)
+        for row in self._rows_with(column):
+            groups[row[1:]].append(row[0])
         return list(groups.values())
 
     def is_split_by(self, column: Column) -> bool:
-        return any(len(set(cells)) > 1 for cells in self.cells_of_like_rows(column))
+        rows = set(self._rows_with(column))
+        return len(rows) > len({row[1:] for row in rows})
 
 
 def assign_roles(grid: Grid, options: ReadOptions) -> Roles:
@@ -198,7 +204,7 @@ def _find_settings(roles: Roles) -> list[Column]:
             roles.metrics.remove(column)
         elif not is_open or len(roles.metrics) == len(before) + 1:
             is_leading = False
-        elif roles.is_split_by(column) and _is_swept(column, roles, is_leading):
+        elif _is_swept(column, roles, is_leading):
             # Nobody writes a measurement before a setting.
             settings, before = [*(before if is_leading else ()), column], []
             roles.metrics = [each for each in roles.metrics if each not in settings]
@@ -223,11 +229,13 @@ def _find_settings(roles: Roles) -> list[Column]:
 
 def _is_swept(column: Column, roles: Roles, is_leading: bool) -> bool:
     """Whether its numbers were set. They must show more than a measurement might by chance."""
+    if not (column.looks_chosen or column.holds_whole_numbers) or not roles.is_split_by(column):
+        return False
     groups = roles.cells_of_like_rows(column)
     if not is_leading:
         is_grid = len(groups) > 1 and all(each == groups[0] for each in groups)
         return is_grid and column.looks_chosen
-    if _evenness(column) > 1 and (column.looks_chosen or column.holds_whole_numbers):
+    if _evenness(column) > 1:
         return True
     # A rate may be offered or achieved, and a model may stop early.
     if infer_direction("", column.unit) or _GENERATED_TOKENS.fullmatch(column.name):
