@@ -108,13 +108,14 @@ class BuildCheck:
     def _finding(self, file: Found, is_common: bool, case: Case, runner: Runner) -> Cause | None:
         """`is_common` says that the other side loads the file too."""
         ledger, name, path = self.ledger, self.side.name, file.path
-        commands = ledger.commands if file.changed >= ledger.since else []
-        writers = [each for each in commands if each.lifetime.holds(file.changed)]
-        sides = {each.side for each in writers}
         owner = next((own for folder, own in self._owners if path.startswith(folder)), None)
-        ledger.written.update([path] if writers else [])
-        # In turns, both sides run at once. And a hard link moves the time of all of a file's names.
-        if sides - {name} and (is_common or not (owner == name or name in sides)):
+        is_fresh = file.changed >= ledger.since
+        ledger.written.update([path] * is_fresh)
+        if owner == name and not is_common:  # a hard link elsewhere may have moved its time
+            return None
+        writers = [each for each in ledger.commands * is_fresh if each.lifetime.holds(file.changed)]
+        sides = {each.side for each in writers}
+        if sides - {name} and (is_common or name not in sides):  # in turns, both run at once
             finding = Cause(kind="shared-build", names=(name, path, *sides - {name}))
         elif owner not in (None, name) and not is_in_an_environment(path, runner):
             finding = Cause(kind="foreign-file", names=(name, path, owner))

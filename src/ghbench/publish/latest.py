@@ -36,7 +36,7 @@ def find_states(
             sha = (run.commit_sha or "").lower()
             names = [n for n in peers if n.run == own or (sha and same_commit(n.commit, sha))]
             facts = facts_at(reader, names, [])
-        if run.checks or not stored:
+        if run.checks or not (stored and facts):
             facts = [*facts, *facts_of(run, run.split_into_shards(), run.checks)]
         standing = fold(facts, reader.today)
     return States(trunk, Latest(standing, facts[-1], _before(standing, trends)))
