@@ -88,7 +88,7 @@ def test_each_side_of_a_paired_run_has_its_own_setup_and_server(podman, ghbench,
         write_suite(tmp_path / side, suite(b=case | {"results": {"unit": "s"}}))
         (tmp_path / side / "time").write_text(str(seconds))
     ghbench("run", "--baseline=../base", "--max-rounds=1", cwd=tmp_path / "head")
-    (result,) = shard_in(tmp_path / "head").results
+    (result,) = (each for each in shard_in(tmp_path / "head").results if each.gate)
     assert (result.base_values, result.values, podman.containers) == ([1, 1], [2, 2], [])
 
 

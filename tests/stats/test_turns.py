@@ -86,6 +86,10 @@ def test_no_cut_lets_distorted_turns_pass(name, seconds):
         assert is_sure or (name == "slightly hidden" and finding.verdict == "inconclusive")
 
 
+def test_a_noisy_machine_seldom_loses_its_turns():
+    assert sum(bool(measured(lambda *_: 1, seed, noise=0.15)[2]) for seed in range(100)) <= 2
+
+
 def test_the_check_costs_a_clean_verdict_two_launches():
     runs = [measured(lambda *_: 1, seed) for seed in range(100)]
     assert not any(said for *_, said in runs)

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ghbench.stats.betting import Toss
-from ghbench.stats.estimates import by_launches
+from ghbench.stats.estimates import Error, by_launches
 
 ENOUGH_ALONE = 3  # pairs that must all be off, and in one direction
 # Two loaded programs share the caches, which slows both a little.
 _OTHER_LEVEL = math.log(1.25)
-_DEVIATIONS = 1.5
+_DEVIATIONS, _RISK = 1.5, 0.05
 _SHARE_OF_A_CHANGE = 0.25
 
 
@@ -34,17 +34,33 @@ def doubt_of(
     old, new = statistics.fmean(base), statistics.fmean(head)
     # A launch alone meets the drift that moves the pairs' levels.
     noise = by_launches(base, head).size * math.sqrt(len(pairs) / 2) if pairs[1:] else 0
-    of_change = margin + _SHARE_OF_A_CHANGE * abs(new - old) + _DEVIATIONS * noise * math.sqrt(2)
-    of_level, is_certain = _OTHER_LEVEL + _DEVIATIONS * noise, len(checks) >= ENOUGH_ALONE
-    asked: list[tuple[Literal["base", "head", "change"], list[float], float]] = [
-        ("head", [new - each.head for each in checks], of_level),
-        ("base", [old - each.base for each in checks], of_level),
-        ("change", [new - old - (each.head - each.base) for each in checks], of_change),
+    of_change = margin + _SHARE_OF_A_CHANGE * abs(new - old)
+    asked: list[tuple[Literal["base", "head", "change"], list[float], float, float]] = [
+        ("head", [new - each.head for each in checks], _OTHER_LEVEL, noise),
+        ("base", [old - each.base for each in checks], _OTHER_LEVEL, noise),
+        (
+            "change",
+            [new - old - (c.head - c.base) for c in checks],
+            of_change,
+            noise * math.sqrt(2),
+        ),
     ]
-    for about, misses, allowed in asked:
-        if all(miss > allowed for miss in misses) or all(miss < -allowed for miss in misses):
-            return Doubt(about, math.expm1(statistics.fmean(misses or [0])), is_certain)
+    for about, misses, allowed, deviation in asked:
+        if _are_off(misses, allowed, deviation):
+            size = math.expm1(statistics.fmean(misses or [0]))
+            return Doubt(about, size, len(checks) >= ENOUGH_ALONE)
     return None
+
+
+def _are_off(misses: Sequence[float], allowed: float, deviation: float) -> bool:
+    """Whether all are too far to one side. Once there are enough, their own scatter counts too."""
+    limit, count = allowed + _DEVIATIONS * deviation, len(misses)
+    if not (all(miss > limit for miss in misses) or all(miss < -limit for miss in misses)):
+        return False
+    if count < ENOUGH_ALONE:
+        return True
+    error = Error(statistics.stdev(misses) / math.sqrt(count), count - 1)
+    return abs(statistics.fmean(misses)) - error.reach(_RISK) > allowed
 
 
 class _Pair(NamedTuple):
