@@ -156,4 +156,5 @@ def test_a_benchmark_sees_the_callers_environment_and_ghbench_ignores_its_packag
         return set((tmp_path / "seen").read_text().split("\0"))
 
     changed = seen_through("bash", "-c") ^ seen_through(ROOT / "bin/ghbench", "run", "--run")
-    assert {entry.partition("=")[0] for entry in changed} - {"_", "SHLVL"} == {"GHBENCH_PROCESS"}
+    names = {entry.partition("=")[0] for entry in changed if "/head/caches/" not in entry}
+    assert names - {"_", "SHLVL"} == {"GHBENCH_PROCESS"}

@@ -13,6 +13,7 @@ ENOUGH_ALONE = 3  # pairs that must all be off, and in one direction
 _OTHER_LEVEL = math.log(1.25)
 _DEVIATIONS, _RISK = 1.5, 0.05
 _SHARE_OF_A_CHANGE = 0.25
+_LOOKS = 40  # the order is tested after every pair
 
 
 class Doubt(NamedTuple):
@@ -81,5 +82,5 @@ def _by_order(pairs: Sequence[_Pair], margin: float, share: float) -> Doubt | No
     if min(len(early), len(late)) < 2:
         return None
     gap = statistics.fmean(late) - statistics.fmean(early)
-    is_sure = abs(gap) - by_launches(early, late).reach(share) > 2 * margin
+    is_sure = abs(gap) - by_launches(early, late).reach(share / _LOOKS) > 2 * margin
     return Doubt("order", math.expm1(gap / 2), True) if is_sure else None
