@@ -133,6 +133,9 @@ inputs:
     description: Writes the comparison there as JSON.
   markdown:
     description: Writes the report there as Markdown.
+  expect-faster:
+    description: Fails unless a series is proven better by this much, nothing has regressed,
+      and no output differs. A paired run goes on until it can tell.
   pair:
     description: What a paired run pairs. suspects measures once, and pairs what history suspects.
       One of `all`, `suspects`.
@@ -240,6 +243,7 @@ runs:
         GHBENCH_INPUT_MAX_CHANGE: ${{ inputs.max-change }}
         GHBENCH_INPUT_JSON: ${{ inputs.json }}
         GHBENCH_INPUT_MARKDOWN: ${{ inputs.markdown }}
+        GHBENCH_INPUT_EXPECT_FASTER: ${{ inputs.expect-faster }}
         GHBENCH_INPUT_PAIR: ${{ inputs.pair }}
         GHBENCH_INPUT_RECORD: ${{ inputs.record }}
         # end generated

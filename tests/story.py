@@ -11,7 +11,7 @@ from ghbench.history.history import open_history
 from ghbench.history.notes import AcceptanceNote, CalibrationNote, CulpritNote
 from ghbench.model.result import Result
 from ghbench.model.run import Gate, Shard
-from ghbench.report.comparison import headline
+from ghbench.report.headline import headline
 from ghbench.verdict.baseline import Baseline
 from ghbench.verdict.comparison import compare, with_findings
 

@@ -12,7 +12,7 @@ inputs:
   ref:
     description: 'For a dispatch: the branch to try. By default, the one that it was run on.'
   select:
-    description: 'For a dispatch: the selection.'
+    description: 'For a dispatch: the selection, and perhaps `--expect-faster 10%`.'
   suite:
     description: The trusted suite file, to answer a selection that matches nothing.
   # end generated
@@ -33,6 +33,9 @@ outputs:
   select:
     description: The selection, a word on each line.
     value: ${{ steps.request.outputs.select }}
+  expect-faster:
+    description: The speed-up that was asked for, if any. Pass it to run-bench and to compare.
+    value: ${{ steps.request.outputs.expect-faster }}
   pr:
     description: The pull request's number, if there is one.
     value: ${{ steps.request.outputs.pr }}

@@ -79,8 +79,8 @@ inputs:
     description: Searches these values of one of the suite's `vars`, from good to bad, and no
       commits.
   metric:
-    description: A metric, a glob, or a series' name and metric. By default, the first gated
-      series that is proven to differ.
+    description: A metric, a glob, a series' name and metric, or an output's name. By default,
+      the first gated series or output that is proven to differ.
   margin:
     description: In a paired run, a series is unchanged once a slowdown beyond this is ruled
       out.

@@ -44,6 +44,9 @@ inputs:
     description: Writes the comparison there as JSON.
   markdown:
     description: Writes the report there as Markdown.
+  expect-faster:
+    description: Fails unless a series is proven better by this much, nothing has regressed,
+      and no output differs. A paired run goes on until it can tell.
   format:
     description: Forces a format instead of recognising it.
   benchmark:
@@ -111,6 +114,7 @@ runs:
         GHBENCH_INPUT_MAX_CHANGE: ${{ inputs.max-change }}
         GHBENCH_INPUT_JSON: ${{ inputs.json }}
         GHBENCH_INPUT_MARKDOWN: ${{ inputs.markdown }}
+        GHBENCH_INPUT_EXPECT_FASTER: ${{ inputs.expect-faster }}
         GHBENCH_INPUT_FORMAT: ${{ inputs.format }}
         GHBENCH_INPUT_BENCHMARK: ${{ inputs.benchmark }}
         GHBENCH_INPUT_PARAM: ${{ inputs.param }}

@@ -101,6 +101,9 @@ inputs:
     description: The repository of that branch. By default, the checkout's origin.
   history-token:
     description: The token for that repository, where `token` cannot reach it.
+  expect-faster:
+    description: A paired run goes on until it can tell whether a series is better by this much.
+      Give `compare` the same, to fail if none is.
   list:
     description: Prints the plan, with its price if it is paired, and measures nothing.
     default: 'false'
@@ -173,6 +176,7 @@ runs:
         GHBENCH_INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         GHBENCH_INPUT_HISTORY_REMOTE: ${{ inputs.history-remote }}
         GHBENCH_INPUT_HISTORY_TOKEN: ${{ inputs.history-token }}
+        GHBENCH_INPUT_EXPECT_FASTER: ${{ inputs.expect-faster }}
         GHBENCH_INPUT_LIST: ${{ inputs.list }}
         GHBENCH_INPUT_LIST_FORMAT: ${{ inputs.list-format }}
         # end generated

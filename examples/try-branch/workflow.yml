@@ -26,6 +26,7 @@ jobs:
       base-sha: ${{ steps.request.outputs.base-sha }}
       branch: ${{ steps.request.outputs.branch }}
       select: ${{ steps.request.outputs.select }}
+      expect-faster: ${{ steps.request.outputs.expect-faster }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -58,6 +59,7 @@ jobs:
           baseline: ${{ needs.authorise.outputs.base-sha }}
           branch: ${{ needs.authorise.outputs.branch }}
           select: ${{ needs.authorise.outputs.select }}
+          expect-faster: ${{ needs.authorise.outputs.expect-faster }}
 
   # It reads the artifact as data, and takes the commit and the branch from `authorise`.
   report:
@@ -78,6 +80,7 @@ jobs:
       - uses: ghbench/ghbench/actions/compare@v1
         if: ${{ !cancelled() }}
         with:
+          expect-faster: ${{ needs.authorise.outputs.expect-faster }}
           site-url: https://${{ github.repository_owner }}.github.io/${{ github.event.repository.name }}/
       - uses: ghbench/ghbench/actions/publish-docs@v1
         if: ${{ !cancelled() }}

@@ -21,8 +21,8 @@ from ghbench.model.merging import merge
 from ghbench.model.run import Gate, Run, RunHeader, Shard
 from ghbench.publish.latest import find_states
 from ghbench.report import latest_words
-from ghbench.report.comparison import headline
 from ghbench.report.csv import latest_csv
+from ghbench.report.headline import headline
 from ghbench.verdict.baseline import Baseline
 from ghbench.verdict.comparison import compare
 

@@ -10,7 +10,8 @@ from ghbench.model.run import CaseRecord, Pairing, Shard
 from ghbench.model.trend import Trend
 from ghbench.report import markdown
 from ghbench.report.causes import note_on
-from ghbench.report.comparison import comparison_report, headline
+from ghbench.report.comparison import comparison_report
+from ghbench.report.headline import headline
 from ghbench.verdict.baseline import Baseline, run_as_baseline
 from ghbench.verdict.comparison import compare
 

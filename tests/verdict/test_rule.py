@@ -16,8 +16,8 @@ from ghbench.model.result import Rule
 from ghbench.model.run import LaunchRecord
 from ghbench.model.verdict import Cause
 from ghbench.report.causes import note_on
-from ghbench.report.comparison import headline
 from ghbench.report.csv import run_csv
+from ghbench.report.headline import headline
 from ghbench.schedule.case_log import CaseLog
 from ghbench.schedule.launches import Launch
 from ghbench.schedule.paired import PairedSchedule, TimeLimit

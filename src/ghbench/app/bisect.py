@@ -27,6 +27,7 @@ from ghbench.report.bisection import bisection_report, headline
 from ghbench.report.blocks import Block, Paragraph
 from ghbench.report.explanation import explanations_section
 from ghbench.schedule.bisection import Search, Undecided
+from ghbench.schedule.output_bisection import OutputSearch
 from ghbench.suite.focus import Focus
 
 
@@ -63,6 +64,8 @@ def bisect(
     ending: Exception | None = None
     with trials.stop.listening():
         try:
+            search.measure_ends()
+            search = OutputSearch(**vars(search)) if trials.state.focus.output else search
             search.run()
         except (Stopped, Undecided, MachineError) as error:
             ending = error
@@ -127,6 +130,7 @@ def _answer(search: Search, trials: Trials, ending: Exception | None) -> Bisecti
         good=listed[0].name,
         bad=listed[-1].name,
         series=trials.state.series,
+        output=trials.state.focus.output,
         change=ends.change if ends else None,
         interval=ends.interval if ends else None,
         culprits=culprits,
@@ -145,6 +149,7 @@ def _culprit(listed: list[Candidate], trial: Trial, old: int, new: int) -> Culpr
         change=trial.change,
         interval=trial.interval,
         parent=listed[old].name,
+        difference=trial.note if trial.change is None and not trial.ratios else "",
         **(about if new - old == 1 else {}),
     )
 

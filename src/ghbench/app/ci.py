@@ -42,7 +42,8 @@ def ci(
 ) -> None:
     suite = load_suite(job, selection)
     is_proposal = job.github and job.github.event_name in ("pull_request", "merge_group")
-    baseline = pairs.baseline or (AUTO if is_proposal or pair == "suspects" else NONE)
+    needs_a_base = is_proposal or pair == "suspects" or pairs.expect_faster
+    baseline = pairs.baseline or (AUTO if needs_a_base else NONE)
     margin = min(pairs.margin, gating.max_change or pairs.margin)
 
     def from_history(history: History, run: Run) -> Baseline:
@@ -59,7 +60,7 @@ def ci(
     with base_of(job, suite, plan, pairs, store) as base:
         if pairs.has_base:
             plan = base.without_unaffected(plan, gating.trunk)
-            plan = suspects_of(plan) if pair == "suspects" else plan
+            plan = suspects_of(plan) if pair == "suspects" and not pairs.expect_faster else plan
         if pairs.has_base and (plan.cases or not plan.earlier):
             plan = base.paired(plan, how, stored_experience(job, store, plan), gating.max_change)
         is_done = plan.earlier and not plan.cases

@@ -14,10 +14,14 @@ from ghbench.app.store import Store, Trunk, opened, store_name, stored_baseline,
 from ghbench.errors import BadInput, CheckFailed, MachineError, suggest
 from ghbench.files import write_atomically
 from ghbench.git.trees import local_commit
+from ghbench.model.acceptance import Acceptance
+from ghbench.model.result import Series
 from ghbench.model.run import DEFAULT_MARGIN, DEFAULT_RUN_FILE, Gate, Run
 from ghbench.model.verdict import FailOn
 from ghbench.report import markdown
-from ghbench.report.comparison import comparison_report, headline, with_notes
+from ghbench.report.comparison import comparison_report, with_notes
+from ghbench.report.headline import headline
+from ghbench.report.paired_outputs import diffs_section
 from ghbench.trunk.leads import lead_in
 from ghbench.verdict.baseline import Baseline, run_as_baseline
 from ghbench.verdict.comparison import Comparison, compare
@@ -27,6 +31,7 @@ from ghbench.verdict.comparison import Comparison, compare
 class Gating:
     fail_on: FailOn
     max_change: float | None
+    expect_faster: float | None
     json: Path | None
     markdown: Path | None
     notifying: Notifying
@@ -94,14 +99,21 @@ def judge(
 ) -> Comparison:
     """Compares, notes the outcome in `run`, and delivers it. `about` sets its comment apart."""
     comparison = compare(run, baseline, gating.max_change, margin)
-    if comparison.regressions or comparison.suspects or comparison.undecided:
+    if comparison.is_acceptable:
         comparison.accepted_by = accepting_label(job, gating.notifying)
     is_trunk, acceptance = not why_not_trunk(job, gating.trunk, run), None
     if is_trunk and not comparison.accepted_by:
         base = comparison.pairing.commit_sha if comparison.pairing else None
         worse = comparison.having("regressed")
-        if acceptance := merged_acceptance(job, gating.notifying, run, worse, base):
+        bases = {each.baseline_commit or base for each in worse}
+        bases |= {base} if comparison.changed_outputs else set()
+        if reason := merged_acceptance(job, gating.notifying, run, bases):
             comparison.accepted_by = gating.notifying.accept_label
+            series = [Series(**each.series_fields()) for each in worse]
+            own = Acceptance(commit=run.commit_sha or "", series=series, reason=reason)
+            acceptance = own if series else None
+    if gating.expect_faster is not None:
+        comparison.expect(gating.expect_faster)
     outcome = Gate(
         fail_on=gating.fail_on,
         passed=not comparison.fails(gating.fail_on),
@@ -121,8 +133,9 @@ def judge(
     job.set_outputs(headline=outcome.headline, passed=outcome.passed, **counts)
     if is_trunk and (lead := lead_in(comparison, run)):
         job.set_outputs(suspect=json.dumps(lead.inputs))
-    job.show(blocks)
-    is_trunks_news = any(counts.values()) and is_trunk and not acceptance
+    job.show([*blocks, *diffs_section(comparison.outputs)])
+    is_bad = any(counts.values()) or comparison.changed_outputs
+    is_trunks_news = bool(is_bad) and is_trunk and not comparison.accepted_by
     try:  # last, since it may fail
         notify(job, gating.notifying, run, blocks, about, is_trunks_news)
     except MachineError as error:

@@ -7,6 +7,7 @@ from typing import Literal
 from ghbench.app.job import Job
 from ghbench.app.pairing import Pairs, base_of, stored_experience
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
+from ghbench.app.plot import draw_curves
 from ghbench.app.store import Store, Trunk
 from ghbench.errors import Cancelled, CheckFailed, MachineError, abridge
 from ghbench.loading import load
@@ -19,6 +20,7 @@ from ghbench.model.run import RUN_FILE, Run
 from ghbench.report import terminal
 from ghbench.report.blocks import Block
 from ghbench.report.comparison import comparison_report
+from ghbench.report.paired_outputs import diffs_section
 from ghbench.report.plan import plan_report, price_report, workflow_matrix
 from ghbench.report.results import run_report
 from ghbench.suite.plan import Plan
@@ -80,6 +82,7 @@ def measure(job: Job, plan: Plan, output: Path) -> Run:
     if stop.signal:
         job.show(_outcome(measured))
         raise Cancelled(f"cancelled. {run_file} holds what was measured", stop.signal)
+    draw_curves(measured, output)
     return measured
 
 
@@ -92,4 +95,6 @@ def execute_where_planned(plan: Plan, folder: Path, stop: Stop) -> Run:
 
 def _outcome(run: Run) -> list[Block]:
     is_paired = run.shards[0].pairing
-    return comparison_report(compare(run, Baseline()), run) if is_paired else run_report(run)
+    if not is_paired:
+        return run_report(run)
+    return [*comparison_report(compare(run, Baseline()), run), *diffs_section(run.outputs)]

@@ -1,18 +1,15 @@
 """Where a verdict goes on GitHub. The target always comes from the event, never from a run file."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from ghbench import console
 from ghbench.app.job import WHERE_THE_REST_IS, Job
 from ghbench.app.store import lineage
 from ghbench.errors import MachineError
-from ghbench.model.acceptance import Acceptance
-from ghbench.model.result import Series
 from ghbench.model.run import Run
 from ghbench.report import markdown
 from ghbench.report.blocks import Block, Links
-from ghbench.verdict.outcome import Outcome
 
 
 @dataclass(frozen=True)
@@ -40,27 +37,20 @@ def accepting_label(job: Job, notifying: Notifying) -> str | None:
     return label if label.lower() in map(str.lower, labels) else None
 
 
-def merged_acceptance(
-    job: Job, notifying: Notifying, run: Run, worse: Sequence[Outcome], base: str | None
-) -> Acceptance | None:
-    """Accepts trunk's step, if a pull request with the label was merged since the run before."""
-    if not (job.github and job.token and run.commit_sha and worse):
-        return None
+def merged_acceptance(job: Job, notifying: Notifying, run: Run, befores: Set[str | None]) -> str:
+    """Why trunk's step is accepted, if a pull request with the label was merged since `befores`."""
+    if not (job.github and job.token and run.commit_sha and befores):
+        return ""
     from ghbench.github.comments import merged_with_label
 
     ancestry = lineage(job, run.commit_sha, job.checkout)() or []
-    befores = {each.baseline_commit or base for each in worse}
     since = next((ancestry[:n] for n, each in enumerate(ancestry) if each in befores), [])
     try:
         merged = merged_with_label(job.api(), notifying.accept_label, {run.commit_sha, *since})
     except MachineError as error:
         console.say(f"No label can accept this step, since ghbench {error}")
-        return None
-    if not merged:
-        return None
-    reason = f"#{merged} was merged with the label {notifying.accept_label}"
-    series = [Series(**each.series_fields()) for each in worse]
-    return Acceptance(commit=run.commit_sha, series=series, reason=reason)
+        return ""
+    return f"#{merged} was merged with the label {notifying.accept_label}" if merged else ""
 
 
 def notify(

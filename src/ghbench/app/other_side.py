@@ -186,6 +186,9 @@ class OtherTree:
     def _file_edits(self) -> Iterator[Edit]:
         yield from (Edit(kind="harness-file", name=name) for name in self._harness_files)
         changed = self.diff.by_every_name(self.diff.changed) if self.diff else set()
+        files = filter(None, (case.settings.outputs.tolerances for case in self.plan.cases))
+        names = (self._name_of(self.suite.folder / file) for file in files)
+        yield from (Edit(kind="tolerances", name=name) for name in names if name in changed)
         for case in (case for case in self.plan.cases if not case.settings.harness):
             commands = commands_of(case, with_setup=False)
             paths = (named_paths(commands, side) for side in (self.plan.sides[0], self._place))

@@ -39,6 +39,7 @@ class Pairs:
     max_rounds: int | None
     measure_on: bool
     paths: bool
+    expect_faster: float | None
 
     @property
     def has_base(self) -> bool:
@@ -112,7 +113,8 @@ class Base:
         files = base.harness.files if base.harness else []
         settings = PairedRun(
             cases=cases * (_MATRIX_ALLOWANCE if how.job_matrix else 1),
-            margin=pairs.margin,
+            margin=min(pairs.margin, pairs.expect_faster or pairs.margin),
+            expect_faster=pairs.expect_faster,
             max_rounds=pairs.max_rounds,
             max_change=max_change,
             measures_on=pairs.measure_on,

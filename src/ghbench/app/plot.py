@@ -1,15 +1,17 @@
 """Draws a run, or the trends of a history."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from ghbench import console
 from ghbench.app.job import Job
 from ghbench.app.reading import Reading, load_run
 from ghbench.app.store import Store, opened, store_name
 from ghbench.errors import BadInput, counted
 from ghbench.files import write_atomically
-from ghbench.model.run import DEFAULT_RUN_FILE
+from ghbench.model.run import CURVES_FILE, DEFAULT_RUN_FILE, Run
 from ghbench.report import extra
 from ghbench.report.blocks import Bullets, Heading
 from ghbench.report.figures.options import FigureOptions
@@ -70,6 +72,7 @@ def _sheet_format(output: Path) -> ImageFormat | None:
 
 def _run(job: Job, options: Plotting) -> tuple[list["Panel"], str]:
     from ghbench.report.figures.choice import run_panels
+    from ghbench.report.figures.curves import curve_panels
     from ghbench.report.figures.sheet import sheet_title
 
     run = load_run(options.run_file or DEFAULT_RUN_FILE, options.reading)
@@ -77,7 +80,19 @@ def _run(job: Job, options: Plotting) -> tuple[list["Panel"], str]:
     run.commit_sha = run.commit_sha or options.commit_sha
     if gaps := ", ".join(trouble(run.failed_cases, run.shortfalls)):
         job.warn(f"the plots show an incomplete run: {gaps}")
-    return run_panels(run, options.figures), sheet_title(run, options.figures)
+    panels = [*curve_panels(run), *run_panels(run, options.figures)]
+    return panels, sheet_title(run, options.figures)
+
+
+def draw_curves(run: Run, folder: Path) -> None:
+    """Draws the curves of a paired run beside its logs. A runner without matplotlib leaves it."""
+    (path := folder / CURVES_FILE).unlink(missing_ok=True)
+    if any(each.curves for each in run.outputs) and find_spec("matplotlib"):
+        from ghbench.report.figures.curves import curve_panels
+        from ghbench.report.figures.sheet import render
+
+        write_atomically(path, render(curve_panels(run)[:MOST_ON_A_SHEET], "", "png"))
+        console.say(f"{path} shows the curves")
 
 
 def _trends(job: Job, options: Plotting) -> tuple[list["Panel"], str]:

@@ -1,5 +1,6 @@
 """Turns `/bench` on a pull request, or a dispatch, into an authorised request for fixed commits."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,7 @@ def take_request(job: Job, command: str, ref: str | None, select: str, suite: Pa
         base_sha=request.base_sha,
         branch=request.branch,
         select="\n".join(request.select),
+        expect_faster=f"{100 * request.expect_faster:g}%" if request.expect_faster else "",
     )
     commits = f"{request.head_sha[:7]} against {request.base_sha[:7]}"
     job.show([Paragraph(f"Measuring {' '.join(request.select) or 'every case'}: {commits}.")])
@@ -55,12 +57,12 @@ def _from_comment(
         return None
     request = None
     try:
-        words = bench_requests.selection_in(line.removeprefix(command))
-        request = _checked(
-            bench_requests.for_pull_request(api, number, words, github.repository), suite
-        )
+        expected, rest = bench_requests.expectation_in(line.removeprefix(command))
+        words = bench_requests.selection_in(rest)
+        asked = bench_requests.for_pull_request(api, number, words, github.repository)
+        request = _checked(replace(asked, expect_faster=expected), suite)
     except BadInput as error:
-        usage = f"{command} [FULL_SHA] [NAME_GLOB ...] [KEY=VALUE ...]"
+        usage = f"{command} [FULL_SHA] [NAME_GLOB ...] [KEY=VALUE ...] [--expect-faster PERCENT]"
         answer: list[Block] = [Paragraph(f"Nothing was run: {error}"), Code(usage)]
         job.show(answer)
         comments.keep_comment(
@@ -77,11 +79,10 @@ def _from_dispatch(job: Job, github: context.Context, ref: str | None, select: s
     """The request of a dispatch, which GitHub allows only to those with write permission."""
     from ghbench.github import bench_requests
 
-    ref, words = (
-        ref or github.ref.split("/", 2)[-1],
-        bench_requests.selection_in(select),
-    )
-    return bench_requests.for_branch(job.api(), ref, github.default_branch or "main", words)
+    expected, rest = bench_requests.expectation_in(select)
+    ref, words = ref or github.ref.split("/", 2)[-1], bench_requests.selection_in(rest)
+    asked = bench_requests.for_branch(job.api(), ref, github.default_branch or "main", words)
+    return replace(asked, expect_faster=expected)
 
 
 def _checked(request: "Request", suite: Path | None) -> "Request":

@@ -5,6 +5,7 @@ import shutil
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from pydantic import Field
 
@@ -17,9 +18,12 @@ from ghbench.files import write_atomically
 from ghbench.machine.stopping import Stop, Stopped
 from ghbench.model.base import Model
 from ghbench.model.bisection import Candidate, Trial
+from ghbench.model.outputs import NamedOutput, OutputFinding, OutputStatus
 from ghbench.model.result import Result, Series
 from ghbench.model.run import Pairing, Run
+from ghbench.model.verdict import Verdict
 from ghbench.report.causes import note_on
+from ghbench.report.paired_outputs import finding_words
 from ghbench.schedule.bisection import Undecided
 from ghbench.schedule.trials import most_moved, rounds_for, with_outcome
 from ghbench.suite.cases import Case
@@ -105,7 +109,10 @@ class Trials:
             launch_seconds=seconds,
             build_seconds=max(0, time.monotonic() - start - seconds),
         )
-        if not (found := most_moved(run.results)):
+        found = most_moved(run.results)
+        if output := self._output_to_follow(run, found[1].verdict if found else None):
+            return self._of_an_output(trial, output)
+        if not found:
             return self._without_values(trial, run)
         result, outcome = found
         is_first = not self.state.focus.series
@@ -126,6 +133,26 @@ class Trials:
         if trial.verdict == "open":
             is_late = outcome.cause is not None and outcome.cause.kind == "out-of-time"
             self._end_if_stopped(trial, is_late)
+        return trial
+
+    def _output_to_follow(self, run: Run, timing: Verdict | None) -> OutputFinding | None:
+        """A regression comes first. An improvement comes before what nobody asked to check."""
+        focus, own = self.state.focus, [each for each in run.outputs if each.gate is not False]
+        if focus.output or (focus.metric and not timing):
+            is_whole = not any(case.failed or case.base_failure for case in run.cases)
+            own = [each for each in own if is_whole]
+        else:
+            own = [each for each in own if each.is_changed and (each.gate or timing != "improved")]
+            own = [each for each in own if each.launches and timing != "regressed"]
+        return min(own, key=lambda each: get_args(OutputStatus).index(each.status), default=None)
+
+    def _of_an_output(self, trial: Trial, output: OutputFinding) -> Trial:
+        self._end_if_stopped(trial, is_late=False)
+        has_moved = output.is_changed or (output.status == "new" and self.state.focus.output)
+        trial.verdict = "moved" if has_moved else "open" if output.status == "varies" else "same"
+        trial.note = f"{output.label}{output.part}: {finding_words(output)}"
+        if has_moved:
+            self.state.focus = Focus(output=NamedOutput(**dict(output)))
         return trial
 
     def _end_if_stopped(self, trial: Trial, is_late: bool) -> None:
@@ -161,11 +188,15 @@ class Trials:
             trial.broken = {trial.new: failed[0].message}
         elif on_base := [case.base_failure for case in run.cases if case.base_failure]:
             trial.broken = {trial.old: on_base[0]}
+        elif self.state.focus.output:
+            trial.verdict = "same"  # neither side gives it
+            return trial
         elif wanted or self.state.focus.series:
             lacks = trial.old if any(each.values for each in wanted) else trial.new
             trial.broken = {lacks: "it does not report the series"}
         else:
-            known = suggest(self.state.focus.metric or "", (r.metric for r in run.results))
+            names = [*(each.metric for each in run.results), *(each.name for each in run.outputs)]
+            known = suggest(self.state.focus.metric or "", names)
             raise BadInput(f"there is no such series to bisect. Name one with --metric. {known}")
         [(place, why)] = trial.broken.items()
         trial.note = f"{self.candidates[place].short} cannot be measured: {why}"
@@ -175,7 +206,7 @@ class Trials:
         plan, focus = self.trees.plan, self.state.focus
         base = self.trees.side(old, self.candidates[old], "base")
         head = self.trees.side(new, self.candidates[new], "head")
-        cases = select(plan.cases, [focus.series.case]) if focus.series else plan.cases
+        cases = select(plan.cases, [focus.case]) if focus.case else plan.cases
         is_last = not pairs and new - old == 1
         own = [_for_a_trial(head.own(case), is_last) for case in cases]
         shas = [
@@ -183,7 +214,7 @@ class Trials:
             for each in (self.candidates[old], self.candidates[new])
         ]
         settings = PairedRun(
-            cases=1 if focus.series else len(cases),
+            cases=1 if focus.case else len(cases),
             margin=margin,
             max_rounds=rounds_for(pairs),
             focus=focus,

@@ -10,7 +10,7 @@ from ghbench.cli.values import assignment, at_least
 _OF_A_SHARD = ("shard", "shard_name", "branch", "run_id", "job_matrix")
 
 COMMAND = Command(
-    "Find the commit that moved a series, and prove it with a paired run against its parent.",
+    "Find the commit that moved a series or changed an output, and prove it against its parent.",
     bisect,
     dict(
         good=Option("A commit from before the change.", metavar="GOOD", positional=True),
@@ -30,8 +30,8 @@ COMMAND = Command(
             parse=assignment,
         ),
         metric=Option(
-            "A metric, a glob, or a series' name and metric. By default, the first gated series "
-            "that is proven to differ.",
+            "A metric, a glob, a series' name and metric, or an output's name. By default, the "
+            "first gated series or output that is proven to differ.",
             metavar="NAME",
         ),
         margin=PAIRING["margin"],

@@ -3,6 +3,7 @@
 from ghbench.app.ci import ci
 from ghbench.cli.declaration import Command, Option
 from ghbench.cli.groups import (
+    EXPECTING,
     GATE,
     MEASURING,
     PAIRING,
@@ -19,6 +20,7 @@ COMMAND = Command(
         **STORE,
         **TRUNK,
         **GATE,
+        **EXPECTING,
         pair=Option(
             "What a paired run pairs. suspects measures once, and pairs what history suspects.",
             "all",

@@ -3,6 +3,7 @@
 from ghbench.app.judge import judge_file
 from ghbench.cli.declaration import Command, Option
 from ghbench.cli.groups import (
+    EXPECTING,
     GATE,
     READING,
     STORE,
@@ -17,6 +18,7 @@ COMMAND = Command(
         **STORE,
         **TRUNK,
         **GATE,
+        **EXPECTING,
         **READING,
         run_file=Option(
             "A run file, a results file in any supported format, or a stored run's commit or id.",

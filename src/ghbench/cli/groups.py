@@ -93,6 +93,14 @@ MEASURING = dict(
         action_default="${{ toJSON(matrix) }}",
     ),
 )
+EXPECTING = dict(
+    expect_faster=Option(
+        "Fails unless a series is proven better by this much, nothing has regressed, and no output "
+        "differs. A paired run goes on until it can tell.",
+        metavar="PERCENT",
+        parse=parse_share,
+    ),
+)
 PAIRING = dict(
     baseline=Option(
         "A commit or a folder to measure too, launch by launch with this tree. `auto` is a pull "

@@ -16,7 +16,9 @@ COMMAND = Command(
             "For a dispatch: the branch to try. By default, the one that it was run on.",
             metavar="REF",
         ),
-        select=Option("For a dispatch: the selection.", "", metavar="WORDS"),
+        select=Option(
+            "For a dispatch: the selection, and perhaps `--expect-faster 10%`.", "", metavar="WORDS"
+        ),
         suite=Option(
             "The trusted suite file, to answer a selection that matches nothing.", metavar="FILE"
         ),

@@ -9,10 +9,12 @@ from github import GithubException, UnknownObjectException
 
 from ghbench.errors import BadInput
 from ghbench.github.api import Api, calling
+from ghbench.model.units import parse_share
 
 _FULL_SHA = re.compile(r"[0-9a-f]{40}")
 _WORD = re.compile(r"[\w*?\[][\w*?\[\].,=:/@+ -]{0,199}")
 _MOST_WORDS = 50
+_EXPECTING = re.compile(r"(?<!\S)(?:--)?expect-faster(?:=|\s+|$)(\S*)")
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Request:
     branch: str
     select: list[str] = field(default_factory=list)
     pr: int | None = None
+    expect_faster: float | None = None
 
 
 def may_write(api: Api, login: str) -> bool:
@@ -30,6 +33,16 @@ def may_write(api: Api, login: str) -> bool:
         with contextlib.suppress(UnknownObjectException):
             return api.repository.get_collaborator_permission(login) in ("admin", "write")
         return False
+
+
+def expectation_in(arguments: str) -> tuple[float | None, str]:
+    """What `--expect-faster PERCENT` asks for, and the other arguments."""
+    if not (found := _EXPECTING.search(arguments)):
+        return None, arguments
+    try:
+        return parse_share(found[1]), _EXPECTING.sub("", arguments, count=1)
+    except ValueError:
+        raise BadInput("--expect-faster needs a percentage, as in 10%") from None
 
 
 def selection_in(arguments: str) -> list[str]:

@@ -11,7 +11,13 @@ turn's length: so many steps of that key. If a pipe closes, it runs on without t
 
 The sides should batch a short call alike. So a line may offer the seconds that a `call` takes, and
 each answer ends with the first offer for its key.
+
+Where outputs are compared, the variable `OUTPUTS` names a folder for them. Each part of an output
+has a file, to which each call of `check` appends its bytes. The call then appends a line to
+`CALLS`: `[KEY, process, seconds, [[part, dtype, shape, offset], ...]]`, or why it was refused.
 """
+
+from zlib import adler32, crc32
 
 FOLDER = "GHBENCH_STEPS"
 STEPS, ASKS, ANSWERS = "steps.jsonl", "asks", "answers"
@@ -20,6 +26,19 @@ PAIRED = "paired"  # exists if the launch is one of many, in turns or not
 LOCK, CROWDED = "lock", "crowded"  # the second exists if several processes want turns at once
 
 TURN_SECONDS = 0.02
+
+OUTPUTS, CALLS = "GHBENCH_OUTPUTS", "calls.jsonl"
+TEXT, BYTES = "text", "bytes"  # the dtypes of parts that are no tensors
+MOST_OUTPUT_BYTES, MOST_PARTS = 2 * 10**9, 10_000  # of one launch
+TOO_MUCH = (
+    "one launch may give at most 2 GB of outputs, in 10,000 parts. "
+    "Check a slice of them, or only the last step"
+)
+
+
+def part_file(key: str, part: str) -> str:
+    name = f"{key} {part}".encode(errors="replace")
+    return f"{crc32(name):08x}{adler32(name):08x}"
 
 
 def next_length(steps: int, seconds: float) -> int:

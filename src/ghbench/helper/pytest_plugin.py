@@ -11,6 +11,7 @@ from typing import Any
 
 import pytest
 
+from .checks import check_if_known
 from .protocol import ONLY, PAIRED
 from .steps import Session, key_of, session
 
@@ -95,5 +96,14 @@ def _take_turns(fixture: Any, own: Session) -> None:
             own.change_turn(None)
         cleanup(self)
 
+    def checking(measure: Callable[..., Any]) -> Callable[..., Any]:
+        def measured(self: Any, /, *arguments: Any, **named: Any) -> Any:
+            returned = measure(self, *arguments, **named)
+            check_if_known(self.fullname, returned)
+            return returned
+
+        return measured
+
+    fixture.__call__, fixture.pedantic = checking(fixture.__call__), checking(fixture.pedantic)
     fixture._make_runner, fixture._calibrate_timer = runner_of_steps, calibrate
     fixture._make_stats, fixture._cleanup = recording_stats, finish

@@ -24,6 +24,13 @@ _ENDINGS = (KeyboardInterrupt, SystemExit, GeneratorExit)  # these cut a step sh
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
+class _Aside(threading.local):
+    seconds = 0.0  # that this thread has spent on saving outputs, which no step counts
+
+
+aside = _Aside()
+
+
 class Session:
     """The steps of this process."""
 
@@ -170,7 +177,7 @@ class timed:
     def __enter__(self) -> None:
         if own := self._session:
             own.begin(self._key)
-            self._away = own.away
+            self._away = own.away + aside.seconds
             self._start = perf_counter()
 
     def __exit__(self, error: type | None, *_: object) -> None:
@@ -182,4 +189,4 @@ class timed:
             if not error:  # otherwise the device has failed, and the program's own error says why
                 raise
             end = perf_counter()
-        own.record(self._key, end - self._start - (own.away - self._away), error)
+        own.record(self._key, end - self._start - (own.away + aside.seconds - self._away), error)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,27 +51,31 @@ def save(path: str | os.PathLike[str], outputs: object) -> None:
 
 def encode(outputs: object) -> list[bytes | memoryview]:
     """The safetensors file of these outputs, in pieces."""
+    tensors = list(flattened(outputs, "" if isinstance(outputs, Mapping) else SOLE_OUTPUT))
+    if not tensors:
+        raise ValueError("there is no tensor to record. Return the outputs, as in {'y': y}")
+    layout = [(name, each.dtype, each.array.shape, each.array.nbytes) for name, each in tensors]
+    return [header_of(layout), *(each.raw for _, each in tensors)]
+
+
+def header_of(layout: Iterable[tuple[str, str, tuple[int, ...], int]]) -> bytes:
+    """The start of a safetensors file, from each tensor's name, dtype, shape and bytes."""
     header: dict[str, Any] = {}
-    pieces: list[bytes | memoryview] = []
     pairs, end = [], 0
-    for name, tensor in flattened(outputs, "" if isinstance(outputs, Mapping) else SOLE_OUTPUT):
+    for name, dtype, shape, size in layout:
         if name in header or name == "__metadata__":
             raise ValueError(f"the name '{name}' is taken. Rename that output")
-        shape, raw = list(tensor.array.shape), tensor.raw
-        if tensor.dtype == COMPLEX128:
+        if dtype == COMPLEX128:
             pairs.append(name)
-            shape.append(2)
-        code = CODES.get(tensor.dtype, "F64")
-        header[name] = {"dtype": code, "shape": shape, "data_offsets": [end, end + len(raw)]}
-        pieces.append(raw)
-        end += len(raw)
-    if not header:
-        raise ValueError("there is no tensor to record. Return the outputs, as in {'y': y}")
+            shape = (*shape, 2)
+        code = CODES.get(dtype, "F64")
+        header[name] = {"dtype": code, "shape": shape, "data_offsets": [end, end + size]}
+        end += size
     if pairs:
         header["__metadata__"] = {COMPLEX128: json.dumps(pairs)}
     text = json.dumps(header, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 8)
-    return [len(text).to_bytes(8, "little") + text, *pieces]
+    return len(text).to_bytes(8, "little") + text
 
 
 def flattened(value: Any, name: str) -> Iterator[tuple[str, Plain]]:
@@ -104,5 +108,5 @@ def _plain(value: Any) -> Plain:
     if "paddle" in frameworks and dtype:
         array = (value.to_dense() if value.is_sparse() else value).numpy()
         return Plain(dtype if dtype.startswith(("bfloat", "float8")) else array.dtype.name, array)
-    array = np.asarray(value)
+    array = np.asarray(value.get() if "cupy" in frameworks else value)
     return Plain(array.dtype.name, array)

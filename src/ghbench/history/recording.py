@@ -131,7 +131,7 @@ def _key(part: Run) -> ShardKey:
 def _content(part: Run) -> object:
     return [
         r.model_dump(exclude={*stored.NOT_STORED, "work", "paired"}) for r in part.results
-    ], part.cases
+    ], list(map(stored.stored_case, part.cases))
 
 
 def _joint_header(file: _File, run: Run) -> Json:

@@ -15,8 +15,9 @@ from pydantic import Field
 
 from ghbench.model.base import Model
 from ghbench.model.check import Check
+from ghbench.model.outputs import QUOTING
 from ghbench.model.result import Result, Series
-from ghbench.model.run import Run
+from ghbench.model.run import CaseRecord, Run
 from ghbench.model.verdict import Finding
 
 Json = dict[str, Any]
@@ -115,10 +116,14 @@ def pack_shard(
     )
     details = Details(
         shard=_dump(shard, exclude={"name", "attempt", "source", "environment"}),
-        cases=[_dump(case, exclude={"shard"}) for case in part.cases],
+        cases=list(map(stored_case, part.cases)),
         results=[_beyond_columns(result) for result in part.results],
     )
     return (columns, details), {columns.layout: layout, columns.environment: environment}
+
+
+def stored_case(case: CaseRecord) -> Json:
+    return _dump(case, exclude={"shard": True, "outputs": {"__all__": QUOTING}})
 
 
 def unpack_shard(run: Json, stored: StoredShard, layout: list[Series], environment: Json) -> Run:

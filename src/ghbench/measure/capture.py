@@ -10,7 +10,7 @@ from ghbench.measure.result_files import matching_files
 from ghbench.measure.side_runner import SideRunner, seeded
 from ghbench.model.profile import Profile
 from ghbench.suite.cases import Case
-from ghbench.suite.schema import ProfileSettings
+from ghbench.suite.schema import OutputSettings, ProfileSettings
 
 # A launch's own `out` ends with it, so the command gets a folder of ours under another name.
 _OUT, _OUR_OUT = re.compile(r"\{\{\s*out\s*\}\}"), "ghbench.profile"
@@ -63,6 +63,7 @@ def _profiling(case: Case, settings: ProfileSettings) -> Case:
         run_for=None,
         turns=False,
         warmup=0,
+        outputs=OutputSettings(),
         must_match=[],
         must_not_match=[],
     )

@@ -20,6 +20,7 @@ from ghbench.machine.leases import GpuPool, Lease, NoGpus
 from ghbench.machine.stopping import Stop, Stopped
 from ghbench.measure.launcher import ProcessLauncher
 from ghbench.measure.outcomes import CaseFailed
+from ghbench.measure.outputs import remove_earlier_outputs
 from ghbench.measure.preparation import Preparation
 from ghbench.measure.profiling import profile_regressions
 from ghbench.measure.retries import Retries
@@ -54,6 +55,7 @@ def execute(
     logs = folder / "logs"
     if not plan.earlier:
         _remove_earlier_logs(logs)
+        remove_earlier_outputs(folder)
     logs.mkdir(exist_ok=True)
     start_guardian()
     remove_leftovers(plan.leasing.folder)  # first, since they hand their folders back
@@ -65,6 +67,7 @@ def execute(
         except Stopped as reason:
             console.say(f"Stopping: {reason}")
             shard.stop_reason, shard.is_late = str(reason), not stop.signal
+            shard.finish_outputs(() if stop.signal else plan.cases)
         except (GhbenchError, OSError) as error:
             shard.stop_reason = str(error)
             shard.save_or_fail()
@@ -151,7 +154,9 @@ class _Execution:
                 Preparation(workspace, self.pool, lease, described.environment, own)
             )
             cleanup.callback(sides[side].stop_server)
-        retries = Retries(self.shard.records.warn, self.pool.stop, self.plan.paired)
+        retries = Retries(
+            self.shard.records.warn, self.pool.stop, self.plan.paired, self.shard.seed
+        )
         cases = {case.name: case for case in self.plan.cases}
         return ProcessLauncher(cases, sides, self.shard, retries, self._started)
 
@@ -170,6 +175,7 @@ class _Execution:
                 run_calibration(logs, launcher, partial(_is_before, min(end, limit.fair)))
             else:
                 self._schedule.run(logs, launcher, limit)
+                self.shard.finish_outputs(case for bundle in group for case in bundle)
                 profile_regressions([case for bundle in group for case in bundle], launcher)
 
     def _time_limit(self, cases: int) -> TimeLimit:

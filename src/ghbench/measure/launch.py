@@ -13,6 +13,7 @@ from ghbench.machine.process import Process
 from ghbench.machine.telemetry import Watch
 from ghbench.masking import Mask
 from ghbench.measure.outcomes import CaseFailed, Crashed, Measurement, NoResults
+from ghbench.measure.outputs import LaunchOutputs, OutputPlaces
 from ghbench.measure.patterns import LineSearch
 from ghbench.measure.result_files import ResultFiles, Stdout
 from ghbench.measure.steps import Steps, with_steps
@@ -43,10 +44,11 @@ def launch(
         with watch, own.start() as process:
             exited = process.wait(settings.run_for or settings.timeout, check)
             process.end(interrupt_first=not exited and bool(settings.run_for))
-        readings = own.readings(process, exited)
-    readings = readings or [Run(results=[result_of(case, "wall_time", process.seconds, "s")])]
+        readings, outputs = own.readings(process, exited), own.outputs(process)
+    wall_time = process.seconds - outputs.seconds
+    readings = readings or [Run(results=[result_of(case, "wall_time", wall_time, "s")])]
     usage = _usage(case, watch, None if workspace.container else process)
-    return Measurement(readings, process.seconds, usage, watch.evidence())
+    return Measurement(readings, process.seconds, usage, watch.evidence(), outputs)
 
 
 @dataclass
@@ -60,9 +62,11 @@ class Attempt:
     written: ResultFiles | Stdout | None
     steps: Steps
     search: LineSearch
+    places: OutputPlaces | None  # where outputs are compared
 
     def start(self, is_shown: bool = True) -> Process:
         settings, written = self.case.settings, self.written
+        checks = self.places.checks if self.places else None
         return self.workspace.start(
             settings.run,
             settings.env,
@@ -71,7 +75,9 @@ class Attempt:
             written.take if isinstance(written, Stdout) else None,
             self.search.take,
             is_shown=is_shown,
-            prepare=lambda command: self.steps.offered_to(command, settings, self.values["seed"]),
+            prepare=lambda command: self.steps.offered_to(
+                command, settings, self.values["seed"], checks
+            ),
             loads=self.workspace.builds.log_for(self.case, of_server=False),
         )
 
@@ -84,8 +90,11 @@ class Attempt:
             raise CaseFailed(f"it did not end within its timeout of {limit}", process, "timeout")
         crash = None
         if exited and process.exit_status:
-            lacks_us = "No module named 'ghbench" in process.tail and not settings.turns
-            hint = ". With `turns: true`, its Python has ghbench.timed" * lacks_us
+            lacks_us = "No module named 'ghbench" in process.tail
+            lacks_us &= not (settings.turns or settings.runs_python)
+            hint = (
+                ". Python finds ghbench if `run` names it or a .py file, or with `turns`" * lacks_us
+            )
             crash = Crashed(f"it {process.how_it_ended}{hint}", process)
         elif objection := _objection(settings, self.search.found):
             raise CaseFailed(objection, process)
@@ -102,6 +111,13 @@ class Attempt:
             raise NoResults(_NO_STEPS, process)
         return readings
 
+    def outputs(self, process: Process) -> LaunchOutputs:
+        try:
+            folder = self.workspace.scratch / "outputs"
+            return self.places.collect(folder) if self.places else LaunchOutputs()
+        except (BadInput, OSError) as error:
+            raise CaseFailed(f"its outputs cannot be checked: {error}", process) from None
+
 
 @contextlib.contextmanager
 def attempt(
@@ -111,6 +127,7 @@ def attempt(
     with (
         workspace.placeholders(case, **given) as values,
         workspace.new_folder("steps") as folder,
+        workspace.new_folder("checks") as checks,
         Stdout(workspace.scratch) as stdout,
     ):
         written: ResultFiles | Stdout | None = stdout if settings.results else None
@@ -119,7 +136,10 @@ def attempt(
         only = values["only"].words if isinstance(values["only"], Words) else []
         search = LineSearch([*settings.must_match, *settings.must_not_match])
         steps = Steps(folder, workspace.helper, only, bool(plan.paired or plan.calibration))
-        yield Attempt(case, workspace, log, values, written, steps, search)
+        places = None
+        if plan.compares_outputs:
+            places = OutputPlaces(checks, workspace.side, settings.outputs.files, values)
+        yield Attempt(case, workspace, log, values, written, steps, search, places)
 
 
 def _objection(settings: Benchmark, found: Mapping[str, str]) -> str | None:

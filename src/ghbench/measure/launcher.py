@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ghbench import console
 from ghbench.files import write_atomically
@@ -61,26 +61,34 @@ class ProcessLauncher:
             results, failure = self._results(own, side, done), ""
             record.seconds = round(done.seconds, 3)
             self._turns.alone[case, side] = max(done.seconds, self._turns.alone[case, side])
+            seen = self.shard.outputs[case].take(side, number, done.outputs, bool(given))
         except CaseFailed as error:
-            results = []
+            results, seen = [], []
             if error.delivered and side == "head":
                 with contextlib.suppress(CaseFailed):
                     results = self._results(own, side, error.delivered)
             failure = self._failed(own, side, error)
         record.waited = round(time.monotonic() - started - record.seconds, 1)
-        return Launch(record, results, failure)
+        return Launch(record, results, failure, seen)
 
     def launch_in_turns(
         self, case: str, order: Sequence[SideName], number: int, only: Sequence[str]
     ) -> list[Launch]:
         own, runners = self.cases[case], [self.sides[side] for side in order]
         self.progress(case, f"pair {number}, in turns, {order[0]} first")
+        given = self._given(own, only)
         try:
-            measured = self._turns.measure(own, runners, number, **self._given(own, only))
+            measured = self._turns.measure(own, runners, number, **given)
         except NoTurns as refusal:
             self.warn(case, without_turns(str(refusal)))
             return []
-        return [self._of_a_pair(own, *each) for each in zip(order, measured, strict=True)]
+        return [
+            replace(
+                self._of_a_pair(own, side, done),
+                outputs=self.shard.outputs[case].take(side, number, done.outputs, bool(given)),
+            )
+            for side, done in zip(order, measured, strict=True)
+        ]
 
     def _of_a_pair(self, case: Case, side: SideName, done: Measurement) -> Launch:
         seconds = round(done.seconds, 3)
@@ -151,7 +159,7 @@ class ProcessLauncher:
         return results
 
     def _given(self, case: Case, only: Sequence[str]) -> dict[str, str]:
-        can_narrow = all(each.workspace.side.own(case).uses_only for each in self.sides.values())
+        can_narrow = all(each.workspace.side.own(case).uses("only") for each in self.sides.values())
         return {"only": Words(only)} if only and (can_narrow or case.settings.turns) else {}
 
     def _take_note(self, case: Case, side: SideName, done: Measurement) -> None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from ghbench.machine.process import Process
+from ghbench.measure.outputs import LaunchOutputs
 from ghbench.model.evidence import GpuEvidence
 from ghbench.model.result import Result
 from ghbench.model.run import CaseStatus, Run
@@ -15,6 +16,7 @@ class Measurement:
     seconds: float = 0.0
     usage: list[Result] = field(default_factory=list)  # memory and energy
     evidence: GpuEvidence | None = None
+    outputs: LaunchOutputs = field(default_factory=LaunchOutputs)
     start: list[Result] = field(default_factory=list)  # how long its server took to be ready
     complaint: str = ""  # why the rest of it failed
 

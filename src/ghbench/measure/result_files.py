@@ -23,7 +23,7 @@ class _Before(NamedTuple):
     digest: bytes
 
 
-def _state(path: Path) -> tuple[int, ...]:
+def state_of(path: Path) -> tuple[int, ...]:
     status: os.stat_result = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns
 
@@ -44,7 +44,7 @@ class ResultFiles:
         self._before = {}
         for path in self._matches():
             content = read_bytes(path)
-            self._before[path] = _Before(_state(path), len(content), _digest(content))
+            self._before[path] = _Before(state_of(path), len(content), _digest(content))
 
     def _matches(self) -> list[Path]:
         files = matching_files(self._folder, self._template, self._values)
@@ -54,7 +54,7 @@ class ResultFiles:
         written = [
             path
             for path in self._matches()
-            if path not in self._before or _state(path) != self._before[path].state
+            if path not in self._before or state_of(path) != self._before[path].state
         ]
         if not written:
             stale = abridge(path.name for path in self._before)

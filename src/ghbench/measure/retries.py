@@ -20,7 +20,8 @@ _PAIRED_RETRIES = 2
 class Retries:
     warn: Callable[[Case, str], object]
     stop: Stop
-    paired: PairedRun | None = None
+    paired: PairedRun | None
+    seed: Callable[[str, int], int]  # from a case and a launch's number
     # While a disturbance lasts, repeating every launch would only triple the cost.
     _stays_disturbed: set[str] = field(default_factory=set)
     _fails_in_part: set[str] = field(default_factory=set)
@@ -72,8 +73,9 @@ class Retries:
         while True:
             earlier = next(tries)
             name = f"launch-{number}" + (f"-retry-{earlier}" if earlier else "")
+            seed = [self.seed(case.name, number), 0 if self.paired else earlier]
             try:
-                done = runner.measure(own, name, [number, 0 if self.paired else earlier], **given)
+                done = runner.measure(own, name, seed, **given)
             except CaseFailed as failure:
                 if crashes < self._allowed(case, side, failure):
                     crashes += 1

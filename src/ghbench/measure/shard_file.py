@@ -9,6 +9,7 @@ from pathlib import Path
 from ghbench import console
 from ghbench.files import write_atomically
 from ghbench.measure.case_records import KILLED, CaseRecords, explain_unreached
+from ghbench.measure.outputs import CaseOutputs
 from ghbench.measure.series import CaseSeries
 from ghbench.model.ratios import ratios
 from ghbench.model.result import Result
@@ -36,6 +37,7 @@ class ShardFile:
             c.name: CaseLog(c.name, launches or c.settings.repeat, plan.paired, c.settings.turns)
             for c in plan.cases
         }
+        self.outputs = {c.name: CaseOutputs(c, plan, self.logs[c.name]) for c in plan.cases}
         self.stop_reason, self.is_late = KILLED, False
         self._save_due = 0.0
 
@@ -47,6 +49,13 @@ class ShardFile:
                 log = self.logs[case.name]
                 log.partner, log.ratios = case.partner, partial(_ratios, case)
         return [self.logs[case.name] for case in together]
+
+    def seed(self, case: str, number: int) -> int:
+        return self.outputs[case].seed(number)
+
+    def finish_outputs(self, cases: Iterable[Case]) -> None:
+        for case in cases:
+            self.outputs[case.name].finish(self._path.parent)
 
     def save(self) -> None:
         """Saves the run file if it can. A full disk may have room again after the next launch."""
@@ -117,7 +126,7 @@ class ShardFile:
             warnings.append(f"{log.delivered['head']} of {log.repeat} launches: {self.stop_reason}")
         order = [launch.record for launch in log.launches]
         found = {"order": order, "warnings": record.warnings + warnings, "base_failure": failure}
-        return record.model_copy(update=found)
+        return record.model_copy(update=found | {"outputs": self.outputs[case.name].findings()})
 
     def _unpaired(self, result: Result) -> Result:
         """Marks a result that history could not acquit, and that pairing has not reached."""

@@ -45,11 +45,13 @@ class Steps:
         if only:
             (folder / protocol.ONLY).write_text(json.dumps(only))
 
-    def offered_to(self, command: str, settings: Benchmark, seed: str) -> str:
-        """The command with the helper on its path, if it may time steps. Others keep their own."""
-        if not settings.turns and (settings.results or not settings.runs_python):
+    def offered_to(self, command: str, settings: Benchmark, seed: str, checks: Path | None) -> str:
+        """The command with the helper on its path, if it may use that. Others keep their own."""
+        if not (settings.turns or settings.runs_python):
             return command
-        variables = [f"{protocol.FOLDER}={shlex.quote(str(self.folder))}"]
+        steps = self.folder if settings.turns or not settings.results else None
+        folders = {protocol.FOLDER: steps, protocol.OUTPUTS: checks}
+        variables = [f"{name}={shlex.quote(str(own or ''))}" for name, own in folders.items()]
         if settings.turns:
             variables += [
                 'PYTEST_PLUGINS=ghbench.helper.pytest_plugin"${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}"',

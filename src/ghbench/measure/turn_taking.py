@@ -41,7 +41,12 @@ class TurnTaking:
         chances = _CHANCES if case.name in self._one_sided else 1
         while True:
             try:
-                return self._in_turns(case, runners, number, seeded(case, [number, 0], given))
+                return self._in_turns(
+                    case,
+                    runners,
+                    number,
+                    seeded(case, [self.retries.seed(case.name, number), 0], given),
+                )
             except CaseFailed as failure:
                 if not (chances := chances - 1):
                     raise NoTurns(
@@ -75,14 +80,18 @@ class TurnTaking:
                 limit, is_budget = settings.run_for or settings.timeout, bool(settings.run_for)
                 take_turns(seats, referee, limit, is_budget, preparation.pool.stop.check)
             readings = [self._readings(*each) for each in zip(attempts, seats, strict=True)]
+            _refuse_shared_outputs(attempts)
+            outputs = [
+                a.outputs(s.process) for a, s in zip(attempts, seats, strict=True) if s.process
+            ]
             for each, runs in zip(attempts, readings, strict=True):
                 _refuse_own_clocks(each, runs)
                 each.workspace.builds.after_launch(each.case, each.workspace.runner)
         keys = [frozenset(seat.steps.player.done) for seat in seats]
         self._one_sided[case.name] = keys[0] ^ keys[1]
         return [
-            Measurement(runs, seat.held, evidence=watch.evidence())
-            for runs, seat in zip(readings, seats, strict=True)
+            Measurement(runs, seat.held, evidence=watch.evidence(), outputs=own)
+            for runs, seat, own in zip(readings, seats, outputs, strict=True)
         ]
 
     def _patience(self, launch: Attempt) -> float:
@@ -105,6 +114,17 @@ def _refuse_gated_usage(case: Case) -> None:
         for metric in USAGE_METRICS if settings.gate or settings.has_limit else ():
             if fnmatchcase(metric, glob):
                 raise NoTurns(f"`metrics` gates {metric}, which two loaded sides share")
+
+
+def _refuse_shared_outputs(attempts: Sequence[Attempt]) -> None:
+    first, second = (
+        {path.resolve() for paths in each.places.written().values() for path in paths}
+        if each.places
+        else set()
+        for each in attempts
+    )
+    if shared := first & second:
+        raise NoTurns(f"both write {min(shared)}. Put that output into {{{{ out }}}}")
 
 
 def _refuse_own_clocks(ended: Attempt, readings: list[Run]) -> None:

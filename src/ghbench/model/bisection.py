@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ghbench.model.base import Model
+from ghbench.model.outputs import NamedOutput
 from ghbench.model.result import Series
 
 
@@ -60,6 +61,7 @@ class Culprit(Model):
     subject: str = ""
     author: str = ""
     pull_request: int | None = None
+    difference: str = Field("", description="How it changed an output.")
 
 
 class OtherStep(Culprit):
@@ -81,6 +83,7 @@ class Bisection(Model):
     good: str
     bad: str
     series: Series | None = None
+    output: NamedOutput | None = Field(None, description="What it followed in place of a series.")
     change: float | None = Field(None, description="From the good end to the bad one.")
     interval: tuple[float, float] | None = None
     culprits: list[Culprit]

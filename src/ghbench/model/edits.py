@@ -10,6 +10,7 @@ EditKind = Literal[
     "own-key",  # each side ran its own value of this key
     "shared-key",  # head's value served both sides
     "loosened",
+    "tolerances",  # the file of the outputs' tolerances
     "removed-case",
     "named-file",  # a command names it, and each side ran its own copy
     "harness-file",  # head's copy served both sides

@@ -13,6 +13,7 @@ from ghbench.model.base import Model, digest
 from ghbench.model.check import Check, Moment
 from ghbench.model.edits import Edit
 from ghbench.model.evidence import Environment, GpuEvidence
+from ghbench.model.outputs import OutputFinding
 from ghbench.model.params import Params, case_name
 from ghbench.model.profile import Explanation
 from ghbench.model.result import EarlierStep, Result
@@ -20,7 +21,7 @@ from ghbench.model.units import RATIO
 from ghbench.model.verdict import FailOn
 
 SCHEMA_VERSION = 1
-RUN_FILE = "run.json"
+RUN_FILE, CURVES_FILE = "run.json", "logs/curves.png"
 DEFAULT_SUITE, DEFAULT_OUTPUT = Path("ghbench.yml"), Path("ghbench-out")
 DEFAULT_RUN_FILE = DEFAULT_OUTPUT / RUN_FILE
 DEFAULT_BRANCH, LOCAL_HISTORY = "ghbench-data", Path(".ghbench/history")
@@ -134,6 +135,7 @@ class CaseRecord(Model):
         default_factory=list, description="The same, for the base of a paired run."
     )
     explanation: Explanation | None = Field(None, description="What its profiles showed.")
+    outputs: list[OutputFinding] = Field(default_factory=list)
     shard: str = ""
 
     @property
@@ -221,11 +223,17 @@ class Run(RunHeader):
         """This run as if only head had been measured."""
         results = [r.model_copy(update={"base_values": [], "paired": None}) for r in self.results]
         shards = [shard.model_copy(update={"pairing": None}) for shard in self.shards]
-        return self.model_copy(update={"results": results, "shards": shards, "earlier_proofs": []})
+        cases = [case.model_copy(update={"outputs": []}) for case in self.cases]
+        own = {"results": results, "shards": shards, "cases": cases, "earlier_proofs": []}
+        return self.model_copy(update=own)
 
     @property
     def failed_cases(self) -> list[CaseRecord]:
         return [case for case in self.cases if case.failed]
+
+    @property
+    def outputs(self) -> list[OutputFinding]:
+        return [output for case in self.cases for output in case.outputs]
 
     @property
     def left_out(self) -> set[str]:

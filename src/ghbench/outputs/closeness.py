@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
-from ghbench.model.base import Model
+from ghbench.model.outputs import Closeness, Extreme
 from ghbench.outputs.tensor_files import Tensor
 
 CHUNK = 65_536  # small enough to stay in the CPU's cache
@@ -16,6 +15,7 @@ CHUNK = 65_536  # small enough to stay in the CPU's cache
 _SURELY_CLOSE = 0.99
 
 Array = NDArray[Any]
+OtherForm = Literal["shape-differs", "dtype-differs"]
 
 
 @dataclass(frozen=True)
@@ -25,46 +25,53 @@ class Tolerance:
     bitwise: bool = False
 
 
-class Extreme(Model):
-    error: float | None = Field(description="null where it is infinite.")
-    index: list[int]
-    reference: str
-    candidate: str
-
-
-class Closeness(Model):
-    elements: int
-    atol: float
-    rtol: float
-    mismatched: int = 0
-    share: float = 0
-    non_finite: int = Field(0, description="Of the mismatched, where NaN or infinity differs.")
-    error_to_tolerance: float | None = Field(0, description="The largest. null if infinite.")
-    largest_absolute: Extreme | None = None
-    largest_relative: Extreme | None = None
-    passing_atol: float | None = Field(None, description="With the same rtol.")
-    passing_rtol: float | None = Field(None, description="With the same atol.")
-
-
 def closeness(reference: Tensor, candidate: Tensor, tolerance: Tolerance) -> Closeness:
-    is_exact = tolerance.bitwise or reference.dtype.kind in "biu"
-    tally = _Tally(reference.shape, Tolerance(bitwise=True) if is_exact else tolerance)
-    chunks = zip(reference.chunks(CHUNK), candidate.chunks(CHUNK), strict=True)
-    with np.errstate(all="ignore"):
-        for number, (theirs, ours) in enumerate(chunks):
-            if theirs.tobytes() != ours.tobytes() and not tally.is_surely_close(theirs, ours):
-                tally.add(theirs, ours, number * CHUNK)
+    tally = Tally(tolerance, reference.dtype)
+    tally.take(reference, candidate)
     return tally.result()
 
 
-class _Tally:
-    def __init__(self, shape: tuple[int, ...], tolerance: Tolerance):
-        self._shape, self._tolerance = shape, tolerance
-        self._mismatched = self._non_finite = 0
+def other_form(reference: Tensor, candidate: Tensor) -> tuple[OtherForm, str] | None:
+    """What keeps two tensors from being compared element by element."""
+    if reference.shape != candidate.shape:
+        return "shape-differs", f"{[*reference.shape]} became {[*candidate.shape]}"
+    if reference.native != candidate.native:
+        return "dtype-differs", f"{reference.dtype.name} became {candidate.dtype.name}"
+    return None
+
+
+class Tally:
+    """Adds up the errors of one tensor, or of a sequence of them."""
+
+    def __init__(self, tolerance: Tolerance, dtype: np.dtype[Any]):
+        is_exact = tolerance.bitwise or dtype.kind in "biu"
+        self._tolerance = Tolerance(bitwise=True) if is_exact else tolerance
+        self._shape: tuple[int, ...] = ()
+        self._offset = self._elements = self._mismatched = self._non_finite = 0
         self._ratio = self._atol = self._rtol = 0.0
         self._extremes: dict[str, tuple[float, Extreme]] = {}
+        self.squares = self.largest = 0.0  # of the finite errors, also those within tolerance
+        self.first_mismatch: list[int] | None = None
 
-    def is_surely_close(self, reference: Array, candidate: Array) -> bool:
+    def take(self, reference: Tensor, candidate: Tensor, offset: int = 0) -> None:
+        """`offset` is where their first axis starts in the whole."""
+        self._shape, self._offset = reference.shape, offset
+        self._elements += math.prod(reference.shape)
+        chunks = zip(reference.chunks(CHUNK), candidate.chunks(CHUNK), strict=True)
+        with np.errstate(all="ignore"):
+            for number, (theirs, ours) in enumerate(chunks):
+                if theirs.tobytes() != ours.tobytes() and not self._is_surely_close(theirs, ours):
+                    self._add(theirs, ours, number * CHUNK)
+
+    def _index(self, place: int) -> list[int]:
+        index = [int(n) for n in np.unravel_index(place, self._shape)]
+        return [index[0] + self._offset, *index[1:]] if index else []
+
+    def _note(self, errors: Array) -> None:
+        self.squares += float(np.einsum("i,i", errors, errors))  # `dot` would start threads
+        self.largest = max(self.largest, float(errors.max(initial=0)))
+
+    def _is_surely_close(self, reference: Array, candidate: Array) -> bool:
         """Whether a quick test passes. NaN, infinity and overflow go the careful way instead."""
         if self._tolerance.bitwise or reference.dtype.kind == "c":
             return False
@@ -74,19 +81,22 @@ class _Tally:
         allowed *= self._tolerance.rtol
         allowed += self._tolerance.atol
         np.abs(error, out=error)
-        error /= allowed
-        if is_close := (ratio := float(error.max())) < _SURELY_CLOSE:
+        if is_close := (ratio := float(np.divide(error, allowed, allowed).max())) < _SURELY_CLOSE:
+            self._note(error)
             self._ratio = max(self._ratio, ratio)
         return is_close
 
-    def add(self, reference: Array, candidate: Array, start: int) -> None:
+    def _add(self, reference: Array, candidate: Array, start: int) -> None:
         error, size = _errors(reference, candidate)
         allowed = self._tolerance.atol + self._tolerance.rtol * size
         wrong = _bits_differ(reference, candidate) if self._tolerance.bitwise else error > allowed
         ratios = np.where(error > 0, error / allowed, 0)
         self._ratio = max(self._ratio, math.inf if self._tolerance.bitwise else ratios.max())
+        self._note(error[np.isfinite(error)])
         if not len(places := np.flatnonzero(wrong)):
             return
+        if self.first_mismatch is None:
+            self.first_mismatch = self._index(start + places[0])
         error, size = error[places], size[places]
         self._mismatched += len(places)
         self._non_finite += int(np.isinf(error).sum())
@@ -100,14 +110,14 @@ class _Tally:
                     errors[worst],
                     Extreme(
                         error=_finite(errors[worst]),
-                        index=[int(n) for n in np.unravel_index(start + place, self._shape)],
+                        index=self._index(start + place),
                         reference=str(reference[place]),
                         candidate=str(candidate[place]),
                     ),
                 )
 
     def result(self) -> Closeness:
-        elements, extremes = math.prod(self._shape), {k: e for k, (_, e) in self._extremes.items()}
+        elements, extremes = self._elements, {k: e for k, (_, e) in self._extremes.items()}
         can_pass = self._mismatched and not self._tolerance.bitwise
         return Closeness(
             elements=elements,

@@ -2,11 +2,8 @@
 
 import contextlib
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
-from tokenize import TokenError
 from typing import Literal, get_args
 
 from pydantic import Field
@@ -16,11 +13,12 @@ from ghbench.helper.tensors import SOLE_OUTPUT
 from ghbench.model.base import Model
 from ghbench.model.environments import differences
 from ghbench.model.evidence import Environment
-from ghbench.outputs.closeness import Closeness, closeness
+from ghbench.model.outputs import Closeness
+from ghbench.outputs.closeness import closeness, other_form
 from ghbench.outputs.recording import in_shard
 from ghbench.outputs.rules import Rules, fits
 from ghbench.outputs.sides import Side, Stored
-from ghbench.outputs.tensor_files import Tensor, opened
+from ghbench.outputs.tensor_files import DAMAGE, Tensor, opened
 
 # The worst first.
 Status = Literal[
@@ -38,8 +36,6 @@ Status = Literal[
     "pass",
 ]
 STATUSES: tuple[Status, ...] = get_args(Status)
-_DAMAGE = (BadInput, OSError, EOFError, ValueError, LookupError, TypeError, AttributeError)
-_DAMAGE_TO_ARCHIVES = (zipfile.BadZipFile, zlib.error, RuntimeError, TokenError, SyntaxError)
 
 
 class TensorOutcome(Model):
@@ -159,7 +155,7 @@ def _compared(name: str, stored: dict[str, Stored | None], rules: Rules) -> Case
             tensors = [
                 _tensor(name, n, theirs.get(n), ours.get(n), rules) for n in {**theirs, **ours}
             ]
-    except _DAMAGE + _DAMAGE_TO_ARCHIVES as error:
+    except DAMAGE as error:
         cause = error if isinstance(error, BadInput) else f"it is damaged or foreign ({error})"
         return CaseOutcome(name=name, status="error", message=f"{where}: {cause}"[:500])
     if not tensors:
@@ -186,25 +182,15 @@ def _tensor(
     outcome = TensorOutcome(
         name=name, status="pass", dtype=theirs.dtype.name, shape=[*theirs.shape]
     )
-    if theirs.shape != ours.shape:
-        outcome.status, outcome.message = (
-            "shape-differs",
-            f"{[*theirs.shape]} became {[*ours.shape]}",
-        )
-    elif theirs.native != ours.native:
-        outcome.status, outcome.message = (
-            "dtype-differs",
-            f"{outcome.dtype} became {ours.dtype.name}",
-        )
+    if other := other_form(theirs, ours):
+        outcome.status, outcome.message = other
     else:
         found = outcome.closeness = closeness(
             theirs, ours, rules.tolerance(case, name, outcome.dtype)
         )
         if found.mismatched:
             outcome.status = "mismatch"
-            outcome.message = (
-                f"{found.mismatched:,} of {found.elements:,} ({found.share:.1%}) differ"
-            )
+            outcome.message = found.summary
     return outcome
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import Field, field_validator
 
 from ghbench.errors import BadInput, suggest
-from ghbench.helper.tensors import CODES, COMPLEX128
+from ghbench.helper.tensors import CODES
 from ghbench.model.base import Settings
 from ghbench.outputs.closeness import Tolerance
 from ghbench.suite.checking import checked
@@ -16,7 +16,8 @@ from ghbench.suite.document import parse_document
 # A few roundings of each dtype, since devices add in different orders.
 DEFAULTS = {
     **dict.fromkeys(("float64", "complex128"), Tolerance(1e-9, 1e-7)),
-    **dict.fromkeys(("float32", "complex64"), Tolerance(1e-5, 1e-4)),
+    # Python's own `float` is most often the `.item()` of a float32.
+    **dict.fromkeys(("float32", "complex64", "float"), Tolerance(1e-5, 1e-4)),
     "float16": Tolerance(1e-3, 2e-3),
     "bfloat16": Tolerance(1e-2, 1.6e-2),
     **dict.fromkeys(("float8_e4m3fn", "float8_e4m3fnuz"), Tolerance(2e-3, 0.125)),
@@ -45,7 +46,7 @@ class Override(Settings):
     @field_validator("dtype")
     @classmethod
     def _is_known(cls, pattern: str) -> str:
-        if not any(fits(pattern, name) for name in (*CODES, COMPLEX128)):
+        if not any(fits(pattern, name) for name in (*CODES, *DEFAULTS)):
             raise ValueError(f"no dtype is named '{pattern}'. {suggest(pattern, CODES)}")
         return pattern
 

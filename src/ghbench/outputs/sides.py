@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ghbench.errors import BadInput
 from ghbench.outputs.recording import MANIFEST, Manifest, RecordedCase, read_entries, read_manifest
+from ghbench.outputs.tensor_files import SUFFIXES
 
-_TENSOR_FILES = (".safetensors", ".npz", ".npy")
 _PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".pdtensor")
 
 
@@ -66,7 +66,7 @@ def _plain(folder: Path) -> Side:
     for path in sorted(folder.rglob("*")):
         relative = path.relative_to(folder)
         is_hidden = any(part.startswith(".") for part in relative.parts)
-        if path.suffix in (*_TENSOR_FILES, *_PICKLES) and path.is_file() and not is_hidden:
+        if path.suffix in (*SUFFIXES, *_PICKLES) and path.is_file() and not is_hidden:
             entry = RecordedCase(name=relative.with_suffix("").as_posix(), status="ok")
             if other := side.cases.get(entry.name):
                 entry.status, entry.message = (

@@ -4,9 +4,11 @@ import contextlib
 import json
 import math
 import zipfile
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO, Any
 
 import ml_dtypes  # noqa: F401  (it teaches NumPy the names bfloat16 and float8_*)
@@ -14,8 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghbench.errors import BadInput
-from ghbench.helper.tensors import CODES, COMPLEX128, SOLE_OUTPUT
+from ghbench.helper.tensors import CODES, COMPLEX128, SOLE_OUTPUT, header_of
 
+# What reading a damaged or foreign file can raise.
+DAMAGE = (
+    *(BadInput, OSError, EOFError, ValueError, LookupError, TypeError, AttributeError),
+    *(zipfile.BadZipFile, zlib.error, RuntimeError, TokenError, SyntaxError),
+)
+SUFFIXES = (".safetensors", ".npz", ".npy")
 _DTYPES = {code: name for name, code in CODES.items()}
 _LONGEST_HEADER = 100_000_000  # the format's own limit
 _MOST_DIMENSIONS = 32
@@ -52,7 +60,7 @@ class Tensor:
 @contextlib.contextmanager
 def opened(path: Path, offset: int = 0, size: int | None = None) -> Iterator[dict[str, Tensor]]:
     """Opens a file's tensors. With a size, those of the safetensors file at `offset` in `path`."""
-    if size is None and path.suffix not in (".safetensors", ".npy", ".npz"):
+    if size is None and path.suffix not in SUFFIXES:
         raise BadInput("it is a pickle, which is never loaded. Save it as safetensors or .npz")
     with path.open("rb") as file:
         if offset + (size or 0) > (whole := path.stat().st_size):
@@ -66,6 +74,16 @@ def opened(path: Path, offset: int = 0, size: int | None = None) -> Iterator[dic
                 }
         else:
             yield _safetensors(file, offset, whole if size is None else size)
+
+
+def write_safetensors(path: Path, tensors: Mapping[str, Tensor]) -> None:
+    layout = (
+        (name, each.dtype.name, each.shape, math.prod(each.shape) * each.dtype.itemsize)
+        for name, each in tensors.items()
+    )
+    with path.open("wb") as file:
+        file.write(header_of(layout))
+        file.writelines(chunk.tobytes() for t in tensors.values() for chunk in t.chunks(1 << 16))
 
 
 def _at(file: IO[bytes], position: int) -> IO[bytes]:

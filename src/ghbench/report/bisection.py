@@ -13,17 +13,19 @@ _MOST_LISTED = 20
 def headline(found: Bisection) -> str:
     if found.status == "no_change":
         return f"No step: {_short(found.good)} and {_short(found.bad)} are alike when paired"
-    if not (found.series and (found.culprits or found.other_steps)):
+    output = found.output and f"changed the output {found.output.label}"
+    did = output or (found.series and f"moved {found.series.label}")
+    if not (did and (found.culprits or found.other_steps)):
         return "Undecided: it is not known yet whether the two ends differ"
     if not found.culprits:
-        return f"Undecided: no step that was found explains what moved {found.series.label}"
+        return f"Undecided: no step that was found explains what {did}"
     names = " and ".join(_named(each) for each in found.culprits)
     if found.status == "undecided" and all(each.is_proven for each in found.culprits):
-        return f"Undecided: {names} moved {found.series.label}, but that may not be all"
+        return f"Undecided: {names} {did}, but that may not be all"
     if found.status == "undecided":
-        return f"Undecided: what moved {found.series.label} is probably {names}"
+        return f"Undecided: what {did} is probably {names}"
     changes = " and ".join(format_change(each.change) for each in found.culprits if each.change)
-    return f"Found: {names} moved {found.series.label}{f' by {changes}' * bool(changes)}"
+    return f"Found: {names} {did}{f' by {changes}' * bool(changes)}"
 
 
 def _short(name: str) -> str:
@@ -62,6 +64,8 @@ def bisection_report(found: Bisection, candidates: Sequence[Candidate]) -> list[
 
 
 def _size(measured: Bisection | Culprit) -> str:
+    if isinstance(measured, Culprit) and measured.difference:
+        return f"a difference in {measured.difference}"
     size = "a change" if measured.change is None else format_change(measured.change)
     return (
         f"{size} ({' to '.join(map(format_change, measured.interval))})"
@@ -75,7 +79,7 @@ def _culprit(culprit: Culprit, own: list[Candidate], kind: str) -> list[Block]:
         f"A paired run of {own[-1].short} against {_short(culprit.parent)} proves {_size(culprit)}."
     )
     if not culprit.is_proven:
-        said = f"A change of {_size(culprit)} is proven, and its cause is not."
+        said = f"The change is proven, and its cause is not: {_size(culprit)}."
     elif own[1:]:
         said += f" The {kind}s between the two could not be measured."
     rows = [

@@ -1,22 +1,21 @@
 """The report on a comparison: the same blocks for the terminal, the job summary and a comment."""
 
-import math
 import shlex
-from collections import Counter
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 
-from ghbench.errors import abridge, counted
+from ghbench.errors import counted
 from ghbench.model.result import EarlierStep
 from ghbench.model.run import Run
 from ghbench.model.units import format_change, format_duration, format_value
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
-from ghbench.report.causes import not_ruled_out, note_on, state_of
+from ghbench.report.causes import note_on, state_of
 from ghbench.report.explanation import explanations_section
+from ghbench.report.headline import headline, size_of
+from ghbench.report.paired_outputs import blank_warnings, changed_section, same_section
 from ghbench.report.results import (
     identity_columns,
     problems,
     provenance,
-    trouble,
     unaffected_section,
     warnings_section,
 )
@@ -28,54 +27,6 @@ from ghbench.verdict.outcome import Outcome
 
 _SHOWN_UNFOLDED = 12
 _MOST_COMMANDS = 100  # the JSON has them all
-_MOST_NAMED = 3
-
-
-def headline(comparison: Comparison) -> str:
-    def some(outcomes: Sized, noun: str) -> list[str]:
-        return [counted(len(outcomes), noun)] if outcomes else []
-
-    states = Counter(state_of(each) for each in comparison.series if each.gate)
-
-    def being(*words: str) -> list[str]:
-        return [f"{states[word]:,} {word}" for word in words if states[word]]
-
-    worse = [*some(comparison.regressions, "regression"), *some(comparison.suspects, "suspect")]
-    worse += being("not comparable", "not compared", "not examined")
-    if worse and comparison.accepted_by:
-        worse[-1] += f" (accepted by the label {comparison.accepted_by})"
-    bad = [*trouble(comparison.failed_cases, comparison.shortfalls), *being("missing"), *worse]
-    rest = [
-        *some(comparison.having("improved"), "improvement"),
-        *being("slower", "unchanged", "inconclusive", "new", "removed"),
-        *some(comparison.earlier_steps, "earlier slowdown"),
-        *(f"{cases} not measured" for cases in some(comparison.unaffected, "case")),
-    ]
-    if bad:
-        return ", ".join([*bad, *rest])
-    return f"{_opening(comparison)}: {', '.join(rest)}" if rest else _opening(comparison)
-
-
-def _opening(comparison: Comparison) -> str:
-    if comparison.judged_nothing:
-        return "Nothing could be judged"
-    if comparison.unaffected and not comparison.series:
-        return "The change affects no benchmark"
-    gated = [each for each in comparison.series if each.gate]
-    if not any(each.threshold or each.evidence in ("exact", "paired") for each in gated):
-        return "Nothing to judge yet"
-    slower = sorted((each for each in gated if each.is_slower), key=_size, reverse=True)
-    sizes = (f"{o.label} is {o.worsening(o.better).likely:.1%} worse" for o in slower)
-    undecided = [each for each in gated if each.verdict == "inconclusive"]
-    worst = max(map(_worst_case, undecided), default=0)
-    buts = [abridge(sizes, _MOST_NAMED), not_ruled_out(worst) * (worst > 0)]
-    return "No regression found" + f", but {', and '.join(filter(None, buts))}" * any(buts)
-
-
-def _worst_case(outcome: Outcome) -> float:
-    if outcome.interval or outcome.evidence == "paired":
-        return outcome.worsening(outcome.better).most
-    return outcome.threshold or 0
 
 
 def with_notes(comparison: Comparison) -> Comparison:
@@ -90,6 +41,7 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     blocks += [Paragraph(" · ".join(filter(None, where)))] * any(where)
     blocks += [*sides_opening(comparison, run), *slow_starts(run)]
     blocks += problems(comparison.failed_cases, comparison.shortfalls)
+    blocks += changed_section(comparison.outputs)
     gated = [outcome for outcome in comparison.series if outcome.gate]
     for title, outcomes in [
         ("Missing", comparison.having("missing")),
@@ -122,7 +74,8 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
         blocks += [Heading("Geometric means"), Table(["metric", *numeric], rows, numeric)]
     if comparison.environment_changes:
         blocks += [Heading("The environment has changed"), Bullets(comparison.environment_changes)]
-    blocks += [*warnings_section(comparison.warnings), *_reproduction(comparison, run)]
+    warnings = [*blank_warnings(comparison.outputs), *comparison.warnings]
+    blocks += [*warnings_section(warnings), *_reproduction(comparison, run)]
     if lead := lead_in(comparison, run):
         blocks += [Heading("To find the commit"), Code(lead.command)]
     unchanged = [outcome for outcome in gated if state_of(outcome) == "unchanged"]
@@ -130,7 +83,7 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     for outcomes, what in [(unchanged, "unchanged"), (ungated, "shown and not gated")]:
         if outcomes:
             blocks.append(Folded(f"{counted(len(outcomes), 'series')} {what}", [_table(outcomes)]))
-    return blocks
+    return blocks + same_section(comparison.outputs)
 
 
 def _method(comparison: Comparison, run: Run) -> str:
@@ -166,15 +119,8 @@ def _earlier_steps(steps: list[EarlierStep]) -> list[Block]:
     return [Heading("Earlier slowdowns that have not been undone"), table] if steps else []
 
 
-def _size(outcome: Outcome) -> float:
-    """The size of the change, on which a halved throughput equals a doubled time."""
-    if outcome.change is None or outcome.change <= -1:
-        return math.inf if outcome.verdict == "regressed" else 0
-    return abs(math.log1p(outcome.change))
-
-
 def _table(unsorted: list[Outcome]) -> Table:
-    outcomes = sorted(unsorted, key=_size, reverse=True)
+    outcomes = sorted(unsorted, key=size_of, reverse=True)
     headings, identities = identity_columns(outcomes)
     rows = [[*identity, *_cells(each)] for identity, each in zip(identities, outcomes, strict=True)]
     numeric = ["baseline", "now", "change", "interval", "threshold"]
@@ -196,8 +142,9 @@ def _cells(each: Outcome) -> Iterator[str]:
 
 def _reproduction(comparison: Comparison, run: Run) -> list[Block]:
     """The commands that reproduce the worst result that a suite launched."""
-    worst = sorted([*comparison.regressions, *comparison.suspects], key=_size, reverse=True)
+    worst = sorted([*comparison.regressions, *comparison.suspects], key=size_of, reverse=True)
     cases = [*(o.case for o in worst), *(c.name for c in comparison.failed_cases)]
+    cases += [output.case for output in comparison.changed_outputs]
     cases += [o.case for o in (*comparison.undecided, *comparison.having("improved"))]
     shards = {shard.name: shard for shard in run.shards}
     owners = {case.name: shards[case.shard] for case in run.cases if shards[case.shard].arguments}

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from ghbench.errors import counted
-from ghbench.outputs.closeness import Closeness, Extreme
+from ghbench.model.outputs import Closeness
 from ghbench.outputs.comparison import CaseOutcome, OutputsComparison, SideFacts, TensorOutcome
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Table
+from ghbench.report.closeness import extreme_words, passing_tolerance
 from ghbench.report.results import MOST_LOGS, warnings_section
 
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -84,17 +85,10 @@ def _mismatches(cases: list[CaseOutcome]) -> Iterator[list[str]]:
 def _errors(found: Closeness | None) -> list[str]:
     if not found:
         return ["", "", ""]
-    limits = {"atol": found.passing_atol, "rtol": found.passing_rtol}
-    passing = " or ".join(f"{name} {limit:g}" for name, limit in limits.items() if limit)
-    hopeless = "none: NaN or infinity differs" if found.non_finite else "none: it must be exact"
-    return [_extreme(found.largest_absolute), _extreme(found.largest_relative), passing or hopeless]
-
-
-def _extreme(extreme: Extreme | None) -> str:
-    if not extreme:
-        return ""
-    error = "infinite" if extreme.error is None else f"{extreme.error:.3g}"
-    return f"{error} at {extreme.index}: {extreme.reference} became {extreme.candidate}"
+    return [
+        *map(extreme_words, (found.largest_absolute, found.largest_relative)),
+        passing_tolerance(found),
+    ]
 
 
 def junit(comparison: OutputsComparison) -> bytes:

@@ -24,6 +24,7 @@ _NOTICES: dict[EditKind, str] = {
     "unused-suite": "The change edits {}. That edit was not measured, since another suite served "
     "both sides.",
     "loosened": "The change loosens or removes a limit: {}.",
+    "tolerances": "The change edits {}, which says how far outputs may differ.",
     "removed-case": "The change removes {} from the suite.",
 }
 

@@ -37,11 +37,14 @@ class Search:
     open_change: tuple[Trial, int, int] | None = None
 
     def run(self) -> None:
+        if (ends := self.measure_ends()).verdict == "moved":
+            self._explain(ends)
+
+    def measure_ends(self) -> Trial:
         self.ends = self._proof(0, self.last, self.margin)
         if self.ends.verdict == "open":
             raise Undecided(self.ends.note)
-        if self.ends.verdict == "moved":
-            self._explain(self.ends)
+        return self.ends
 
     @property
     def culprits(self) -> list[Trial]:

@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from ghbench.model.result import Result, SeriesKey
@@ -10,12 +10,15 @@ from ghbench.model.run import SideName
 from ghbench.model.verdict import Cause
 from ghbench.schedule.agreement import Doubt, doubt_of
 from ghbench.schedule.launches import Launch
+from ghbench.schedule.outlook import Outlook
+from ghbench.schedule.output_log import OutputLog
 from ghbench.schedule.series_log import SeriesLog
-from ghbench.stats.betting import stake_to_prove
+from ghbench.stats.betting import together
 from ghbench.stats.estimates import FIRST_LOOK, agrees_with_record
 from ghbench.stats.verdict import error_share
 from ghbench.suite.plan import PairedRun
 from ghbench.verdict.launches import Terms
+from ghbench.verdict.outputs import OutputRuling
 
 _MOST_ALONE = 16  # launches that may be spent on checking turns
 Ratios = Callable[[Sequence[Result], Sequence[Result]], Iterable[Result]]
@@ -40,9 +43,14 @@ class CaseLog:
     _complaint: str = ""  # why the base failed, in whole or in part
     _terms: Terms | None = None
 
+    def __post_init__(self) -> None:
+        self.goal = self.paired.expect_faster if self.paired else None  # until a series meets it
+        self.outputs = OutputLog(bool(self.paired and self.paired.gates_unasked_outputs))
+
     def add(self, launch: Launch, toss: int = 0, is_of_a_pair: bool = False) -> None:
         self.launches.append(launch)
         self.delivered[launch.record.side] += bool(launch.results) or not launch.failure
+        self.outputs.add(launch.outputs, toss, is_of_a_pair)
         self.add_results(launch.results, launch.record.side, toss, is_of_a_pair)
         if launch.failure:
             self.fail(launch.record.side, launch.failure)
@@ -108,11 +116,23 @@ class CaseLog:
         terms = replace(self.terms, cut=self.cut or cut) if self.paired else None
         return [log.result(self.delivered["head"], terms) for log in self.series.values()]
 
-    def close_settled(self) -> list[SeriesLog]:
-        """Closes each settled series to more values, and returns the others."""
+    def close_settled(self) -> None:
+        """Closes each settled series to more values."""
         for log in self.series.values():
-            log.look(self.terms)
+            log.look(self.terms, self.goal)
+
+    @property
+    def open_series(self) -> list[SeriesLog]:
         return [log for log in self.series.values() if log.is_open]
+
+    def outlooks(self) -> list[Outlook]:
+        """Of the series and the outputs that are still open."""
+        own = [log.outlook for log in self.open_series]
+        return own + self.outputs.outlooks(self.terms.share, len(self.launches))
+
+    @property
+    def output_rulings(self) -> dict[Hashable, OutputRuling]:
+        return self.outputs.rulings(self.terms.share)
 
     @property
     def wanted(self) -> Sequence[str]:
@@ -153,13 +173,8 @@ class CaseLog:
         assert self.paired
         paired = self.paired
         gated = [log for log in self.series.values() if log.first.is_gated and log.is_comparable]
-        share = error_share(paired.cases, len(gated))
-
-        def together(is_worse: bool) -> int:
-            """Several series that all look worse need less each. This is the e-BH procedure."""
-            stakes = enumerate(sorted((log.stake(is_worse) for log in gated), reverse=True), 1)
-            return max((n for n, stake in stakes if n * stake >= stake_to_prove(share)), default=1)
-
+        share = error_share(paired.cases, len(gated) + bool(self.outputs.contested))
+        better, worse = (together((g.stake(way) for g in gated), share) for way in (False, True))
         known = [(log, paired.usual_noise.get(log.first.key)) for log in gated if paired.noise]
         is_usual = (
             not self.turns
@@ -177,7 +192,7 @@ class CaseLog:
             margin=paired.margin,
             launches=(good.count("base"), good.count("head")),
             is_added="base" in self.failures and self.name in paired.added,
-            proofs=(together(False), together(True)),
+            proofs=(better, worse),
             usual_noise=paired.usual_noise if is_usual else {},
             obstacle=self.obstacle,
             unfit=Cause(kind="unfit-harness", names=(self._complaint,)) if is_unfit else None,

@@ -1,13 +1,20 @@
 """The record of one launch, and what a schedule needs in order to make one."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ghbench.model.result import Result
 from ghbench.model.run import LaunchRecord, SideName
+from ghbench.verdict.outputs import Sighting
 
 FEWEST_LAUNCHES = 4  # of a paired case. Fewer cannot tell a new series from a flake
+
+
+class Seen(NamedTuple):
+    key: Hashable
+    gate: bool | None
+    sighting: Sighting
 
 
 @dataclass(frozen=True)
@@ -17,6 +24,7 @@ class Launch:
     record: LaunchRecord
     results: Sequence[Result] = ()  # with one value each
     failure: str = ""  # why its case cannot go on, on this side
+    outputs: Sequence[Seen] = ()  # also head's of this toss, if those had to wait for the base's
 
 
 def without_turns(reason: str) -> str:

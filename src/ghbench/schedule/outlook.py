@@ -8,10 +8,11 @@ from ghbench.model.verdict import Evidence
 from ghbench.schedule.launches import FEWEST_LAUNCHES
 from ghbench.stats.betting import stake_to_prove
 from ghbench.suite.plan import PairedRun
+from ghbench.verdict.expectation import proven_gain
 from ghbench.verdict.launches import LEAST_TO_GIVE_UP, Launches
-from ghbench.verdict.rule import is_obstacle, limit_of, ruling_on_change
+from ghbench.verdict.rule import is_obstacle, limit_of, ruling_on_change, verdict_on
 
-_WINNING_STAKE = 3
+WINNING_STAKE = 3
 _WIDEST_USEFUL = 0.7  # of the margin. An interval that reaches further seldom ends below it
 
 
@@ -23,6 +24,7 @@ class Outlook(NamedTuple):
     is_winning: bool = False  # its bets are, so single launches would prove it sooner
     leans: bool = False  # towards a slowdown, which is worth more launches
     is_hopeless: bool = False  # the budget would hardly decide it
+    meets_goal: bool = False  # it is proven better by what --expect-faster asks
 
 
 def outlook(
@@ -47,7 +49,29 @@ def outlook(
     return Outlook(
         change=evidence.change or 0,
         is_examined=ruling.is_cleared,
-        is_winning=count >= FEWEST_LAUNCHES and stake >= _WINNING_STAKE and abs(likely) > margin,
+        is_winning=count >= FEWEST_LAUNCHES and stake >= WINNING_STAKE and abs(likely) > margin,
         leans=leans and not evidence.shows,
         is_hopeless=count >= LEAST_TO_GIVE_UP and ruling.is_cleared and is_too_wide and not leans,
+    )
+
+
+def towards(goal: float, usual: Outlook, series: Result, evidence: Evidence) -> Outlook:
+    """The outlook of a series that stays open while it could yet be proven better by `goal`."""
+    if (gain := proven_gain(series, verdict_on(series, evidence))) is not None and gain >= goal:
+        return usual._replace(meets_goal=True)
+    least, likely, _ = evidence.worsening(series.better)
+    is_exact = series.rule and series.rule.exact
+    if not (series.better and evidence.interval and least < -goal) or is_exact:
+        return usual
+    if usual.is_convicted or is_obstacle(evidence.cause):
+        return usual
+    leans = usual.leans or likely < -goal
+    return usual._replace(
+        change=evidence.change or 0,
+        is_settled=False,
+        is_examined=usual.is_examined or usual.is_settled,
+        leans=leans,
+        is_hopeless=(evidence.launches or 0) >= LEAST_TO_GIVE_UP
+        and (usual.is_hopeless or usual.is_settled)
+        and not leans,
     )

@@ -14,7 +14,6 @@ from ghbench.schedule.agreement import Doubt
 from ghbench.schedule.case_log import CaseLog
 from ghbench.schedule.launches import FEWEST_LAUNCHES, Launch, Launcher, without_turns
 from ghbench.schedule.plain import run_plain
-from ghbench.schedule.series_log import SeriesLog
 from ghbench.stats.betting import launches_to_prove
 from ghbench.stats.estimates import FIRST_LOOK
 from ghbench.suite.plan import USUAL_BUDGET
@@ -38,6 +37,7 @@ class PairedSchedule:
     coin: Callable[[], bool]
     measures_on: bool = False
     _has_failed: bool = False  # a regression is proven, so the gate's answer is known
+    _has_met_goal: bool = False
     _only: dict[str, list[str]] = field(default_factory=dict)
 
     def run(
@@ -71,22 +71,20 @@ class PairedSchedule:
                 if distorted := log.check_turns():
                     launcher.warn(log.name, without_turns(_on_distortion(*distorted)))
                     log.end_turns()
-            open_series = {log.name: log.close_settled() for log in going if not log.failures}
-            self._has_failed |= any(log.has_regressed for log in going)
             going, pace = [log for log in going if not log.failures], seconds / starts
-            wanted = [
-                log for log in going if self._goes_on(log, open_series[log.name], pace, limit)
-            ]
+            for log in going:
+                self._look_at(log)
+            wanted = [log for log in going if self._goes_on(log, pace, limit)]
             for log in going if toss == 1 else ():
                 if warning := self._unaffordable(log, pace, limit):
                     launcher.warn(log.name, warning)
             for log in wanted:
                 if not (log.partner or log.name in partners):
-                    self._narrow(log, open_series[log.name])
-                launcher.progress(log.name, self._news(log, open_series[log.name], pace, limit))
+                    self._narrow(log)
+                launcher.progress(log.name, self._news(log, pace, limit))
             names = {name for log in wanted for name in (log.name, log.partner)}
             going = [log for log in going if log.name in names]
-            outlooks = [each.outlook for log in wanted for each in open_series[log.name]]
+            outlooks = [each for log in wanted for each in log.outlooks()]
             is_winning = any(each.is_winning for each in outlooks)
             is_last = any(log.done + 1 == log.budget for log in wanted)
             is_last |= self.clock() + 2 * pace > limit.latest
@@ -94,6 +92,14 @@ class PairedSchedule:
             is_single &= not any(log.turns for log in going)
             if going:
                 yield toss > 1 and all(each.is_examined for each in outlooks)
+
+    def _look_at(self, log: CaseLog) -> None:
+        log.goal = None if self._has_met_goal or self._has_failed else log.goal
+        log.close_settled()
+        self._has_failed |= log.has_regressed
+        if log.goal and any(each.outlook.meets_goal for each in log.series.values()):
+            self._has_met_goal = True
+            self._look_at(log)
 
     @property
     def _wants_proof(self) -> bool:
@@ -141,12 +147,10 @@ class PairedSchedule:
                 ratios = log.ratios(log.launches[-1].results, partner.launches[-1].results)
                 log.add_results(ratios, side, toss, is_of_a_pair)
 
-    def _goes_on(
-        self, log: CaseLog, series: list[SeriesLog], pace: float, limit: TimeLimit
-    ) -> bool:
+    def _goes_on(self, log: CaseLog, pace: float, limit: TimeLimit) -> bool:
         """Whether a case gets more launches. If it is cut short, `log.cut` says why."""
-        done, outlooks = log.done, [each.outlook for each in series]
-        if done >= FEWEST_LAUNCHES and not series:
+        done, outlooks = log.done, log.outlooks()
+        if done >= FEWEST_LAUNCHES and not outlooks:
             return False
         is_pressing = any(each.leans or not each.is_examined for each in outlooks)
         may_overrun = is_pressing and log.paired and log.paired.is_patient
@@ -162,20 +166,23 @@ class PairedSchedule:
             log.cut = Cause(kind="out-of-time", amounts=(more * pace,))
         return not log.cut
 
-    def _narrow(self, log: CaseLog, series: list[SeriesLog]) -> None:
-        """Asks later launches only for the benchmarks that are still open."""
-        names = list(dict.fromkeys(each.first.benchmark for each in series))
-        if log.done >= FEWEST_LAUNCHES and len(names) < len(_benchmarks(log)):
+    def _narrow(self, log: CaseLog) -> None:
+        """Asks later launches only for the open benchmarks, unless an output is in doubt."""
+        names = list(dict.fromkeys(each.first.benchmark for each in log.open_series))
+        if len(log.outlooks()) > len(log.open_series):
+            self._only.pop(log.name, None)
+        elif log.done >= FEWEST_LAUNCHES and len(names) < len(_benchmarks(log)):
             self._only[log.name] = names
 
-    def _news(self, log: CaseLog, series: list[SeriesLog], pace: float, limit: TimeLimit) -> str:
+    def _news(self, log: CaseLog, pace: float, limit: TimeLimit) -> str:
+        series, outputs = log.open_series, len(log.outlooks()) - len(log.open_series)
         change = max((each.outlook.change for each in series), key=abs, default=0)
+        news = [f"{counted(len(series), 'series')} undecided, the furthest at {change:+.1%} so far"]
+        news = news * bool(series or not outputs)
+        news += [f"{counted(outputs, 'output')} in doubt"] * bool(outputs)
         left = log.budget - log.done
         rest = min(left * pace if left > 0 else math.inf, limit.latest - self.clock())
-        return (
-            f"{counted(len(series), 'series')} undecided, the furthest at {change:+.1%} so far; "
-            f"at most {format_duration(rest)} left"
-        )
+        return f"{'; '.join(news)}; at most {format_duration(rest)} left"
 
     def _unaffordable(self, log: CaseLog, pace: float, limit: TimeLimit) -> str:
         launches = launches_to_prove(log.terms.share)

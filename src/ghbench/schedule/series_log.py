@@ -6,7 +6,7 @@ from ghbench.model.result import Result
 from ghbench.model.run import SideName
 from ghbench.model.verdict import Evidence
 from ghbench.readers.findings import thin
-from ghbench.schedule.outlook import Outlook, outlook
+from ghbench.schedule.outlook import Outlook, outlook, towards
 from ghbench.suite.plan import PairedRun
 from ghbench.verdict.launches import Launches, Reading, Terms
 from ghbench.verdict.likeness import other_unit
@@ -49,11 +49,13 @@ class SeriesLog:
             return self._joined.model_copy(update={"warnings": [*self._joined.warnings, warning]})
         return self._joined
 
-    def look(self, terms: Terms) -> None:
+    def look(self, terms: Terms, goal: float | None) -> None:
         """Works out what more launches could do for it, and closes it if that is nothing."""
         if self._paired and self.is_open:
             evidence = self._evidence(terms)
             self.outlook = outlook(self.first, evidence, self.launches, self._paired, terms.share)
+            if goal:
+                self.outlook = towards(goal, self.outlook, self.first, evidence)
             if self.outlook.is_settled:
                 self._final, self._joined = evidence, None
 

@@ -166,7 +166,8 @@ def _has_named_failures(fact: Fact) -> bool:
 
 def _stands_whole(fact: Fact) -> bool:
     """Whether it says something of its job that it says of no series and no case."""
-    is_unexplained = fact.check.exit_status and not _has_named_failures(fact)
+    is_of_an_output = any(output.is_changed for output in fact.run.outputs)
+    is_unexplained = fact.check.exit_status and (is_of_an_output or not _has_named_failures(fact))
     return bool(fact.check.shortfalls or is_unexplained or not (fact.run.results or fact.run.cases))
 
 

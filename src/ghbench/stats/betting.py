@@ -8,7 +8,7 @@ noise only make the bets good: a wrong one costs launches, and never a false ala
 
 import math
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -55,6 +55,12 @@ class Stake:
 def stake_to_prove(share: float) -> float:
     """More than the bound asks for, so that a count of false alarms stays clearly below it."""
     return 1.5 / share
+
+
+def together(stakes: Iterable[float], share: float) -> int:
+    """Several series that all look worse need less each, by this factor. It is e-BH."""
+    ranked = enumerate(sorted(stakes, reverse=True), 1)
+    return max((n for n, stake in ranked if n * stake >= stake_to_prove(share)), default=1)
 
 
 def launches_to_prove(share: float) -> int:

@@ -24,11 +24,11 @@ from ghbench.suite.schema import Benchmark, Suite
 
 _COMMAND_KEYS = {"run", "setup", "reset"}
 # Filled in when a launch starts. The placeholders of other keys are filled in here.
-_LAUNCH_KEYS = _COMMAND_KEYS | {"env", "path", "ready"}
+_LAUNCH_KEYS = _COMMAND_KEYS | {"env", "path", "ready", "files"}
 _LATER = {"tree": "{{ tree }}"}  # an install line is filled in for each side
 _DEFINING = {"run", "env", "setup", "warmup", "run_for", "gpus", "server", "container", "turns"}
 _LITERAL_KEYS = {"relative-to"}
-_SHORTHANDS = {"results": "path", "server": "run", "container": "image"}
+_SHORTHANDS = {"results": "path", "server": "run", "container": "image", "outputs": "files"}
 
 
 class Case(Model):
@@ -47,9 +47,9 @@ class Case(Model):
     def name(self) -> str:
         return case_name(self.benchmark, self.params)
 
-    @property
-    def uses_only(self) -> bool:
-        return any("only" in names_in(t) for t in (self.settings.run, *self.settings.env.values()))
+    def uses(self, placeholder: str) -> bool:
+        texts = (self.settings.run, *self.settings.env.values())
+        return any(placeholder in names_in(text) for text in texts)
 
     @property
     def definition(self) -> str:
@@ -152,7 +152,7 @@ def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, An
     """`above` laid over `below`. Mappings such as `env` join, and an empty key drops a default."""
     joined, above = dict(below), dict(above)
     for key, main in _SHORTHANDS.items():
-        if isinstance(above.get(key), str):
+        if isinstance(above.get(key), (str, list) if key == "outputs" else str):
             above[key] = {main: above[key]}
     for key, value in above.items():
         both_map = isinstance(value, dict) and isinstance(below.get(key), dict)

@@ -60,6 +60,11 @@ class PairedRun(Model):
     new_words: set[str] = Field(default_factory=set)  # which only head's copy of those files has
     noise: list[SeriesNoise] = Field(default_factory=list)
     focus: Focus | None = None
+    expect_faster: float | None = None
+
+    @property
+    def gates_unasked_outputs(self) -> bool:
+        return bool(self.expect_faster or self.focus)
 
     @property
     def budget(self) -> int:
@@ -111,6 +116,12 @@ class Plan(Model):
     calibration: Calibration | None = None
     shows_output: bool = False
     deadline: float | None = None  # seconds since the epoch
+
+    @property
+    def compares_outputs(self) -> bool:
+        return bool(self.paired) and not (
+            self.paired and self.paired.focus and self.paired.focus.series
+        )
 
     @property
     def has_container(self) -> bool:

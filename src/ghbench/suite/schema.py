@@ -19,7 +19,8 @@ PinBy = Literal["auto", "uuid", "index"]
 
 def shorthand_for(key: str) -> BeforeValidator:
     """Lets a mapping with one main key be written as that key's value."""
-    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
+    kinds = (str, list) if key == "files" else str
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, kinds) else value)
 
 
 def _variable_name(name: str) -> str:
@@ -157,6 +158,23 @@ class ProfileSettings(Settings):
         return path
 
 
+class OutputSettings(Settings):
+    files: Annotated[list[str], OneOrMore] = Field(
+        default_factory=list, description="Files or globs that the two sides must agree on."
+    )
+    atol: float | None = Field(
+        None, ge=0, allow_inf_nan=False, description="Replaces each dtype's absolute tolerance."
+    )
+    rtol: float | None = Field(
+        None, ge=0, allow_inf_nan=False, description="Replaces each dtype's relative tolerance."
+    )
+    tolerances: str | None = Field(None, description="A file of tolerances, which overrides both.")
+    gate: bool | None = Field(
+        None,
+        description="Whether a difference fails. By default it does, unless a test returned it.",
+    )
+
+
 class SlurmSettings(Settings):
     time: Annotated[Duration, BeforeValidator(_slurm_time)] | None = Field(
         None, description="The allocation's time limit."
@@ -224,6 +242,10 @@ class Benchmark(Settings):
     metrics: Metrics = Field(
         default_factory=dict, description="Settings by glob. A list of globs keeps only those."
     )
+    outputs: Annotated[OutputSettings, shorthand_for("files")] = Field(
+        default_factory=OutputSettings,
+        description="Files that the two sides must agree on, and how closely all outputs must.",
+    )
     must_match: Patterns = Field(
         default_factory=list,
         description="Regular expressions: a line of its output must match each.",
@@ -280,7 +302,7 @@ class Benchmark(Settings):
 
     @property
     def runs_python(self) -> bool:
-        return bool(re.search(r"\b(python[\d.]*|pytest)\b|\.py\b", self.run))
+        return bool(re.search(r"\b(python[\d.]*|pytest|torchrun)\b|\.py\b", self.run))
 
 
 class Suite(Settings):

@@ -11,10 +11,11 @@ from ghbench.model.units import parse_quantity
 from ghbench.suite.cases import Case
 from ghbench.suite.metrics import settings_for
 from ghbench.suite.placeholders import names_in
-from ghbench.suite.schema import MetricSettings, PythonRecipe
+from ghbench.suite.schema import MetricSettings, OutputSettings, PythonRecipe
 
 # These say what runs. The others say how it is measured, which must be alike for both sides.
 _OWN = {"run", "env", "setup", "server", "container"}
+_GATES = {False: 0, None: 1, True: 2}
 _SHARED = {"gpus", "warmup", "run_for", "turns", "harness"}
 
 
@@ -24,6 +25,8 @@ def as_defined_by(case: Case, theirs: Case) -> Case:
     keys = {key: getattr(other, key) for key in _OWN} | {"profile": other.profile or ours.profile}
     if other.run != ours.run and other.results and ours.results:  # a command knows where it writes
         keys["results"] = ours.results.model_copy(update={"path": other.results.path})
+    if other.run != ours.run and other.outputs.files and ours.outputs.files:
+        keys["outputs"] = ours.outputs.model_copy(update={"files": other.outputs.files})
     changes = {"settings": ours.model_copy(update=keys), "values": case.values | theirs.values}
     return case.model_copy(update=changes)
 
@@ -78,6 +81,7 @@ def _loosened(old: Case, new: Case, margin: float) -> Iterator[tuple[str, str, s
         for pattern in getattr(old.settings, key):
             if pattern not in getattr(new.settings, key):
                 yield key.replace("_", "-"), pattern, ""
+    yield from _loosened_outputs(old.settings.outputs, new.settings.outputs)
     for glob in {**old.settings.metrics, **new.settings.metrics}:
         stand_in = Result(benchmark=new.benchmark, metric=glob, values=[])
         was, now = (settings_for(stand_in, each.settings.metrics) for each in (old, new))
@@ -92,11 +96,24 @@ def _loosened(old: Case, new: Case, margin: float) -> Iterator[tuple[str, str, s
             yield f"metrics.{glob}.{key.replace('_', '-')}", old_text, new_text
 
 
+def _loosened_outputs(old: OutputSettings, new: OutputSettings) -> Iterator[tuple[str, str, str]]:
+    is_looser = {
+        "files": not set(old.files) <= set(new.files),
+        "atol": (new.atol or 0) > (old.atol or 0),
+        "rtol": (new.rtol or 0) > (old.rtol or 0),
+        "tolerances": new.tolerances != old.tolerances,
+        "gate": _GATES[new.gate] < _GATES[old.gate],
+    }
+    was, now = (_flat(each.model_dump()) | {"gate": _text(each.gate)} for each in (old, new))
+    for key in filter(is_looser.__getitem__, is_looser):
+        yield f"outputs.{key}", was.get(key, ""), now.get(key, "")
+
+
 def _strictness(settings: MetricSettings, margin: float) -> dict[str, float]:
     usual_change = 0 if settings.exact else margin
     return {
         "keep": settings.keep,
-        "gate": {False: 0, None: 1, True: 2}[settings.gate],
+        "gate": _GATES[settings.gate],
         "exact": bool(settings.exact),
         "work": bool(settings.work),
         "min": parse_quantity(settings.min)[0] if settings.min else -math.inf,

@@ -9,6 +9,7 @@ from pydantic import Field
 from ghbench.errors import abridge
 from ghbench.model.base import Model
 from ghbench.model.environments import differences
+from ghbench.model.outputs import OutputFinding
 from ghbench.model.result import EarlierStep, Result, SeriesKey
 from ghbench.model.run import DEFAULT_MARGIN, CaseRecord, Pairing, Run, RunHeader
 from ghbench.model.verdict import Cause, Evidence, FailOn, Finding, Verdict, relative_change
@@ -16,6 +17,7 @@ from ghbench.stats.means import MetricMean, metric_means
 from ghbench.stats.verdict import error_share
 from ghbench.verdict.against_history import HistoryView, history_view
 from ghbench.verdict.baseline import Baseline
+from ghbench.verdict.expectation import Expectation, expectation
 from ghbench.verdict.likeness import counterparts
 from ghbench.verdict.outcome import Outcome, outcome_of
 from ghbench.verdict.released import released_evidence
@@ -32,6 +34,8 @@ Found = tuple[Result, Evidence]
 class Comparison(Model):
     run: RunHeader
     series: list[Outcome]
+    outputs: list[OutputFinding] = Field(default_factory=list)
+    expect_faster: Expectation | None = None
     failed_cases: list[CaseRecord]
     shortfalls: list[str]
     means: list[MetricMean]
@@ -65,6 +69,24 @@ class Comparison(Model):
         return [outcome for outcome in self.having("inconclusive") if outcome.fails_from]
 
     @property
+    def changed_outputs(self) -> list[OutputFinding]:
+        """Those that fail the gate. Whoever expects a speed-up has asked about them all."""
+        is_asked = bool(self.expect_faster)
+        return [
+            o for o in self.outputs if o.fails or (o.is_changed and o.gate is None and is_asked)
+        ]
+
+    @property
+    def is_acceptable(self) -> bool:
+        """Whether it has anything that the accept label excuses."""
+        outputs = [each for each in self.outputs if each.status not in ("same", "new")]
+        return bool(self.regressions or self.suspects or self.undecided or outputs)
+
+    def expect(self, share: float) -> None:
+        self.expect_faster = Expectation(share=share, is_met=True, proven=None)
+        self.expect_faster = expectation(share, self.series, not self.fails("regression"))
+
+    @property
     def judged_nothing(self) -> bool:
         """Whether a paired run has no gated series on both sides, other than by adding them all."""
         verdicts = {outcome.verdict for outcome in self.series if outcome.gate}
@@ -80,9 +102,12 @@ class Comparison(Model):
     def fails_from(self) -> FailOn | None:
         """The first level of the gate that it fails."""
         levels = {outcome.fails_from for outcome in self.series}
+        levels |= {"regression"} if self.changed_outputs else set()
+        levels |= {"suspect" for o in self.outputs if o.status == "varies" and o.gate}
         levels -= {"regression", "suspect"} if self.accepted_by else set()
         levels |= {"error"} if self.failed_cases or self.shortfalls else set()
         levels |= {"regression"} if self.judged_nothing else set()
+        levels |= {"error"} if self.expect_faster and not self.expect_faster.is_met else set()
         return next((level for level in get_args(FailOn) if level in levels), None)
 
     def fails(self, level: FailOn) -> bool:
@@ -119,13 +144,14 @@ def compare(
     return Comparison(
         run=RunHeader(**run.header_fields()),
         series=outcomes,
-        failed_cases=run.failed_cases,
+        outputs=run.outputs,
+        failed_cases=[case.model_copy(update={"outputs": []}) for case in run.failed_cases],
         shortfalls=run.shortfalls,
         means=metric_means((each.metric, each.change) for each in comparable),
         pairing=next(iter(pairings.values()), None),
         environment_changes=list(dict.fromkeys(_environment_changes(run, baseline))),
         warnings=[
-            *_too_good(outcomes),
+            *_too_good(outcomes, run),
             *_too_coarse(results, max_change, margin),
             *baseline.notes,
             *run.warnings,
@@ -242,16 +268,18 @@ def _with_counterparts(found: list[Found], baseline: Baseline) -> list[Found]:
     return list(filter(None, (replaced.get(n, each) for n, each in enumerate(found))))
 
 
-def _too_good(outcomes: list[Outcome]) -> Iterator[str]:
+def _too_good(outcomes: list[Outcome], run: Run) -> Iterator[str]:
+    checked = {each.case for each in run.outputs if each.gate and each.status != "new"}
+
     def is_too_good(each: Outcome) -> bool:
         low, high = sorted([each.old or 0, each.new or 0])
         is_better = (each.new == high) == (each.better == "higher")
-        return each.gate and is_better and low > 0 and high > _TOO_GOOD * low
+        return each.gate and is_better and 0 < _TOO_GOOD * low < high and each.case not in checked
 
     if labels := [each.label for each in outcomes if each.better and is_too_good(each)]:
         yield (
             f"{abridge(labels, 3)}: more than {_TOO_GOOD} times as good as before. Check that it "
-            "still does its work: `must-match` and `work` in the suite can check that for you"
+            "still does its work: ghbench.check, or `outputs` in the suite, can do that for you"
         )
 
 

@@ -1,0 +1,70 @@
+"""Saves what a program computes, so that ghbench can hold it against the other side's."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from .devices import device_waits
+from .parts import Part, parts_of
+from .protocol import CALLS, MOST_OUTPUT_BYTES, MOST_PARTS, OUTPUTS, TOO_MUCH, part_file
+from .steps import aside, key_of
+
+_RANKS = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK")
+_MOST_UNASKED_BYTES, _MOST_UNASKED_PARTS = 10**8, 200
+_sizes: dict[str, int] = {}  # of the files that this process has written to
+
+
+def check(name: str, value: object, /, **params: Any) -> None:
+    """Names an output that a change must leave the same: `ghbench.check("logits", logits)`.
+
+    `value` is a tensor, a number or a text, or lists and dicts of those. Repeated calls with one
+    name and the same params make a sequence. Outside a paired run of ghbench it does nothing.
+    """
+    if not (isinstance(name, str) and name.strip()):
+        raise TypeError(f'check() needs a name first, as in check("y", y), and got {name!r}')
+    if not (folder := os.environ.get(OUTPUTS)):
+        return
+    for wait in device_waits():  # queued work belongs to the program, and the copy does not
+        wait()
+    start = perf_counter()
+    if (rank := next(filter(None, map(os.environ.get, _RANKS)), "0")) != "0":
+        params = {"rank": rank, **params}
+    _save(Path(folder), key_of(name, params), parts_of(value, name), start)
+    aside.seconds += perf_counter() - start
+
+
+def check_if_known(test: str, value: object) -> None:
+    """Saves what a test's function returned. Nobody asked for that, so it must never fail one."""
+    if value is None or not (folder := os.environ.get(OUTPUTS)):
+        return
+    start = perf_counter()
+    try:
+        parts = parts_of(value, test)
+    except Exception:
+        return
+    size = sum(len(part.content) for part in parts)
+    has_room = sum(_sizes.values()) < MOST_OUTPUT_BYTES / 2 and len(_sizes) < MOST_PARTS / 2
+    if has_room and size <= _MOST_UNASKED_BYTES and len(parts) <= _MOST_UNASKED_PARTS:
+        _save(Path(folder), key_of(test, {}, is_test=True), parts, start)
+
+
+def _save(folder: Path, key: str, parts: list[Part], start: float) -> None:
+    names = [part_file(key, part.path) for part in parts]
+    with (folder / CALLS).open("a", encoding="utf-8") as calls:
+        fcntl.flock(calls, fcntl.LOCK_EX)
+        for name, part in zip(names, parts):  # noqa: B905
+            _sizes[name] = _sizes.get(name, 0) + len(part.content)
+        if sum(_sizes.values()) > MOST_OUTPUT_BYTES or len(_sizes) > MOST_PARTS:
+            calls.write(json.dumps(TOO_MUCH) + "\n")  # the program may catch the error
+            raise ValueError(TOO_MUCH)
+        placed = []
+        for name, part in zip(names, parts):  # noqa: B905
+            with (folder / name).open("ab") as file:
+                placed.append([part.path, part.dtype, part.shape, file.tell()])
+                file.write(part.content)
+        calls.write(json.dumps([key, os.getpid(), perf_counter() - start, placed]) + "\n")
