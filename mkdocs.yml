@@ -23,6 +23,7 @@ nav:
       - suite.md
       - pull-requests.md
       - verdicts.md
+      - same-outputs.md
       - sides.md
       - turns.md
       - bisecting.md

@@ -90,7 +90,12 @@ WRONG = {
         *("two layers skipped", "one MLP skipped", "ReLU for GELU"),
         *("bfloat16 weights", "float16 weights", "a stale cached result"),
     ],
-    KERNELS: ["an unwritten tail", "a bfloat16 matmul", "a float16 result", "softmax that overflows"],
+    KERNELS: [
+        "an unwritten tail",
+        "a bfloat16 matmul",
+        "a float16 result",
+        "softmax that overflows",
+    ],
     TRAINING: ["a layer frozen after 250 steps", "half of each batch"],
 }
 TRUE = {
@@ -110,10 +115,10 @@ def judged(folder: Path, python: str, program: str, way: str, **tolerance: float
         (folder / side / "work.py").write_text(f"WAY = {own!r}\n{program}\nprint(1)")
     head = folder / "head"
     ghbench(head, "run", "--baseline=../base", "--max-rounds=1")
-    done = ghbench(head, "compare", "--fail-on=regression", "--json=../verdict.json")
+    status = ghbench(head, "compare", "--fail-on=regression", "--json=../verdict.json", check=False)
     found = json.loads((folder / "verdict.json").read_bytes())
     changed = [each for each in found["outputs"] if each["status"] != "same"]
-    assert found["outputs"] and bool(changed) == bool(done.returncode), done.stdout
+    assert found["outputs"] and bool(changed) == bool(status), found
     return changed
 
 
@@ -123,14 +128,19 @@ def main() -> bool:
     python, is_right = parser.parse_args().python, True
     with tempfile.TemporaryDirectory() as name:
         for kind, ways in (("true", TRUE), ("wrong", WRONG)):
-            for program, way in ((program, way) for program in ways for way in ways[program]):
+            for program, way in ((each, way) for each in ways for way in ways[each]):
                 changed = judged(Path(name), python, program, way)
                 said = [f"{o['name']}: step {o['step']}, {o['note']}" for o in changed]
                 if kind == "true" and changed:
                     atol = max(each["closeness"]["passing_atol"] for each in changed)
                     changed = judged(Path(name), python, program, way, atol=atol)
                     said.append(f"with the atol {atol} that the report names")
-                print(f"{kind}, {way}: {'fails' if changed else 'passes'}", *said, sep="; ", flush=True)
+                print(
+                    f"{kind}, {way}: {'fails' if changed else 'passes'}",
+                    *said,
+                    sep="; ",
+                    flush=True,
+                )
                 is_right &= bool(changed) == (kind == "wrong")
     return is_right
 

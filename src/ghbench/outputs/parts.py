@@ -28,7 +28,12 @@ class Difference:
 
 
 def difference(
-    theirs: list[Stretch], ours: list[Stretch], steps: int, tolerance: ByDtype, is_sequence: bool
+    theirs: list[Stretch],
+    ours: list[Stretch],
+    steps: int,
+    tolerance: ByDtype,
+    is_sequence: bool,
+    size: Callable[[list[Stretch]], float],
 ) -> Difference:
     """How the first `steps` steps differ."""
     tallies: dict[str, Tally] = {}
@@ -48,8 +53,12 @@ def difference(
     if other and not worst:
         return other
     found, largest = tally_shown.result(), tally_shown.largest
-    size = FAR if other or found.non_finite else _relative(tally_shown, found.elements, theirs)
-    distance = Distance(size, agrees=not worst, is_nan=bool(found.non_finite))
+    share = FAR if other or found.non_finite else 0
+    if largest and not share:
+        # Between the usual error and the largest, so that a bias shows, and so does one bad value.
+        error = math.sqrt(math.sqrt(tally_shown.squares / found.elements) * largest)
+        share = min(error / size(theirs), FAR) if size(theirs) and error < math.inf else FAR
+    distance = Distance(share, agrees=not worst, is_nan=bool(found.non_finite))
     first = worst.first_mismatch[0] if worst and worst.first_mismatch and is_sequence else None
     return Difference(distance, first, found.summary if worst else "", found, largest)
 
@@ -87,13 +96,10 @@ def _of_another_kind(
     return None
 
 
-def _relative(tally: Tally, elements: int, reference: list[Stretch]) -> float:
-    """Between the usual error and the largest, so that a bias shows, and so does one bad value."""
-    if not tally.largest:
-        return 0
-    error = math.sqrt(math.sqrt(tally.squares / elements) * tally.largest)
-    size = _root_mean_square(*(e.steps(e.step, e.count) for e in reference if e.is_tensor))
-    return min(error / size, FAR) if size and error < math.inf else FAR
+def size_of(part: list[Stretch]) -> float:
+    return _root_mean_square(
+        *(each.steps(each.step, each.count) for each in part if each.is_tensor)
+    )
 
 
 def _magnitudes(tensor: Tensor) -> Iterator[Array]:
@@ -105,7 +111,7 @@ def _root_mean_square(*tensors: Tensor) -> float:
     """Of the finite values."""
     total = count = 0.0
     for chunk in (chunk for tensor in tensors for chunk in _magnitudes(tensor)):
-        finite = chunk[np.isfinite(chunk)]
+        finite = chunk if math.isfinite(chunk.max()) else chunk[np.isfinite(chunk)]
         total, count = total + float(np.einsum("i,i", finite, finite)), count + len(finite)
     return math.sqrt(total / count) if count else 0
 

@@ -13,8 +13,8 @@ from ghbench.model.base import slug
 from ghbench.model.outputs import NamedOutput, OutputFinding
 from ghbench.model.run import SideName
 from ghbench.outputs.closeness import Tolerance
-from ghbench.outputs.launch_outputs import Key, Output, write_to
-from ghbench.outputs.parts import Difference, curves, difference, is_blank
+from ghbench.outputs.launch_outputs import Key, Output, Stretch, write_to
+from ghbench.outputs.parts import Difference, curves, difference, is_blank, size_of
 from ghbench.outputs.rules import Rules
 from ghbench.schedule.launches import Seen
 from ghbench.suite.cases import Case
@@ -53,6 +53,7 @@ class TwoSides:
     _waiting: Given | None = None  # head's, for the base's launch of its toss
     _sides: dict[Key, set[SideName]] = field(default_factory=lambda: defaultdict(set))
     _furthest: dict[tuple[Key, SideName], _Furthest] = field(default_factory=dict)
+    _sizes: dict[tuple[Key, str], float] = field(default_factory=dict)  # in the reference
     _blank: set[Key] = field(default_factory=set)
 
     def take(self, side: SideName, given: Given) -> list[Seen]:
@@ -64,6 +65,7 @@ class TwoSides:
             self._waiting = given
             return []
         self._reference, waiting, self._waiting = given, self._waiting, None
+        self._sizes.clear()
         self._blank |= {key for key, own in given.outputs.items() if self._is_blank(key, own)}
         return (
             list(self._compared("head", waiting)) if waiting and waiting.seed == given.seed else []
@@ -107,6 +109,7 @@ class TwoSides:
                     steps,
                     functools.partial(self._tolerance, key, part, wider_by=wider_by.get(part, 0)),
                     is_sequence,
+                    functools.partial(self._size, key, part),
                 )
                 for part in {**old, **new}
             }
@@ -114,6 +117,11 @@ class TwoSides:
             note = f"{theirs.steps:,} step{'s' * (theirs.steps > 1)} became {ours.steps:,}"
             found[LENGTH] = Difference(_FAR, steps, note)
         return found if is_sequence else {p: replace(d, step=None) for p, d in found.items()}
+
+    def _size(self, key: Key, part: str, reference: list[Stretch]) -> float:
+        if (key, part) not in self._sizes:
+            self._sizes[key, part] = size_of(reference)
+        return self._sizes[key, part]
 
     def _tolerance(self, key: Key, part: str, dtype: str, wider_by: float = 0) -> Tolerance:
         usual = self.rules.tolerance(self.case.name, key.name + part, dtype)

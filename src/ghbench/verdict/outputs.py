@@ -113,7 +113,9 @@ class OutputLaunches:
         if is_proven or is_plain:
             is_gone = part == PRESENCE and len(off) == len(head)
             found = found._replace(status="missing" if is_gone else "differs")
-        return found._replace(is_open=not is_proven, is_unlikely=len(beyond) < 2 and not is_plain)
+        most = max((each.size for each in base), default=0)
+        is_unlikely = sum(each.size > most for each in off) < 2 and not is_plain
+        return found._replace(is_open=not is_proven, is_unlikely=is_unlikely)
 
 
 def _of(sighting: Sighting, part: str) -> Distance:

@@ -1,0 +1,5 @@
+python:
+  install: torch transformers
+benchmarks:
+  generate:
+    run: python generate.py
