@@ -136,6 +136,6 @@ def judged(*logs, max_change=None):
     results = [result for log in logs for result in log.results(ended)]
     measured = Run(results=results, shards=[Shard(name="simulated", pairing=Pairing())])
     nobody = Notifying(False, None, None, "accepted", False)
-    gating = Gating("regression", max_change, None, None, nobody, Trunk(trunk=False))
+    gating = Gating("regression", max_change, None, None, None, nobody, Trunk(trunk=False))
     comparison = judge(Silent(), measured, Baseline(), gating)
     return measured.shards[0].gate.passed, comparison

@@ -9,7 +9,8 @@ inputs:
     description: How long the artifact is kept. By default, as long as the repository's settings say.
   # generated inputs: plot
   x:
-    description: 'What goes along the x axis: a param, benchmark, testbed or suite.'
+    description: 'What goes along the x axis: a param, benchmark, testbed or suite, or another
+      metric.'
   hue:
     description: 'What the colours stand for: a param, benchmark, testbed or suite.'
   metric:

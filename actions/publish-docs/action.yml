@@ -46,7 +46,8 @@ inputs:
   run-date:
     description: When it was measured, for a file that does not say, as in 2026-02-01T03:00Z.
   x:
-    description: 'What goes along the x axis: a param, benchmark, testbed or suite.'
+    description: 'What goes along the x axis: a param, benchmark, testbed or suite, or another
+      metric.'
   hue:
     description: 'What the colours stand for: a param, benchmark, testbed or suite.'
   metric:

@@ -39,12 +39,10 @@ def commits(job: Job, suite: LoadedSuite, good: str, bad: str) -> list[Candidate
 
 
 def values(job: Job, suite: LoadedSuite, variable: str, listed: str) -> list[Candidate]:
-    names = [name.strip() for name in listed.split(",")]
     if variable not in suite.settings.vars:
         known = suggest(variable, suite.settings.vars)
         raise BadInput(f"--over {variable}: the suite has no such entry under `vars`. {known}")
-    if not 1 < len(names) == len(set(filter(None, names))):
-        raise BadInput(f"--over needs two or more different values, as in {variable}=A,B,C")
+    names = listed_values(variable, listed)
     ends = [_with_value(job, suite, variable, name) for name in (names[0], names[-1])]
     old, new = ([each.settings.python, *(c.definition for c in each.selected)] for each in ends)
     if old == new:
@@ -52,6 +50,13 @@ def values(job: Job, suite: LoadedSuite, variable: str, listed: str) -> list[Can
     if len({tuple(case.name for case in each.selected) for each in ends}) > 1:
         raise BadInput(f"--over {variable}: it is a param of the cases. List it under `not-params`")
     return [Candidate(name=name, is_commit=False) for name in names]
+
+
+def listed_values(variable: str, listed: str) -> list[str]:
+    names = [name.strip() for name in listed.split(",")]
+    if not 1 < len(names) == len(set(filter(None, names))):
+        raise BadInput(f"--over needs two or more different values, as in {variable}=A,B,C")
+    return names
 
 
 def _with_value(job: Job, suite: LoadedSuite, variable: str, value: str) -> LoadedSuite:
@@ -110,26 +115,33 @@ class Trees:
         return side.model_copy(update={"name": name, "home": home})
 
     def _new_side(self, candidate: Candidate, home: Path) -> Side:
+        if self.variable:
+            return self.varied(
+                _with_value(self.job, self.suite, self.variable, candidate.name), home
+            )
+        return self._copy(home, candidate).side()
+
+    def varied(self, suite: LoadedSuite, home: Path) -> Side:
+        """The side for other values of the suite's variables. It builds in a copy of the files."""
         own = self.plan.sides[0]
-        # Under the checkout's own name, which builds and paths may depend on.
-        root = self.suite.checkout.root if self.suite.checkout else own.tree
-        copy = home / "tree" / root.name
-        other = OtherTree(self.job, self.suite, self.plan, copy / own.tree.relative_to(root), home)
-        if not self.variable:
-            self._fill(copy, root, candidate)
-            return other.side()
-        if own.python or any(case.settings.setup for case in self.plan.cases):
-            self._fill(copy, root, candidate)
+        if own.python or any(case.settings.setup for case in suite.selected):
+            other = self._copy(home, None)
             own = other.place(other.tree)
-        varied = _with_value(self.job, self.suite, self.variable, candidate.name)
-        cases = {case.name: case for case in varied.selected}
+        cases = {case.name: case for case in suite.selected}
         return own.model_copy(
-            update={"cases": cases, "python": varied.settings.python or own.python}
+            update={"cases": cases, "python": suite.settings.python or own.python}
         )
 
-    def _fill(self, copy: Path, root: Path, candidate: Candidate) -> None:
+    def _copy(self, home: Path, commit: Candidate | None) -> OtherTree:
+        tree = self.plan.sides[0].tree
+        # Under the checkout's own name, which builds and paths may depend on.
+        root = self.suite.checkout.root if self.suite.checkout else tree
+        self._fill(copy := home / "tree" / root.name, root, commit)
+        return OtherTree(self.job, self.suite, self.plan, copy / tree.relative_to(root), home)
+
+    def _fill(self, copy: Path, root: Path, candidate: Candidate | None) -> None:
         checkout = self.suite.checkout
-        if checkout and candidate.is_commit:
+        if checkout and candidate:
             console.say(f"Checking out {candidate.short}: {candidate.subject}")
             check_out(candidate.name, copy, checkout, self.job.remote_of(checkout))
             return

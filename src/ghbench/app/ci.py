@@ -8,7 +8,7 @@ from typing import Literal
 from ghbench.app.job import Job
 from ghbench.app.judge import Gating, gate, judge
 from ghbench.app.measure import measure
-from ghbench.app.pairing import AUTO, NONE, Pairs, base_of, stored_experience
+from ghbench.app.pairing import AUTO, NONE, Pairs, base_of, stored_experience, with_known_capacities
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.record import record_runs
 from ghbench.app.store import Store, is_on_a_laptop, lineage, opened, stored_baseline
@@ -63,6 +63,8 @@ def ci(
             plan = suspects_of(plan) if pair == "suspects" and not pairs.expect_faster else plan
         if pairs.has_base and (plan.cases or not plan.earlier):
             plan = base.paired(plan, how, stored_experience(job, store, plan), gating.max_change)
+        elif not pairs.has_base:
+            plan = with_known_capacities(job, store, plan)
         is_done = plan.earlier and not plan.cases
         run = (is_done and plan.earlier) or measure(job, plan, how.output)
     _keep_earlier_proofs(job, store, run)

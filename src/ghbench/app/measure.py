@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from ghbench.app.job import Job
-from ghbench.app.pairing import Pairs, base_of, stored_experience
+from ghbench.app.pairing import Pairs, base_of, stored_experience, with_known_capacities
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.plot import draw_curves
 from ghbench.app.store import Store, Trunk
@@ -54,8 +54,11 @@ def run(
             price = price_report(plan, pairs.max_rounds, known) if pairs.has_base else None
             job.show(price or plan_report(plan))
             return
-        if pairs.has_base:
-            plan = base.paired(plan, how, known)
+        plan = (
+            base.paired(plan, how, known)
+            if pairs.has_base
+            else with_known_capacities(job, store, plan)
+        )
         measured = measure(job, plan, how.output)
     job.show(_outcome(measured))
     require_every_case(measured)
@@ -68,7 +71,8 @@ def require_every_case(measured: Run) -> None:
 
 
 def measure(job: Job, plan: Plan, output: Path) -> Run:
-    kind = "calibration" if plan.calibration else "shard"  # a merge must not take it for one
+    # A merge must not take the others for shards.
+    kind = "calibration" if plan.calibration else "ranking" if plan.race else "shard"
     run_file, artifact = output / RUN_FILE, job.artifact_name(kind, plan.shard.name)
     # Before measuring, so that the upload step has them whatever becomes of this process.
     job.set_outputs(run_file=run_file, output=output, artifact_name=artifact)

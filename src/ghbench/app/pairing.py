@@ -130,7 +130,8 @@ class Base:
             edits=other.edits(max_change or pairs.margin),
         )
         head = with_replayed_python(job, plan.sides[0])
-        return paired_plan(plan.model_copy(update={"header": header}), head, base, origin, settings)
+        plan = plan.model_copy(update={"header": header, "capacities": known.capacities})
+        return paired_plan(plan, head, base, origin, settings)
 
 
 def paired_plan(plan: Plan, head: Side, base: Side, origin: Pairing, settings: PairedRun) -> Plan:
@@ -162,6 +163,13 @@ def stored_experience(job: Job, store: Store, plan: Plan) -> Experience:
         if store.is_named:
             job.warn(f"the stored noise is not used: {error}")
         return Experience()
+
+
+def with_known_capacities(job: Job, store: Store, plan: Plan) -> Plan:
+    """A plan without a base, whose searches start where history's last ones ended."""
+    if not any(case.settings.capacity for case in plan.cases):
+        return plan
+    return plan.model_copy(update={"capacities": stored_experience(job, store, plan).capacities})
 
 
 @contextlib.contextmanager

@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -84,7 +84,7 @@ class LoadedSuite:
     selected: list[Case]
 
 
-def load_suite(job: Job, selection: Selection) -> LoadedSuite:
+def load_suite(job: Job, selection: Selection, axes: Mapping[str, str] = {}) -> LoadedSuite:
     file = selection.suite or DEFAULT_SUITE
     file = file / DEFAULT_SUITE if file.is_dir() else file
     folder = Path.cwd() if selection.run else file.absolute().parent.resolve()
@@ -92,7 +92,7 @@ def load_suite(job: Job, selection: Selection) -> LoadedSuite:
         raise BadInput(f"--tree {selection.tree}: no such folder")
     checkout = find_checkout(selection.tree or Path.cwd())
     checkout = checkout or (None if selection.tree else find_checkout(folder))
-    expanded = _expand(_document(job, selection, file, checkout), selection)
+    expanded = _expand(_document(job, selection, file, checkout), selection, axes=axes)
     selected = select(expanded.cases, selection.select, selection.skip)
     return LoadedSuite(selection, file, folder, checkout, expanded.suite, expanded.cases, selected)
 
@@ -103,13 +103,18 @@ def suite_in(file: Path, selection: Selection) -> ExpandedSuite:
 
 
 def _expand(
-    document: Document, selection: Selection, may_lack_variables: bool = False
+    document: Document,
+    selection: Selection,
+    may_lack_variables: bool = False,
+    axes: Mapping[str, str] = {},
 ) -> ExpandedSuite:
     given = {"repeat": selection.repeat, "warmup": selection.warmup, "timeout": selection.timeout}
     gpus = {"gpus": selection.leases.gpus, "gpu-memory": selection.leases.gpu_memory}
     forced = {key: value for key, value in {**given, **gpus}.items() if value is not None}
     no_container = {} if selection.container else {"container": None}
-    return expand_suite(document, dict(selection.set), forced | no_container, may_lack_variables)
+    return expand_suite(
+        document, dict(selection.set), forced | no_container, may_lack_variables, axes
+    )
 
 
 def _document(job: Job, selection: Selection, file: Path, checkout: Checkout | None) -> Document:

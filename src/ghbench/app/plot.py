@@ -80,18 +80,21 @@ def _run(job: Job, options: Plotting) -> tuple[list["Panel"], str]:
     run.commit_sha = run.commit_sha or options.commit_sha
     if gaps := ", ".join(trouble(run.failed_cases, run.shortfalls)):
         job.warn(f"the plots show an incomplete run: {gaps}")
-    panels = [*curve_panels(run), *run_panels(run, options.figures)]
-    return panels, sheet_title(run, options.figures)
+    curves = [] if options.figures.chooses_plots else curve_panels(run)
+    return [*curves, *run_panels(run, options.figures)], sheet_title(run, options.figures)
 
 
 def draw_curves(run: Run, folder: Path) -> None:
-    """Draws the curves of a paired run beside its logs. A runner without matplotlib leaves it."""
+    """Draws a run's curves beside its logs. A runner without matplotlib leaves it."""
     (path := folder / CURVES_FILE).unlink(missing_ok=True)
-    if any(each.curves for each in run.outputs) and find_spec("matplotlib"):
-        from ghbench.report.figures.curves import curve_panels
-        from ghbench.report.figures.sheet import render
+    has_curves = any(o.curves for o in run.outputs) or any(case.capacity for case in run.cases)
+    if not (has_curves and find_spec("matplotlib")):
+        return
+    from ghbench.report.figures.curves import curve_panels
+    from ghbench.report.figures.sheet import render
 
-        write_atomically(path, render(curve_panels(run)[:MOST_ON_A_SHEET], "", "png"))
+    if panels := curve_panels(run):
+        write_atomically(path, render(panels[:MOST_ON_A_SHEET], "", "png"))
         console.say(f"{path} shows the curves")
 
 

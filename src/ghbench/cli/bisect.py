@@ -4,10 +4,8 @@ from dataclasses import replace
 
 from ghbench.app.bisect import bisect
 from ghbench.cli.declaration import Command, Option
-from ghbench.cli.groups import MEASURING, PAIRING, STORE
+from ghbench.cli.groups import MEASURING, OUTSIDE_A_SHARD, PAIRING, STORE
 from ghbench.cli.values import assignment, at_least
-
-_OF_A_SHARD = ("shard", "shard_name", "branch", "run_id", "job_matrix")
 
 COMMAND = Command(
     "Find the commit that moved a series or changed an output, and prove it against its parent.",
@@ -15,7 +13,7 @@ COMMAND = Command(
     dict(
         good=Option("A commit from before the change.", metavar="GOOD", positional=True),
         bad=Option("A later commit that has the change.", metavar="BAD", positional=True),
-        **{name: option for name, option in MEASURING.items() if name not in _OF_A_SHARD}
+        **OUTSIDE_A_SHARD
         | dict(
             max_time=replace(
                 MEASURING["max_time"],

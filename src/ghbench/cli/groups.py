@@ -93,6 +93,8 @@ MEASURING = dict(
         action_default="${{ toJSON(matrix) }}",
     ),
 )
+_OF_A_SHARD = ("shard", "shard_name", "branch", "run_id", "job_matrix")
+OUTSIDE_A_SHARD = {name: option for name, option in MEASURING.items() if name not in _OF_A_SHARD}
 EXPECTING = dict(
     expect_faster=Option(
         "Fails unless a series is proven better by this much, nothing has regressed, and no output "
@@ -204,7 +206,10 @@ GATE = dict(
     markdown=Option("Writes the report there as Markdown.", metavar="FILE"),
 )
 DRAWING = dict(
-    x=Option("What goes along the x axis: a param, benchmark, testbed or suite.", metavar="NAME"),
+    x=Option(
+        "What goes along the x axis: a param, benchmark, testbed or suite, or another metric.",
+        metavar="NAME",
+    ),
     hue=Option("What the colours stand for: a param, benchmark, testbed or suite.", metavar="NAME"),
     metric=Option("A metric to draw, or a glob. By default, all of them.", (), metavar="NAME"),
     kind=Option(

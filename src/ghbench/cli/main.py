@@ -19,7 +19,7 @@ from ghbench.programs import RECIPE_VARIABLE
 
 # A command is the COMMAND of the module of its name. A module with COMMANDS instead is a group.
 NAMES = ["init", "ci", "env", "run", "merge", "compare", "plot", "record", "publish", "show"]
-NAMES += ["import", "history", "request", "outputs", "calibrate", "bisect", "explain"]
+NAMES += ["import", "history", "request", "outputs", "calibrate", "bisect", "rank", "explain"]
 FROM_INPUTS = "--from-action-inputs"
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from ghbench.history.history import History
 from ghbench.history.reader import StoredRun
+from ghbench.model.capacity import CAPACITY
 from ghbench.model.noise import Experience, SeriesNoise, launch_times
 from ghbench.model.result import Series, SeriesKey
 from ghbench.model.run import CaseRecord
@@ -32,6 +33,7 @@ def experience(
                 own = values[shard.name][row]
                 if key.suite == suite and row not in shard.disturbed and own and min(own) > 0:
                     series[key] = each
+                    known.capacities |= {each.case: own[-1]} if key.metric == CAPACITY else {}
                     logs = list(map(math.log, own))
                     launches[key].append([statistics.median(logs)] if each.case in served else logs)
     for key, by_run in launches.items():

@@ -123,7 +123,8 @@ def pack_shard(
 
 
 def stored_case(case: CaseRecord) -> Json:
-    return _dump(case, exclude={"shard": True, "outputs": {"__all__": QUOTING}})
+    probes = {"searches": {"__all__": {"probes"}}}
+    return _dump(case, exclude={"shard": True, "outputs": {"__all__": QUOTING}, "capacity": probes})
 
 
 def unpack_shard(run: Json, stored: StoredShard, layout: list[Series], environment: Json) -> Run:

@@ -5,7 +5,6 @@ import math
 import random
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,19 +15,17 @@ from ghbench.machine.gpus.occupancy import Tolerance
 from ghbench.machine.guardian import start_guardian
 from ghbench.machine.host import describe_environment, detect_testbed
 from ghbench.machine.job_folders import job_folder, remove_abandoned
-from ghbench.machine.leases import GpuPool, Lease, NoGpus
+from ghbench.machine.leases import GpuPool, NoGpus
 from ghbench.machine.stopping import Stop, Stopped
 from ghbench.measure.launcher import ProcessLauncher
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.outputs import remove_earlier_outputs
-from ghbench.measure.preparation import Preparation
 from ghbench.measure.profiling import profile_regressions
-from ghbench.measure.retries import Retries
 from ghbench.measure.runners.container import remove_leftovers
 from ghbench.measure.shard_file import ShardFile
 from ghbench.measure.shared_builds import Ledger
-from ghbench.measure.side_runner import SideRunner
 from ghbench.measure.sides import prepare_side
+from ghbench.measure.stage import Stage, first_line
 from ghbench.measure.workspace import Workspace
 from ghbench.model.run import Run, SideName
 from ghbench.schedule.calibration import run_calibration
@@ -37,7 +34,7 @@ from ghbench.schedule.plain import run_plain
 from ghbench.suite.cases import Case
 from ghbench.suite.plan import Leasing, Plan
 from ghbench.suite.selection import bundles
-from ghbench.suite.sharing import GpuNeed, by_container, by_gpus, by_setups
+from ghbench.suite.sharing import by_container, by_gpus, by_setups
 
 _LOG_NAMES = ("setup", "container", "server", "reset", "warm-up-[0-9]", "launch-[0-9u]", "profile-")
 
@@ -63,7 +60,14 @@ def execute(
     # Beside the results, since a container engine may not see our temporary folder.
     with job_folder(folder if plan.has_container else None) as scratch:
         try:
-            _Execution(plan, gpu_pool(plan.leasing, stop), shard).run(scratch, logs)
+            stage = Stage(plan, gpu_pool(plan.leasing, stop), shard)
+            stage.check_driver()
+            if plan.race:
+                from ghbench.measure.race import execute_race  # NumPy is slow to import
+
+                execute_race(stage, plan.race, scratch, folder)
+            else:
+                _Execution(stage).run(scratch, logs)
         except Stopped as reason:
             console.say(f"Stopping: {reason}")
             shard.stop_reason, shard.is_late = str(reason), not stop.signal
@@ -80,20 +84,14 @@ def gpu_pool(leasing: Leasing, stop: Stop) -> GpuPool:
     return GpuPool(find_gpus(), leasing.folder, leasing.holder, leasing.wait, stop, tolerance)
 
 
-@dataclass
 class _Execution:
-    plan: Plan
-    pool: GpuPool
-    shard: ShardFile
-    _workspaces: dict[SideName, Workspace] = field(default_factory=dict)
-    _started: dict[str, int] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
+    def __init__(self, stage: Stage):
+        self._stage, self.plan, self.pool, self.shard = stage, stage.plan, stage.pool, stage.shard
+        self._workspaces: dict[SideName, Workspace] = {}
         measures_on = bool(self.plan.paired and self.plan.paired.measures_on)
         self._schedule = PairedSchedule(time.time, lambda: random.random() < 0.5, measures_on)
 
     def run(self, scratch: Path, logs: Path) -> None:
-        self._check_driver()
         if not self.plan.cases:
             return
         (head, *others), ledger = self.plan.sides, Ledger(self.plan, scratch)
@@ -103,19 +101,19 @@ class _Execution:
             if not head.home:
                 raise
             for case in self.plan.cases:  # a bisection goes round what does not build
-                self.shard.records.fail(case, CaseFailed(_first_line(error)))
+                self.shard.records.fail(case, CaseFailed(first_line(error)))
             return
         for base in others:
             try:
                 self._workspaces["base"] = prepare_side(ledger, base, logs, self.pool.stop)
             except MachineError as error:
-                reason = _first_line(error)
+                reason = first_line(error)
                 console.say(f"The base cannot be measured: {reason}")
                 for log in self.shard.logs.values():
                     log.fail("base", reason)
         for need, cases in by_gpus(self.plan.cases).items():
             try:
-                lease = self._lease(need, cases)
+                lease = self._stage.lease(need, cases)
             except NoGpus as error:
                 for case in cases:
                     console.say(f"{case.name} failed: {error}")
@@ -124,41 +122,7 @@ class _Execution:
             with lease or contextlib.nullcontext():
                 for group in by_container(cases, self.plan.sides):
                     with contextlib.ExitStack() as cleanup:
-                        self._measure(group, self._launcher(lease, cleanup))
-
-    def _check_driver(self) -> None:
-        if not (inventory := self.pool.inventory).is_broken:
-            return
-        if any(need and need.count for need in by_gpus(self.plan.cases)):
-            raise MachineError(inventory.absence)
-        for case in self.plan.cases:
-            self.shard.records.warn(case, f"it ran without a GPU: {inventory.absence}")
-
-    def _lease(self, need: GpuNeed | None, cases: list[Case]) -> Lease | None:
-        if not (need and need.count):
-            vendor = self.pool.inventory.vendor
-            return Lease(vendor, {}) if need and vendor else None
-        lease = self.pool.acquire(need.count, need.memory)
-        if need.count == "all":
-            self.shard.series.add_params(cases, {"gpus": len(lease.gpus)})
-        return lease
-
-    def _launcher(self, lease: Lease | None, cleanup: contextlib.ExitStack) -> ProcessLauncher:
-        sides, shard = {}, self.shard.shard
-        for side, workspace in self._workspaces.items():
-            if lease:
-                workspace = replace(workspace, env=lease.pinned(workspace.env, self.plan.pin_by))
-            described = shard.pairing if side == "base" and shard.pairing else shard
-            own = cleanup.enter_context(contextlib.ExitStack())
-            sides[side] = SideRunner(
-                Preparation(workspace, self.pool, lease, described.environment, own)
-            )
-            cleanup.callback(sides[side].stop_server)
-        retries = Retries(
-            self.shard.records.warn, self.pool.stop, self.plan.paired, self.shard.seed
-        )
-        cases = {case.name: case for case in self.plan.cases}
-        return ProcessLauncher(cases, sides, self.shard, retries, self._started)
+                        self._measure(group, self._stage.launcher(self._workspaces, lease, cleanup))
 
     def _measure(self, cases: list[Case], launcher: ProcessLauncher) -> None:
         if "base" not in launcher.sides and not self.plan.calibration:
@@ -182,13 +146,9 @@ class _Execution:
         """The share of --max-time for so many cases, who may borrow half of what comes later."""
         if (deadline := self.pool.stop.deadline) is None:
             return NO_LIMIT
-        unstarted = max(len(self.plan.cases) - len(self._started), cases)
+        unstarted = max(len(self.plan.cases) - len(self._stage.started), cases)
         of_others = (deadline - time.time()) * (1 - cases / unstarted)
         return TimeLimit(deadline - of_others, deadline - of_others / 2)
-
-
-def _first_line(error: MachineError) -> str:
-    return str(error).partition("\n")[0].removesuffix(":")
 
 
 def _is_before(moment: float) -> bool:

@@ -18,6 +18,7 @@ class Measurement:
     evidence: GpuEvidence | None = None
     outputs: LaunchOutputs = field(default_factory=LaunchOutputs)
     start: list[Result] = field(default_factory=list)  # how long its server took to be ready
+    warnings: list[str] = field(default_factory=list)
     complaint: str = ""  # why the rest of it failed
 
     @property
@@ -46,6 +47,10 @@ class CaseFailed(Exception):
 
 class Crashed(CaseFailed):
     """A command or its server died, which `retries` covers."""
+
+
+class ServerDied(Crashed):
+    """It exited, or logged a fatal line."""
 
 
 class NoResults(CaseFailed):

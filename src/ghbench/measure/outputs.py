@@ -71,16 +71,18 @@ class OutputPlaces:
 
 class CaseOutputs:
     def __init__(self, case: Case, plan: Plan, log: CaseLog):
-        self._case, self._log = case, log
+        self._case, self._log, self._is_raced = case, log, bool(plan.race)
         self._is_seeded = any(side.own(case).uses("seed") for side in plan.sides)
         self._folder = (plan.checkout or plan.sides[0]).folder
         self._idle = set(case.settings.outputs.files) if plan.compares_outputs else set()
         # Now, so that a mistake in the file costs no launch.
-        self._rules = self._read_rules() if case.settings.outputs.tolerances else None
+        self._rules = self.read_rules() if case.settings.outputs.tolerances else None
         self._sides: TwoSides | None = None
+        self.unmatched: list[LaunchOutputs] = []  # a race takes these, and holds them to another's
+        self.held_seed = 0
         self._untold: list[tuple[SideName, int, LaunchOutputs, bool]] = []  # until the first output
 
-    def _read_rules(self) -> "Rules":
+    def read_rules(self) -> "Rules":
         from ghbench.outputs.rules import Override, Rules, parse_overrides
 
         settings = self._case.settings.outputs
@@ -91,19 +93,22 @@ class CaseOutputs:
 
     def seed(self, toss: int) -> int:
         held = self._sides and self._is_seeded and self._sides.seed_in_dispute
-        return held or toss
+        return self.held_seed or held or toss
 
     def take(
         self, side: SideName, toss: int, found: LaunchOutputs, is_narrowed: bool
     ) -> list[Seen]:
         self._idle.intersection_update(found.idle_globs)
+        if not self._log.paired:
+            self.unmatched += [found] * self._is_raced
+            return []
         self._untold.append((side, toss, found, is_narrowed))
         if not (found.by_key or self._sides):
             return []
         from ghbench.outputs.two_sides import Given, TwoSides
 
         focus = self._log.paired.focus if self._log.paired else None
-        self._sides = self._sides or TwoSides(self._case, self._rules or self._read_rules(), focus)
+        self._sides = self._sides or TwoSides(self._case, self._rules or self.read_rules(), focus)
         untold, self._untold, seen = self._untold, [], list[Seen]()
         for side, toss, found, is_narrowed in untold:
             seed = self.seed(toss) if self._is_seeded else 0

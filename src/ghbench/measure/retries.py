@@ -2,11 +2,12 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from ghbench import console
 from ghbench.machine.stopping import Stop, Stopped
+from ghbench.measure.capacity import Capacities
 from ghbench.measure.outcomes import CaseFailed, Crashed, Measurement, NoResults
 from ghbench.measure.side_runner import SideRunner
 from ghbench.suite.cases import Case
@@ -22,6 +23,7 @@ class Retries:
     stop: Stop
     paired: PairedRun | None
     seed: Callable[[str, int], int]  # from a case and a launch's number
+    capacities: Mapping[str, Capacities]
     # While a disturbance lasts, repeating every launch would only triple the cost.
     _stays_disturbed: set[str] = field(default_factory=set)
     _fails_in_part: set[str] = field(default_factory=set)
@@ -75,7 +77,10 @@ class Retries:
             name = f"launch-{number}" + (f"-retry-{earlier}" if earlier else "")
             seed = [self.seed(case.name, number), 0 if self.paired else earlier]
             try:
-                done = runner.measure(own, name, seed, **given)
+                if search := self.capacities.get(case.name):
+                    done = search.measure(own, runner, name, seed)
+                else:
+                    done = runner.measure(own, name, seed, **given)
             except CaseFailed as failure:
                 if crashes < self._allowed(case, side, failure):
                     crashes += 1
@@ -91,6 +96,8 @@ class Retries:
                 self.warn(case, f"on the base, {failure}. What it reported is compared")
                 done = replace(failure.delivered, complaint=failure.with_last_words)
             self._has_worked.add((case.name, side))
+            for warning in dict.fromkeys(done.warnings):
+                self._say(case, "on the base, " * (side == "base") + warning)
             return done
 
     def _allowed(self, case: Case, side: str, failure: CaseFailed) -> int:

@@ -123,7 +123,7 @@ def _attach_work(reported: list[Result], kept: list[Result], case: Case) -> None
 
 def idle_globs(reported: list[Result], case: Case) -> Iterator[str]:
     """A warning for each glob under `metrics` that matches nothing."""
-    for glob in case.settings.metrics if reported else ():
+    for glob in case.settings.metrics if reported and not case.settings.capacity else ():
         is_ours = glob in (*USAGE_METRICS, "*") or glob.endswith("_ratio")
         if not (is_ours or any(matches(glob, result) for result in reported)):
             known = (result.metric for result in reported)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ghbench import console
 from ghbench.files import write_atomically
+from ghbench.measure.capacity import Capacities
 from ghbench.measure.case_records import KILLED, CaseRecords, explain_unreached
 from ghbench.measure.outputs import CaseOutputs
 from ghbench.measure.series import CaseSeries
@@ -38,6 +39,11 @@ class ShardFile:
             for c in plan.cases
         }
         self.outputs = {c.name: CaseOutputs(c, plan, self.logs[c.name]) for c in plan.cases}
+        self.capacities = {
+            case.name: Capacities.of(case.settings.capacity, plan.capacities.get(case.name))
+            for case in plan.cases
+            if case.settings.capacity
+        }
         self.stop_reason, self.is_late = KILLED, False
         self._save_due = 0.0
 
@@ -121,12 +127,14 @@ class ShardFile:
         record, log = self.records.planned[case.name], self.logs[case.name]
         failure = log.failures.get("base", "")
         warnings = [f"on the base, {failure}"] if failure else []
-        is_plain = not (log.paired or self._plan.calibration)
+        is_plain = not (log.paired or self._plan.calibration or self._plan.race)
         if record.status == "ok" and log.delivered["head"] < log.repeat and is_plain:
             warnings.append(f"{log.delivered['head']} of {log.repeat} launches: {self.stop_reason}")
         order = [launch.record for launch in log.launches]
         found = {"order": order, "warnings": record.warnings + warnings, "base_failure": failure}
-        return record.model_copy(update=found | {"outputs": self.outputs[case.name].findings()})
+        search = self.capacities.get(case.name)
+        own = {"outputs": self.outputs[case.name].findings(), "capacity": search and search.record}
+        return record.model_copy(update=found | own)
 
     def _unpaired(self, result: Result) -> Result:
         """Marks a result that history could not acquit, and that pairing has not reached."""

@@ -20,6 +20,8 @@ from ghbench.suite.sharing import server_key
 if TYPE_CHECKING:
     from ghbench.measure.runners.server import Server
 
+_SHORT_PAUSE = 5.0
+
 
 @dataclass
 class SideRunner:
@@ -29,6 +31,7 @@ class SideRunner:
     _server_key: object = None
     _server_pids: set[int] = field(default_factory=set)
     _warm: set[str] = field(default_factory=set)
+    _busy_until: float = 0
     _failed_start: CaseFailed | None = None
     _broken_servers: dict[object, CaseFailed] = field(default_factory=dict)
 
@@ -71,12 +74,23 @@ class SideRunner:
 
     def give_up(self, case: Case, failure: CaseFailed) -> None:
         """Makes a server that never came up fail its other cases too, at once."""
-        if failure is self._failed_start:
+        if self.is_failed_start(failure):
             self._broken_servers[server_key(case)] = failure
+
+    def is_failed_start(self, failure: CaseFailed) -> bool:
+        return failure is self._failed_start
+
+    def let_drain(self, seconds: float) -> None:
+        """Keeps a backlog from the next launch: by a pause or, if that is quicker, a new start."""
+        if self._server and seconds > max(self._server.startup_seconds, _SHORT_PAUSE):
+            self.stop_server()
+        elif self._server or self._server_key is None:
+            self._busy_until = time.monotonic() + seconds
 
     def stop_server(self) -> None:
         if self._server:
             self._warm.clear()
+            self._busy_until = 0
         self._server, self._server_pids = None, set()
         self._serving.close()
 
@@ -90,7 +104,8 @@ class SideRunner:
             try:
                 pool.wait_until_idle(lease)
             except NoGpus as error:
-                raise CaseFailed(str(error)) from None
+                self._failed_start = CaseFailed(str(error))
+                raise self._failed_start from None
         self._server_key = key
         if settings := case.settings.server:
             from ghbench.measure.runners.server import Server  # urllib is slow to import
@@ -115,6 +130,8 @@ class SideRunner:
 
     def _launch(self, case: Case, name: str, seed: object, given: dict[str, str]) -> Measurement:
         given = seeded(case, seed, given)
+        if (pause := self._busy_until - time.monotonic()) > 0:
+            self.preparation.pool.stop.sleep(pause)
         if (server := self._server) and case.settings.server:
             given["port"] = server.port
             if (reset := case.settings.server.reset) and server.has_served:
@@ -159,4 +176,4 @@ class SideRunner:
 
 
 def seeded(case: Case, seed: object, given: dict[str, str]) -> dict[str, str]:
-    return given | {"seed": str(int(digest([case.name, seed]), 16) % 2**31)}
+    return given | {"seed": str(int(digest([case.inputs or case.name, seed]), 16) % 2**31)}

@@ -65,6 +65,7 @@ class Workspace:
         with self.new_folder("out") as out:
             shard = str(self.plan.shard.split.index if self.plan.shard.split else 1)
             usual = {"port": str(_free_port()), "seed": "0", "only": Words()}
+            usual |= {"load": case.settings.capacity.start} if case.settings.capacity else {}
             own = {"out": str(out), "tree": str(self.side.tree), "shard": shard}
             yield usual | given | case.values | own
 

@@ -20,6 +20,7 @@ class Experience(Model):
     start_seconds: dict[str, float] = Field(
         default_factory=dict, description="Of a server's start and the warm-up, by case."
     )
+    capacities: dict[str, float] = Field(default_factory=dict, description="The last, by case.")
 
     def take_times(self, newer: "Experience") -> None:
         self.seconds |= newer.seconds

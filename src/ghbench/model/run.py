@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from ghbench.errors import abridge, counted
 from ghbench.model.acceptance import Acceptance
 from ghbench.model.base import Model, digest
+from ghbench.model.capacity import CapacityRecord
 from ghbench.model.check import Check, Moment
 from ghbench.model.edits import Edit
 from ghbench.model.evidence import Environment, GpuEvidence
@@ -136,6 +137,7 @@ class CaseRecord(Model):
     )
     explanation: Explanation | None = Field(None, description="What its profiles showed.")
     outputs: list[OutputFinding] = Field(default_factory=list)
+    capacity: CapacityRecord | None = None
     shard: str = ""
 
     @property

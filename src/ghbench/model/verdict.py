@@ -25,7 +25,7 @@ Cut = Literal[
 ]  # fmt: skip
 Remark = Literal[
     "added", "accepted", "proven-earlier", "floor", "ceiling", "beyond-limit", "within-limit",
-    "absent", "unheld-limit", "slower", "ungated", "undirected",
+    "absent", "unheld-limit", "slower", "ungated", "undirected", "no-capacity",
 ]  # fmt: skip
 
 

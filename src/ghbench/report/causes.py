@@ -34,6 +34,7 @@ _WORDS = {
     "within-limit": "within its allowed change",
     "absent": "its value is absent",
     "unheld-limit": "it has a limit, and its value is absent",
+    "no-capacity": "no load passes on either side. Loosen its limits, or mend the server",
     "ungated": "not gated",
     "undirected": "its direction is unknown: set `better`",
 }
@@ -80,6 +81,8 @@ def not_ruled_out(most: float) -> str:
 
 def _left_open(outcome: Outcome) -> str:
     if not (outcome.evidence == "paired" and outcome.interval) or outcome.ending == "incomparable":
+        return ""
+    if outcome.reason and outcome.reason.kind == "no-capacity":
         return ""
     most = outcome.worsening(outcome.better).most
     return not_ruled_out(most) if most > 0 else "no slowdown, and no proof of an improvement"

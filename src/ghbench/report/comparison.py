@@ -8,6 +8,7 @@ from ghbench.model.result import EarlierStep
 from ghbench.model.run import Run
 from ghbench.model.units import format_change, format_duration, format_value
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
+from ghbench.report.capacity import capacity_section
 from ghbench.report.causes import note_on, state_of
 from ghbench.report.explanation import explanations_section
 from ghbench.report.headline import headline, size_of
@@ -55,7 +56,11 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     ]:
         blocks += [Heading(title), _table(outcomes)] if outcomes else []
         blocks += explanations_section(run) if title == "Regressions" else []
-    blocks += [*suite_section(run), *_earlier_steps(comparison.earlier_steps)]
+    blocks += [
+        *capacity_section(run),
+        *suite_section(run),
+        *_earlier_steps(comparison.earlier_steps),
+    ]
     blocks += _section("Inconclusive", [each for each in gated if state_of(each) == "inconclusive"])
     noisy = (each for each in gated if state_of(each) == "inconclusive" and each.ending == "noise")
     if any(each.evidence == "paired" or each.threshold for each in noisy):  # and not merely young

@@ -8,6 +8,7 @@ from ghbench.model.result import DEFAULT_TESTBED, Result, Series
 from ghbench.model.run import CaseRecord, Run, RunHeader
 from ghbench.model.units import format_value
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
+from ghbench.report.capacity import capacity_section
 
 MOST_LOGS = 10
 
@@ -19,7 +20,7 @@ def run_report(run: Run) -> list[Block]:
     blocks += problems(run.failed_cases, run.shortfalls)
     if run.results:
         blocks.append(results_table(run))
-    return [*blocks, *warnings_section(run.warnings)]
+    return [*blocks, *capacity_section(run), *warnings_section(run.warnings)]
 
 
 def run_headline(run: Run) -> str:

@@ -39,6 +39,7 @@ def outlook(
     else:  # a limit allows a slowdown up to it, so an estimate just beyond must be borne out
         is_near_limit = is_convicted and limit is not None and least <= limit
         is_settled = ruling.verdict != "inconclusive" and not is_near_limit
+    is_settled |= bool(evidence.shows and ruling.reason and ruling.reason.kind == "no-capacity")
     if is_settled or is_obstacle(evidence.cause) or launches.has_no_value:
         return Outlook(is_settled=True, is_convicted=is_convicted)
     stake = 0 if evidence.shows else launches.test.stake(likely > 0)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ghbench.errors import BadInput, suggest
 from ghbench.model.base import Model, digest
+from ghbench.model.capacity import CAPACITY
 from ghbench.model.params import Params, canonical_params, case_name, params_key
 from ghbench.suite.checking import Blame, checked
 from ghbench.suite.document import Document, Location
@@ -20,7 +21,7 @@ from ghbench.suite.placeholders import (
     fill_text,
     names_in,
 )
-from ghbench.suite.schema import Benchmark, Suite
+from ghbench.suite.schema import Benchmark, MetricSettings, Suite
 
 _COMMAND_KEYS = {"run", "setup", "reset"}
 # Filled in when a launch starts. The placeholders of other keys are filled in here.
@@ -36,6 +37,7 @@ class Case(Model):
     params: Params
     values: dict[str, str]  # vars and params as typed: `12.0` in an image's tag is not `12`
     settings: Benchmark
+    inputs: str = ""  # in a race, the name that its seed shares with the other candidates'
     partner: str | None = None  # the case that `relative-to` names
     partner_params: Params = {}  # noqa: RUF012
     # Globs under `metrics` that set a limit for this very benchmark, and so must match.
@@ -55,6 +57,8 @@ class Case(Model):
     def definition(self) -> str:
         """A digest that changes with what a launch does, and not with how often it is done."""
         keys = self.settings.model_dump(mode="json", include=_DEFINING, exclude_defaults=True)
+        if capacity := self.settings.capacity:
+            keys["capacity"] = capacity.model_dump(mode="json", exclude={"start"})
         if self.settings.results and self.settings.results.reduce:
             keys["reduce"] = self.settings.results.reduce
         return digest([keys, {name: self.values.get(name) for name in names_in(str(keys))}], 8)
@@ -71,8 +75,12 @@ def expand_suite(
     variables: Mapping[str, str],
     forced: Mapping[str, Any],
     may_lack_variables: bool = False,
+    axes: Mapping[str, str] = {},
 ) -> ExpandedSuite:
-    """The suite and its cases. `variables` overrides `vars`, and `forced` each benchmark's keys."""
+    """The suite and its cases.
+
+    `variables` overrides `vars`, `forced` each benchmark's keys, and `axes` their matrices' lists.
+    """
     if not isinstance(document.data, dict):
         raise document.error((), "expected a mapping with the key `benchmarks`")
     data = {key: value for key, value in document.data.items() if value is not None}
@@ -94,14 +102,14 @@ def expand_suite(
 
     cases: list[Case] = []
     for name in suite.benchmarks:
-        cases += _expand_benchmark(document, suite, name, forced)
+        cases += _expand_benchmark(document, suite, name, forced, axes)
         if len(cases) > MAX_CASES:
             raise document.error(("benchmarks",), f"it makes more than {MAX_CASES:,} cases")
     return ExpandedSuite(suite, cases)
 
 
 def _expand_benchmark(
-    document: Document, suite: Suite, name: str, forced: Mapping[str, Any]
+    document: Document, suite: Suite, name: str, forced: Mapping[str, Any], axes: Mapping[str, str]
 ) -> list[Case]:
     def blame(location: Location, message: str) -> BadInput:
         own, default = ("benchmarks", name, *location), ("defaults", *location)
@@ -114,6 +122,9 @@ def _expand_benchmark(
         _overlay, [suite.defaults, suite.benchmarks[name], forced], dict[str, Any]()
     )
     matrix = keys.pop("matrix", {})
+    if axes and isinstance(matrix, dict):
+        matrix = matrix | {key: [value] for key, value in axes.items() if key in matrix}
+        keys.pop("relative-to", None)  # its partner may be another value
     # Under `defaults`, a limit is meant for those benchmarks that have the metric.
     defaults = suite.defaults if len(suite.benchmarks) > 1 else {}
     shared, reading = defaults.get("metrics") or (), defaults.get("results")
@@ -124,7 +135,9 @@ def _expand_benchmark(
             message = f"'{word}' is ghbench's own placeholder. Rename yours"
             is_var = word in suite.vars
             raise document.error(("vars", word), message) if is_var else blame(("matrix",), message)
-        resolved = _resolve(keys, (), values, blame)
+        if "capacity" in keys and "load" in values:
+            raise blame(("capacity",), "it sets {{ load }} itself. Rename your own `load`")
+        resolved = _resolve(keys, (), values, blame, ("load",) * ("capacity" in keys))
         settings = checked(Benchmark, resolved, blame)
         settings.harness = [*suite.harness, *settings.harness]
         params = {key: text for key, text in combination.items() if key not in settings.not_params}
@@ -142,6 +155,7 @@ def _expand_benchmark(
             raise blame(("matrix",), f"it makes the case '{case.name}' twice")
         _check_time_budget(case.settings, blame)
         _check_server(case, blame)
+        _check_capacity(case, blame)
     for case in cases.values():
         if (partner := _partner(case, cases, blame)) is not case:
             case.partner, case.partner_params = partner.name, partner.params
@@ -160,20 +174,27 @@ def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, An
     return {key: value for key, value in joined.items() if value is not None}
 
 
-def _resolve(value: Any, location: Location, values: Combination, blame: Blame) -> Any:
+def _resolve(
+    value: Any, location: Location, values: Combination, blame: Blame, later: tuple[str, ...] = ()
+) -> Any:
     if location and location[0] in _LITERAL_KEYS:
         return value
     if isinstance(value, dict):
-        return {key: _resolve(item, (*location, key), values, blame) for key, item in value.items()}
+        return {
+            key: _resolve(item, (*location, key), values, blame, later)
+            for key, item in value.items()
+        }
     if isinstance(value, list):
-        return [_resolve(item, (*location, n), values, blame) for n, item in enumerate(value)]
+        return [
+            _resolve(item, (*location, n), values, blame, later) for n, item in enumerate(value)
+        ]
     if not isinstance(value, str):
         return value
 
     if "\0" in value:
         raise blame(location, "it holds a NUL character")
     at_launch = bool(_LAUNCH_KEYS.intersection(location[:2])) or location == ("profile", "results")
-    known = dict.fromkeys(LAUNCH_PLACEHOLDERS if at_launch else (), "") | values
+    known = dict.fromkeys((*LAUNCH_PLACEHOLDERS, *later) if at_launch else (), "") | values
     for name in names_in(value):
         if name not in known:
             workflow = "A suite is not a workflow: pass ${{ }} values with `set`. "
@@ -211,6 +232,26 @@ def _check_server(case: Case, blame: Blame) -> None:
         raise blame(("server",), "it needs `ready`, or {{ port }} in its command")
     if server.ready and not re.match("https?://", fill_known(server.ready, case.values)):
         raise blame(("server", "ready"), "write a URL, as in http://127.0.0.1:{{ port }}/health")
+
+
+def _check_capacity(case: Case, blame: Blame) -> None:
+    settings, capacity = case.settings, case.settings.capacity
+    if not capacity:
+        return
+    earlier = (settings.setup or "", settings.server.run if settings.server else "")
+    mistakes = {
+        "its client needs {{ load }}, in `run` or in `env`": not case.uses("load"),
+        "it needs `results`, to read the client's metrics": not settings.results,
+        "one server takes all loads, so only the client may use {{ load }}": any(
+            "load" in names_in(text) for text in earlier
+        ),
+        "it cannot go with `turns` or `outputs`": settings.turns or settings.outputs.files,
+        "its `max` is below its `start`": capacity.max and capacity.max < float(capacity.start),
+    }
+    for mistake in filter(mistakes.get, mistakes):
+        raise blame(("capacity",), mistake)
+    if "*" in settings.metrics:  # a list of metrics keeps the one that the key asks for
+        settings.metrics.setdefault(CAPACITY, MetricSettings())
 
 
 def _partner(case: Case, cases: Mapping[object, Case], blame: Blame) -> Case:

@@ -51,7 +51,7 @@ def fill_text(template: str, values: Mapping[str, str]) -> str:
 
 def fill_known(template: str, values: Mapping[str, str]) -> str:
     """Fills in the values, and leaves the placeholders that a launch fills."""
-    later = {name: f"{{{{ {name} }}}}" for name in LAUNCH_PLACEHOLDERS}
+    later = {name: f"{{{{ {name} }}}}" for name in names_in(template)}
     return fill_text(template, {**later, **values})
 
 

@@ -97,6 +97,24 @@ class RecordedRecipe(Model):
     folder: Path
 
 
+class Entry(Model):
+    """A case of a race, as one candidate runs it."""
+
+    case: str  # in the plan
+    candidate: int
+    side: int  # which has its build
+    benchmark: str
+    params: Params  # the others, which tell its rankings apart
+
+
+class Race(Model):
+    candidates: list[dict[str, str]]
+    entries: list[Entry]
+    trusted: int  # the candidate whose outputs the others must give
+    metric: str | None
+    margin: float
+
+
 class Plan(Model):
     model_config = ConfigDict(frozen=True)
 
@@ -109,7 +127,9 @@ class Plan(Model):
     record_env: list[str]
     pin_by: PinBy = "auto"
     params: Params = Field(default_factory=dict)  # for every case that lacks them
+    capacities: dict[str, float] = Field(default_factory=dict)  # as history last saw them
     paired: PairedRun | None = None
+    race: Race | None = None
     earlier: Run | None = None  # this shard's first pass, of which `cases` are measured again
     testbed: str | None = None  # None: what the results say, else what is detected
     slurm: SlurmSettings | None = None
@@ -119,9 +139,8 @@ class Plan(Model):
 
     @property
     def compares_outputs(self) -> bool:
-        return bool(self.paired) and not (
-            self.paired and self.paired.focus and self.paired.focus.series
-        )
+        focus = self.paired.focus if self.paired else None
+        return bool(self.race or self.paired) and not (focus and focus.series)
 
     @property
     def has_container(self) -> bool:

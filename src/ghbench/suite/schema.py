@@ -83,6 +83,12 @@ def _quantity(value: Any) -> str:
     return str(value)
 
 
+def _load(value: Any) -> str:
+    if not (re.fullmatch(r"\d{1,9}(\.\d+)?", text := str(value).strip()) and float(text) > 0):
+        raise ValueError(f"'{value}' is no load. Write a number above 0, such as 8 or 2.5")
+    return text
+
+
 Quantity = Annotated[str, BeforeValidator(_quantity)]
 Size = Annotated[float, BeforeValidator(parse_size), WithJsonSchema({"type": "string"})]
 Duration = Annotated[
@@ -231,6 +237,28 @@ Metrics = Annotated[
 ]
 
 
+class CapacitySettings(Settings):
+    start: Annotated[str, BeforeValidator(_load)] = Field(
+        description="The first load. `{{ load }}` is a whole number if this is."
+    )
+    limits: dict[str, MetricSettings] = Field(
+        min_length=1, description="By metric or glob, a `max` or a `min`, as under `metrics`."
+    )
+    max: float | None = Field(
+        None,
+        gt=0,
+        allow_inf_nan=False,
+        description="The highest load. By default, 1024 times the first.",
+    )
+
+    @field_validator("limits")
+    @classmethod
+    def _are_limits(cls, limits: dict[str, MetricSettings]) -> dict[str, MetricSettings]:
+        for name in (name for name, own in limits.items() if own.min is None and own.max is None):
+            raise ValueError(f"'{name}' needs a `max` or a `min`, as in {{max: 100ms}}")
+        return limits
+
+
 class Benchmark(Settings):
     run: str = Field(min_length=1, description="The command to measure, run by bash.")
     results: Annotated[Results, shorthand_for("path")] | None = Field(
@@ -292,6 +320,9 @@ class Benchmark(Settings):
     )
     server: Annotated[ServerSettings, shorthand_for("run")] | None = Field(
         None, description="A server to measure against, shared by the cases that can."
+    )
+    capacity: CapacitySettings | None = Field(
+        None, description="Finds the highest `{{ load }}` at which the client keeps to some limits."
     )
     container: Annotated[ContainerSettings, shorthand_for("image")] | None = Field(
         None, description="The container that its commands and its server run in."

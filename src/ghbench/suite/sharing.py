@@ -9,6 +9,7 @@ from ghbench.suite.placeholders import fill_known
 from ghbench.suite.plan import Side
 
 Key = TypeVar("Key", bound=Hashable)
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,10 @@ def _as_run(case: Case, command: str) -> Hashable:
     return fill_known(command, case.values), tuple(sorted(variables))
 
 
-def grouped(cases: Iterable[Case], key: Callable[[Case], Key]) -> dict[Key, list[Case]]:
-    groups: dict[Key, list[Case]] = {}
-    for case in cases:
-        groups.setdefault(key(case), []).append(case)
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
     return groups
 
 

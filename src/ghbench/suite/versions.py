@@ -16,12 +16,17 @@ from ghbench.suite.schema import MetricSettings, OutputSettings, PythonRecipe
 # These say what runs. The others say how it is measured, which must be alike for both sides.
 _OWN = {"run", "env", "setup", "server", "container"}
 _GATES = {False: 0, None: 1, True: 2}
-_SHARED = {"gpus", "warmup", "run_for", "turns", "harness"}
+_SHARED = {"gpus", "warmup", "run_for", "turns", "harness", "capacity"}
 
 
 def as_defined_by(case: Case, theirs: Case) -> Case:
     """The case with another version's commands, to be read and gated as it is itself."""
     ours, other = case.settings, theirs.settings
+    if bool(ours.capacity) != bool(other.capacity):  # only one of the clients is given a load
+        other = other.model_copy(update={"run": ours.run, "env": ours.env, "results": ours.results})
+        theirs = theirs.model_copy(
+            update={"values": {n: v for n, v in theirs.values.items() if n != "load"}}
+        )
     keys = {key: getattr(other, key) for key in _OWN} | {"profile": other.profile or ours.profile}
     if other.run != ours.run and other.results and ours.results:  # a command knows where it writes
         keys["results"] = ours.results.model_copy(update={"path": other.results.path})

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple, get_args
 
+from ghbench.model.capacity import CAPACITY
 from ghbench.model.result import Result, Rule
 from ghbench.model.verdict import (
     Basis,
@@ -90,6 +91,8 @@ def ruling_on_change(series: Result, evidence: Evidence, limit: float | None) ->
         return Ruling(_CALLED[shows])
     if is_obstacle(evidence.cause) or evidence.old is None or evidence.new is None:
         return Ruling("inconclusive", is_cleared=False)
+    if series.metric == CAPACITY and evidence.old == evidence.new == 0:
+        return Ruling("inconclusive", Cause(kind="no-capacity"))
     if series.rule and series.rule.exact and not _is(evidence, "disturbed"):
         return _exactly(series, evidence, limit)
     if is_paired:

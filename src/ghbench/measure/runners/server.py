@@ -12,7 +12,7 @@ import psutil
 from ghbench import console
 from ghbench.machine.process import Process, Sink
 from ghbench.machine.stopping import Stop
-from ghbench.measure.outcomes import CaseFailed, Crashed
+from ghbench.measure.outcomes import CaseFailed, ServerDied
 from ghbench.measure.patterns import LineSearch
 from ghbench.model.units import format_value
 from ghbench.suite.placeholders import fill_text
@@ -46,7 +46,7 @@ class Server:
             return
         ending = f"logged: {line}" if line else self._process.how_it_ended
         self._process.end()  # so that its last words are in the log's tail
-        raise Crashed(f"its server {ending}", self._process)
+        raise ServerDied(f"its server {ending}", self._process)
 
     def failure(self, message: str) -> CaseFailed:
         """A failure that comes with the end of the server's log, where its cause is."""

@@ -1,7 +1,7 @@
 """The panels for one run."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ghbench.errors import BadInput, abridge, suggest
@@ -9,7 +9,7 @@ from ghbench.model.result import Result
 from ghbench.model.run import Run
 from ghbench.report.figures.arrangement import Arrangement, arrange
 from ghbench.report.figures.bars import BarPanel
-from ghbench.report.figures.frontier import frontier_panels
+from ghbench.report.figures.frontier import against_panels, frontier_panels
 from ghbench.report.figures.lines import LinePanel
 from ghbench.report.figures.options import FigureOptions
 from ghbench.report.figures.panels import Panel, Trace, panel_name
@@ -23,14 +23,21 @@ def run_panels(run: Run, options: FigureOptions) -> list[Panel]:
     if not any(result.values for result in results):
         raise BadInput("The run has no values to plot. Look at why its cases failed")
     table = Table.of(results, options, run.shards[0].benchmark_column)
-    x, hue = _column(table, options.x), _column(table, options.hue)
+    metrics, hue = {result.metric for result in results}, _column(table, options.hue)
+    if options.x in metrics and options.x not in table.columns:
+        if panels := against_panels(results, options):
+            return panels
+        raise BadInput(f"No case has both {options.x} and another metric to draw against it")
+    x = _column(table, options.x, metrics)
     panels = []
     if options.kind == "frontier" or (options.kind == "auto" and not options.metric):
         panels = frontier_panels(results, options)
     if options.kind == "frontier":
         if panels:
             return panels
-        raise BadInput("A frontier needs a serving run's throughputs at two or more loads")
+        raise BadInput(
+            "A frontier needs a serving run's throughputs at two or more loads, or a metric as --x"
+        )
     for rows in rows_by_metric(results, options.metric).values():
         families = _families(table.only(rows), results)
         panels += [
@@ -44,12 +51,12 @@ def run_panels(run: Run, options: FigureOptions) -> list[Panel]:
     return panels
 
 
-def _column(table: Table, name: str | None) -> str | None:
+def _column(table: Table, name: str | None, metrics: Iterable[str] = ()) -> str | None:
     if not name or name in table.columns:
         return name
     if name == table.benchmark_alias:
         return BENCHMARK
-    known = filter(None, [*table.columns, table.benchmark_alias])
+    known = filter(None, [*table.columns, table.benchmark_alias, *metrics])
     raise BadInput(f"The run has no dimension '{name}'. {suggest(name, known)}")
 
 
