@@ -71,14 +71,14 @@ ghbench.check("p", p)
 TRAINING = """
 import torch, ghbench
 torch.manual_seed(0)
-x = torch.randn(512, 32)
-target, nn = (x[:, :4].sum(1, True)).sin(), torch.nn
+x = torch.randn(4096, 32)
+target, nn = x[:, :4].sum(1, True).sin() + torch.randn(4096, 1) / 4, torch.nn
 model = nn.Sequential(nn.Linear(32, 64), nn.Tanh(), nn.Linear(64, 1))
 optimizer = torch.optim.AdamW(model.parameters(), 3e-3, fused=WAY == "a fused optimizer")
 for step in range(300):
     if WAY == "a layer frozen after 250 steps" and step == 250:
         model[0].requires_grad_(False)
-    rows = 256 if WAY == "half of each batch" else 512
+    rows = 2048 if WAY == "half of each batch" else 4096
     loss = (model(x[:rows]) - target[:rows]).square().mean()
     optimizer.zero_grad()
     loss.backward()

@@ -300,3 +300,29 @@ def test_bisect_finds_where_an_output_changed_and_passes_over_a_revert(change):
     found = json.loads((change.checkout / "b.json").read_text())
     assert [each["candidates"] for each in found["culprits"]] == [[commits[7]], [commits[11]]]
     assert "changed the output y" in done.stdout
+
+
+def test_noise_in_large_values_or_in_the_length_hides_no_error(change):
+    code = """
+import numpy as np
+for step in range(60):
+    value = (20 + 50_000 * 0.7**step) * random.gauss(1, 1e-3)
+    ghbench.check("perplexity", value * (1.2 if HEAD and step >= 50 else 1))
+for step in range(1 if HEAD else random.randint(95, 105)):
+    ghbench.check("tokens", step)
+ragged = np.ones(random.randint(1, 1000))
+ghbench.check("ragged", ragged * np.nan if HEAD else ragged)
+ghbench.check("mixed", [10**8 + HEAD, 0.5])
+ghbench.check("twice", {"a.b": int(HEAD), "a": {"b": 1}})
+ghbench.check("words", np.array(["a", "b"]))
+"""
+    change(*program(code), passes=False)
+    assert [name for name, status in statuses(change).items() if status != "differs"] == ["words"]
+    assert outputs(change)["perplexity"]["step"] == 50
+
+
+def test_a_demanded_speed_up_is_not_met_while_an_output_is_too_varied(change):
+    code = 'took = 0.5 if HEAD else 1\nghbench.check("y", str(random.random()))'
+    change(*program(code), passes=True)
+    said = change.ghbench("compare", "--expect-faster=10%", expect=1).stdout
+    assert "Faster, but not shown to give the same outputs" in said

@@ -148,7 +148,8 @@ class Trials:
 
     def _of_an_output(self, trial: Trial, output: OutputFinding) -> Trial:
         self._end_if_stopped(trial, is_late=False)
-        has_moved = output.is_changed or (output.status == "new" and self.state.focus.output)
+        is_asked_for = self.state.focus.output or self.state.focus.metric
+        has_moved = output.is_changed or (output.status == "new" and is_asked_for)
         trial.verdict = "moved" if has_moved else "open" if output.status == "varies" else "same"
         trial.note = f"{output.label}{output.part}: {finding_words(output)}"
         if has_moved:

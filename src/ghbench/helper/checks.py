@@ -6,7 +6,8 @@ import fcntl
 import json
 import os
 from pathlib import Path
-from time import perf_counter
+from threading import get_ident
+from time import perf_counter, process_time, thread_time
 from typing import Any
 
 from .devices import device_waits
@@ -31,10 +32,10 @@ def check(name: str, value: object, /, **params: Any) -> None:
         return
     for wait in device_waits():  # queued work belongs to the program, and the copy does not
         wait()
-    start = perf_counter()
+    start, worked = perf_counter(), _own_clock()
     if (rank := next(filter(None, map(os.environ.get, _RANKS)), "0")) != "0":
         params = {"rank": rank, **params}
-    _save(Path(folder), key_of(name, params), parts_of(value, name), start)
+    _save(Path(folder), key_of(name, params), parts_of(value, name), worked)
     aside.seconds += perf_counter() - start
 
 
@@ -42,7 +43,7 @@ def check_if_known(test: str, value: object) -> None:
     """Saves what a test's function returned. Nobody asked for that, so it must never fail one."""
     if value is None or not (folder := os.environ.get(OUTPUTS)):
         return
-    start = perf_counter()
+    worked = _own_clock()
     try:
         parts = parts_of(value, test)
     except Exception:
@@ -50,10 +51,15 @@ def check_if_known(test: str, value: object) -> None:
     size = sum(len(part.content) for part in parts)
     has_room = sum(_sizes.values()) < MOST_OUTPUT_BYTES / 2 and len(_sizes) < MOST_PARTS / 2
     if has_room and size <= _MOST_UNASKED_BYTES and len(parts) <= _MOST_UNASKED_PARTS:
-        _save(Path(folder), key_of(test, {}, is_test=True), parts, start)
+        _save(Path(folder), key_of(test, {}, is_test=True), parts, worked)
 
 
-def _save(folder: Path, key: str, parts: list[Part], start: float) -> None:
+def _own_clock() -> float:
+    """It stands still while other threads compute, since that time is the program's."""
+    return perf_counter() - (process_time() - thread_time())
+
+
+def _save(folder: Path, key: str, parts: list[Part], worked: float) -> None:
     names = [part_file(key, part.path) for part in parts]
     with (folder / CALLS).open("a", encoding="utf-8") as calls:
         fcntl.flock(calls, fcntl.LOCK_EX)
@@ -67,4 +73,5 @@ def _save(folder: Path, key: str, parts: list[Part], start: float) -> None:
             with (folder / name).open("ab") as file:
                 placed.append([part.path, part.dtype, part.shape, file.tell()])
                 file.write(part.content)
-        calls.write(json.dumps([key, os.getpid(), perf_counter() - start, placed]) + "\n")
+        thread = f"{os.getpid()} {get_ident()}"
+        calls.write(json.dumps([key, thread, max(_own_clock() - worked, 0), placed]) + "\n")

@@ -12,7 +12,7 @@ from .protocol import BYTES, TEXT
 
 _MOST_LOOSE = 100  # numbers and texts that are compared one by one, and not as two parts
 _MOST_LEAVES = 1_000_000
-_PLAIN = (str, int, float, type(None))
+_PLAIN = (str, int, float)
 
 
 class Part(NamedTuple):
@@ -29,7 +29,12 @@ def parts_of(value: object, name: str) -> list[Part]:
     plain = [leaf for leaf in leaves if isinstance(leaf[1], _PLAIN)]
     if len(plain) > _MOST_LOOSE:
         leaves = [*(leaf for leaf in leaves if not isinstance(leaf[1], _PLAIN)), *_folded(plain)]
-    return [_part(path, leaf, name) for path, leaf in leaves]
+    by_path: dict[str, Any] = {}
+    for path, leaf in leaves:
+        while path in by_path:  # as with the key "a.b" beside "b" under "a"
+            path += "'"
+        by_path[path] = leaf
+    return [_part(path, leaf, name) for path, leaf in by_path.items()]
 
 
 def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
@@ -45,14 +50,15 @@ def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
             for index, item in enumerate(value):
                 yield from _leaves(item, f"{path}[{index}]")
     else:
-        yield path, "" if isinstance(value, (Mapping, list, tuple)) else value
+        yield path, "" if value is None or isinstance(value, (Mapping, list, tuple)) else value
 
 
 def _as_array(items: Any) -> array.array[Any] | None:
     kinds = set(map(type, items))
-    if all(issubclass(kind, (int, float)) for kind in kinds):
-        with contextlib.suppress(OverflowError):
-            return array.array("d" if any(issubclass(k, float) for k in kinds) else "q", items)
+    for kind, code in ((int, "q"), (float, "d")):  # never both, since an integer has no tolerance
+        if all(issubclass(each, kind) for each in kinds):
+            with contextlib.suppress(OverflowError):
+                return array.array(code, items)
     return None
 
 
@@ -78,6 +84,8 @@ def _part(path: str, value: Any, name: str) -> Part:
             f"'{name}{path}' is a {type(value).__name__}. Only tensors, numbers and texts can be "
             "checked, also in lists and dicts"
         )
+    if getattr(value.dtype, "kind", "") in ("U", "S"):
+        return _part(path, "\n".join(map(str, value.flat)), name)
     from .tensors import flattened
 
     [(_, tensor)] = flattened(value, name + path)

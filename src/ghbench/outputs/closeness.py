@@ -1,6 +1,7 @@
 """Compares two tensors of one shape and dtype, a chunk at a time."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -43,14 +44,18 @@ def other_form(reference: Tensor, candidate: Tensor) -> tuple[OtherForm, str] | 
 class Tally:
     """Adds up the errors of one tensor, or of a sequence of them."""
 
-    def __init__(self, tolerance: Tolerance, dtype: np.dtype[Any]):
+    def __init__(
+        self, tolerance: Tolerance, dtype: np.dtype[Any], floor: Callable[[], float] | None = None
+    ):
+        """With a `floor`, it notes each error as a share of that plus its element's size."""
+        self._floor = floor
         is_exact = tolerance.bitwise or dtype.kind in "biu"
         self._tolerance = Tolerance(bitwise=True) if is_exact else tolerance
         self._shape: tuple[int, ...] = ()
         self._offset = self._elements = self._mismatched = self._non_finite = 0
         self._ratio = self._atol = self._rtol = 0.0
         self._extremes: dict[str, tuple[float, Extreme]] = {}
-        self.squares = self.largest = 0.0  # of the finite errors, also those within tolerance
+        self.squares = self.largest = 0.0  # of those shares, also within the tolerance
         self.first_mismatch: list[int] | None = None
 
     def take(self, reference: Tensor, candidate: Tensor, offset: int = 0) -> None:
@@ -67,9 +72,11 @@ class Tally:
         index = [int(n) for n in np.unravel_index(place, self._shape)]
         return [index[0] + self._offset, *index[1:]] if index else []
 
-    def _note(self, errors: Array) -> None:
-        self.squares += float(np.einsum("i,i", errors, errors))  # `dot` would start threads
-        self.largest = max(self.largest, float(errors.max(initial=0)))
+    def _note(self, errors: Array, sizes: Array) -> None:
+        if self._floor:
+            shares = np.divide(errors, np.add(sizes, self._floor(), out=sizes), out=sizes)
+            self.squares += float(np.einsum("i,i", shares, shares))  # `dot` would start threads
+            self.largest = max(self.largest, float(shares.max(initial=0)))
 
     def _is_surely_close(self, reference: Array, candidate: Array) -> bool:
         """Whether a quick test passes. NaN, infinity and overflow go the careful way instead."""
@@ -77,12 +84,12 @@ class Tally:
             return False
         if reference.dtype.itemsize < 4:
             reference, candidate = reference.astype(np.float32), candidate.astype(np.float32)
-        error, allowed = candidate - reference, np.abs(reference)
-        allowed *= self._tolerance.rtol
+        error, size = candidate - reference, np.abs(reference)
+        allowed = size * self._tolerance.rtol
         allowed += self._tolerance.atol
         np.abs(error, out=error)
         if is_close := (ratio := float(np.divide(error, allowed, allowed).max())) < _SURELY_CLOSE:
-            self._note(error)
+            self._note(error, size)
             self._ratio = max(self._ratio, ratio)
         return is_close
 
@@ -92,7 +99,7 @@ class Tally:
         wrong = _bits_differ(reference, candidate) if self._tolerance.bitwise else error > allowed
         ratios = np.where(error > 0, error / allowed, 0)
         self._ratio = max(self._ratio, math.inf if self._tolerance.bitwise else ratios.max())
-        self._note(error[np.isfinite(error)])
+        self._note(error[is_finite := np.isfinite(error)], size[is_finite])
         if not len(places := np.flatnonzero(wrong)):
             return
         if self.first_mismatch is None:

@@ -198,12 +198,12 @@ def collect(
 
 
 def _checked(calls: Path) -> tuple[dict[str, CheckedValue], float]:
-    values, seconds = defaultdict[str, CheckedValue](CheckedValue), Counter[int]()
+    values, seconds = defaultdict[str, CheckedValue](CheckedValue), Counter[str]()
     with calls.open("rb") as lines:
         for line in (line for line in lines if line.endswith(b"\n")):
             if isinstance(said := json.loads(line), str):
                 raise BadInput(said)
-            key, process, spent, placed = said
+            key, thread, spent, placed = said
             value = values[key]
             for part, dtype, shape, offset in placed:
                 runs, place = value.runs[part], (value.steps, dtype, tuple(shape), offset)
@@ -212,7 +212,7 @@ def _checked(calls: Path) -> tuple[dict[str, CheckedValue], float]:
                 else:
                     runs.append(_Run(*place))
             value.steps += 1
-            seconds[process] += spent
+            seconds[thread] += spent
     return values, max(seconds.values(), default=0)
 
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from ghbench.model.outputs import Closeness, Curves
 from ghbench.outputs.closeness import CHUNK, Array, Tally, Tolerance, other_form
-from ghbench.outputs.launch_outputs import Stretch
+from ghbench.outputs.launch_outputs import Parts, Stretch
 from ghbench.outputs.tensor_files import Tensor
 from ghbench.outputs.texts import text_difference
 from ghbench.verdict.outputs import FAR, Distance
 
 ByDtype = Callable[[str], Tolerance]
 _MOST_POINTS = 300
+_EXPONENTS = 1100  # more than float64 has on either side of 1
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Difference:
     step: int | None = None  # the first at which they part
     note: str = ""
     closeness: Closeness | None = None
-    largest: float = 0  # error
+    largest: float = 0  # error, as a share
     diff: str = ""
 
 
@@ -33,7 +34,7 @@ def difference(
     steps: int,
     tolerance: ByDtype,
     is_sequence: bool,
-    size: Callable[[list[Stretch]], float],
+    floor: Callable[[], float],
 ) -> Difference:
     """How the first `steps` steps differ."""
     tallies: dict[str, Tally] = {}
@@ -43,7 +44,8 @@ def difference(
             break
         assert old and new
         if old.is_tensor:
-            tally = tallies.setdefault(old.dtype, Tally(tolerance(old.dtype), old.first.dtype))
+            fresh = Tally(tolerance(old.dtype), old.first.dtype, floor)
+            tally = tallies.setdefault(old.dtype, fresh)
             was, now = (own.steps(step, count) if is_sequence else own.first for own in (old, new))
             tally.take(was, now, step)
     wrong = [each for each in tallies.values() if each.first_mismatch is not None]
@@ -57,7 +59,7 @@ def difference(
     if largest and not share:
         # Between the usual error and the largest, so that a bias shows, and so does one bad value.
         error = math.sqrt(math.sqrt(tally_shown.squares / found.elements) * largest)
-        share = min(error / size(theirs), FAR) if size(theirs) and error < math.inf else FAR
+        share = min(error, FAR)
     distance = Distance(share, agrees=not worst, is_nan=bool(found.non_finite))
     first = worst.first_mismatch[0] if worst and worst.first_mismatch and is_sequence else None
     return Difference(distance, first, found.summary if worst else "", found, largest)
@@ -96,10 +98,23 @@ def _of_another_kind(
     return None
 
 
-def size_of(part: list[Stretch]) -> float:
-    return _root_mean_square(
-        *(each.steps(each.step, each.count) for each in part if each.is_tensor)
-    )
+def floor_of(part: list[Stretch]) -> float:
+    """The lower quartile of its sizes, about. Huge values must not dwarf the others' errors."""
+    counts = np.zeros(2 * _EXPONENTS, dtype=int)
+    for chunk in _all_magnitudes(part):
+        exponents = np.frexp(chunk[(chunk > 0) & (chunk < math.inf)])[1]
+        counts += np.bincount(exponents + _EXPONENTS, minlength=len(counts))
+    quartile = int(np.searchsorted(counts.cumsum(), counts.sum() / 4)) - _EXPONENTS
+    return math.ldexp(1, min(max(quartile, -100), 100))
+
+
+def has_nan(parts: Parts) -> bool:
+    return any(np.isnan(chunk).any() for own in parts.values() for chunk in _all_magnitudes(own))
+
+
+def _all_magnitudes(part: list[Stretch]) -> Iterator[Array]:
+    for each in part:
+        yield from _magnitudes(each.steps(each.step, each.count)) if each.is_tensor else ()
 
 
 def _magnitudes(tensor: Tensor) -> Iterator[Array]:
@@ -107,10 +122,10 @@ def _magnitudes(tensor: Tensor) -> Iterator[Array]:
     return (np.abs(chunk.astype(wide)) for chunk in tensor.chunks(CHUNK))
 
 
-def _root_mean_square(*tensors: Tensor) -> float:
+def _root_mean_square(tensor: Tensor) -> float:
     """Of the finite values."""
     total = count = 0.0
-    for chunk in (chunk for tensor in tensors for chunk in _magnitudes(tensor)):
+    for chunk in _magnitudes(tensor):
         finite = chunk if math.isfinite(chunk.max()) else chunk[np.isfinite(chunk)]
         total, count = total + float(np.einsum("i,i", finite, finite)), count + len(finite)
     return math.sqrt(total / count) if count else 0

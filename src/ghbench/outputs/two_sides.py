@@ -14,12 +14,22 @@ from ghbench.model.outputs import NamedOutput, OutputFinding
 from ghbench.model.run import SideName
 from ghbench.outputs.closeness import Tolerance
 from ghbench.outputs.launch_outputs import Key, Output, Stretch, write_to
-from ghbench.outputs.parts import Difference, curves, difference, is_blank, size_of
+from ghbench.outputs.parts import Difference, curves, difference, floor_of, has_nan, is_blank
 from ghbench.outputs.rules import Rules
 from ghbench.schedule.launches import Seen
 from ghbench.suite.cases import Case
 from ghbench.suite.focus import Focus
-from ghbench.verdict.outputs import FAR, LENGTH, PRESENCE, Distance, OutputRuling, Sighting
+from ghbench.verdict.outputs import (
+    CUT_SHORT,
+    FAR,
+    LENGTH,
+    NAN,
+    PRESENCE,
+    WHOLE,
+    Distance,
+    OutputRuling,
+    Sighting,
+)
 
 _FAR = Distance(FAR, agrees=False)
 
@@ -53,7 +63,7 @@ class TwoSides:
     _waiting: Given | None = None  # head's, for the base's launch of its toss
     _sides: dict[Key, set[SideName]] = field(default_factory=lambda: defaultdict(set))
     _furthest: dict[tuple[Key, SideName], _Furthest] = field(default_factory=dict)
-    _sizes: dict[tuple[Key, str], float] = field(default_factory=dict)  # in the reference
+    _floors: dict[tuple[Key, str], float] = field(default_factory=dict)  # in the reference
     _blank: set[Key] = field(default_factory=set)
 
     def take(self, side: SideName, given: Given) -> list[Seen]:
@@ -65,7 +75,7 @@ class TwoSides:
             self._waiting = given
             return []
         self._reference, waiting, self._waiting = given, self._waiting, None
-        self._sizes.clear()
+        self._floors.clear()
         self._blank |= {key for key, own in given.outputs.items() if self._is_blank(key, own)}
         return (
             list(self._compared("head", waiting)) if waiting and waiting.seed == given.seed else []
@@ -79,11 +89,12 @@ class TwoSides:
 
     def _compared(self, side: SideName, given: Given) -> Iterator[Seen]:
         assert self._reference
+        names = {key.name for key in given.outputs}
         for key, theirs in self._reference.outputs.items():
             if ours := given.outputs.get(key):
                 parts = self._differences(key, theirs, ours)
-            elif given.is_narrowed:
-                continue
+            elif given.is_narrowed or (self.case.settings.run_for and key.name in names):
+                continue  # a launch that is stopped may not have reached these params
             else:
                 parts = {PRESENCE: Difference(_FAR, note="a launch did not give it")}
             distances = {part: found.distance for part, found in parts.items()}
@@ -102,30 +113,34 @@ class TwoSides:
     ) -> dict[str, Difference]:
         steps, is_sequence = min(theirs.steps, ours.steps), max(theirs.steps, ours.steps) > 1
         with theirs.parts() as old, ours.parts() as new:
-            found = {
-                part: difference(
-                    old.get(part, []),
-                    new.get(part, []),
-                    steps,
-                    functools.partial(self._tolerance, key, part, wider_by=wider_by.get(part, 0)),
-                    is_sequence,
-                    functools.partial(self._size, key, part),
-                )
-                for part in {**old, **new}
-            }
+            found = {}
+            for part in {**old, **new}:
+                floor = functools.partial(self._floor, key, part, old.get(part, []))
+                tolerance = functools.partial(self._tolerance, key, part)
+                if share := wider_by.get(part):
+                    tolerance = functools.partial(tolerance, wider=(share * floor(), share))
+                was, now = old.get(part, []), new.get(part, [])
+                found[part] = difference(was, now, steps, tolerance, is_sequence, floor)
+            has_unseen = ours.steps > steps or any(d.distance == _FAR for d in found.values())
+            if has_unseen and has_nan(new) and not has_nan(old):
+                found[NAN] = Difference(_FAR._replace(is_nan=True), note="it has a new NaN")
+        note = f"{theirs.steps:,} step{'s' * (theirs.steps > 1)} became {ours.steps:,}"
         if theirs.steps != ours.steps and not self.case.settings.run_for:
-            note = f"{theirs.steps:,} step{'s' * (theirs.steps > 1)} became {ours.steps:,}"
             found[LENGTH] = Difference(_FAR, steps, note)
+        if 2 * ours.steps < theirs.steps:
+            found[CUT_SHORT] = Difference(_FAR, steps, note)
         return found if is_sequence else {p: replace(d, step=None) for p, d in found.items()}
 
-    def _size(self, key: Key, part: str, reference: list[Stretch]) -> float:
-        if (key, part) not in self._sizes:
-            self._sizes[key, part] = size_of(reference)
-        return self._sizes[key, part]
+    def _floor(self, key: Key, part: str, reference: list[Stretch]) -> float:
+        if (key, part) not in self._floors:
+            self._floors[key, part] = floor_of(reference)
+        return self._floors[key, part]
 
-    def _tolerance(self, key: Key, part: str, dtype: str, wider_by: float = 0) -> Tolerance:
+    def _tolerance(
+        self, key: Key, part: str, dtype: str, wider: tuple[float, float] | None = None
+    ) -> Tolerance:
         usual = self.rules.tolerance(self.case.name, key.name + part, dtype)
-        return Tolerance(usual.atol + wider_by, usual.rtol) if wider_by else usual
+        return Tolerance(usual.atol + wider[0], usual.rtol + wider[1]) if wider else usual
 
     def _is_blank(self, key: Key, output: Output) -> bool:
         with output.parts() as parts:
@@ -161,7 +176,7 @@ class TwoSides:
         return {
             **{n: getattr(own.parts[part], n) for n in ("step", "note", "closeness", "diff")},
             **{n: getattr(ruling, n) for n in ("status", "variation", "launches", "differing")},
-            "part": "" if part in (PRESENCE, LENGTH) else self._mask.text(part),
+            "part": "" if part in WHOLE else self._mask.text(part),
             "is_blank": key in self._blank and ruling.status == "same",
             **own.account,
         }
@@ -197,5 +212,5 @@ class TwoSides:
             beyond = self._differences(key, *pair, {part: 2 * own.largest})[part]
             step = step if beyond.distance.agrees else beyond.step
         with pair[0].parts() as old, pair[1].parts() as new:
-            drawn = next(iter(old)) if part == LENGTH else part
+            drawn = next(iter(old)) if part in WHOLE else part
             return {"step": step, "curves": curves(old.get(drawn, []), new.get(drawn, []), step)}

@@ -10,7 +10,6 @@ from ghbench.report.causes import not_ruled_out, state_of
 from ghbench.report.paired_outputs import changed_words, other_words
 from ghbench.report.results import trouble
 from ghbench.verdict.comparison import Comparison
-from ghbench.verdict.expectation import Expectation
 from ghbench.verdict.outcome import Outcome
 
 _MOST_NAMED = 3
@@ -31,9 +30,7 @@ def headline(comparison: Comparison) -> str:
     if worse and comparison.accepted_by:
         worse[-1] += f" (accepted by the label {comparison.accepted_by})"
     bad = [*trouble(comparison.failed_cases, comparison.shortfalls), *being("missing"), *worse]
-    bad += [
-        words[0].lower() + words[1:] if bad else words for words in _unmet(comparison.expect_faster)
-    ]
+    bad += [words[0].lower() + words[1:] if bad else words for words in _unmet(comparison)]
     improved, speed_up = comparison.having("improved"), "" if bad else _speed_up(comparison)
     rest = [
         *some(improved, "improvement"),
@@ -126,12 +123,15 @@ def _on_outputs(improved: Sequence[Outcome], outputs: Sequence[OutputFinding]) -
         return "with outputs too varied to compare"
     if not any(statuses):
         return "with no output checked"
-    return "with the same outputs" + " where those were checked" * (not all(statuses))
+    is_whole = all(statuses) and not any(each.is_blank and each.gate for each in outputs)
+    return "with the same outputs" + " where those were checked" * (not is_whole)
 
 
-def _unmet(expected: Expectation | None) -> list[str]:
-    if not expected or expected.is_fast_enough:
+def _unmet(comparison: Comparison) -> list[str]:
+    if not (expected := comparison.expect_faster) or expected.is_met:
         return []
+    if expected.is_fast_enough:
+        return ["Faster, but not shown to give the same outputs"] * bool(comparison.varied_outputs)
     words = f"Not proven better by {100 * expected.share:g}%"
     proven = expected.proven and math.floor(1000 * expected.proven) / 10
     return [f"{words} (only by {proven:g}%)" if proven else words]

@@ -34,7 +34,11 @@ def changed_section(outputs: Sequence[OutputFinding]) -> list[Block]:
     if changed := [each for each in outputs if each.is_changed]:
         blocks += [Heading("Outputs that differ"), _table(changed), Paragraph(_advice(changed))]
     if varied := [each for each in outputs if each.status == "varies"]:
-        advice = "Nothing shows that these are the same. Fix their seeds, or check steadier values."
+        advice = "Nothing shows that these are the same. " + (
+            "Head differs in some launches where the base never does, so look for a race."
+            if all(each.differing and not each.variation for each in varied)
+            else "Fix their seeds and their order, or check steadier values."
+        )
         blocks += [Heading("Outputs too varied to compare"), _table(varied), Paragraph(advice)]
     return blocks
 

@@ -77,6 +77,10 @@ class Comparison(Model):
         ]
 
     @property
+    def varied_outputs(self) -> list[OutputFinding]:
+        return [each for each in self.outputs if each.status == "varies" and each.gate]
+
+    @property
     def is_acceptable(self) -> bool:
         """Whether it has anything that the accept label excuses."""
         outputs = [each for each in self.outputs if each.status not in ("same", "new")]
@@ -84,7 +88,9 @@ class Comparison(Model):
 
     def expect(self, share: float) -> None:
         self.expect_faster = Expectation(share=share, is_met=True, proven=None)
-        self.expect_faster = expectation(share, self.series, not self.fails("regression"))
+        is_in_doubt = self.varied_outputs and not self.accepted_by
+        is_sound = not (is_in_doubt or self.fails("regression"))
+        self.expect_faster = expectation(share, self.series, is_sound)
 
     @property
     def judged_nothing(self) -> bool:
@@ -103,7 +109,7 @@ class Comparison(Model):
         """The first level of the gate that it fails."""
         levels = {outcome.fails_from for outcome in self.series}
         levels |= {"regression"} if self.changed_outputs else set()
-        levels |= {"suspect" for o in self.outputs if o.status == "varies" and o.gate}
+        levels |= {"suspect"} if self.varied_outputs else set()
         levels -= {"regression", "suspect"} if self.accepted_by else set()
         levels |= {"error"} if self.failed_cases or self.shortfalls else set()
         levels |= {"regression"} if self.judged_nothing else set()

@@ -14,7 +14,7 @@ _ROUNDING = 1e-12
 
 class Expectation(Model):
     share: float
-    is_met: bool = Field(description="Also that nothing regressed, and that no output differs.")
+    is_met: bool = Field(description="Also that nothing regressed, and no output is in doubt.")
     proven: float | None = Field(description="The largest gain that is proven, as a share.")
     series: str = Field("", description="The series that has that gain.")
 

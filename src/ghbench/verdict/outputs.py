@@ -9,8 +9,9 @@ from ghbench.model.outputs import OutputStatus
 from ghbench.stats.paired import PairedTest
 
 FAR = 1e6  # the distance of what no tolerance could allow
-# These stand for parts: whether a launch gave the output at all, and how many steps of it.
-PRESENCE, LENGTH = "presence", "length"
+# These stand for parts: whether a launch gave the output, with as many steps, with at least half
+# as many, and without a NaN where it could not be compared.
+WHOLE = PRESENCE, LENGTH, CUT_SHORT, NAN = "presence", "length", "cut short", "nan"
 
 _FURTHER = 1.5  # times the base's own distance, up to which head is like the base
 _FAR_BEYOND = 50  # times that, which needs no proof where the run ends before one
