@@ -5,6 +5,7 @@ import sys
 if sys.version_info < (3, 10):  # noqa: UP036
     sys.exit(75)  # bin/environment tries the next Python
 
+import contextlib
 import fcntl
 import hashlib
 import os
@@ -123,6 +124,8 @@ def ensure_environment(name: str) -> Path:
             if not complete.exists():
                 build(folder, lock)
                 complete.touch()
+    with contextlib.suppress(OSError):  # its last use, by which ghbench removes old ones
+        os.utime(cache / f"{folder.name}.lock")
     return folder
 
 

@@ -1,5 +1,6 @@
 """The ways to run a program that is not measured: as a tool of ours, or as the user's."""
 
+import fcntl
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -59,8 +60,11 @@ def call_users(
     return call_tool(arguments, users_environment() | dict(variables), folder, timeout, stdin)
 
 
-def start_daemon(script: str, arguments: Sequence[str], env: Mapping[str, str]) -> IO[bytes]:
+def start_daemon(
+    script: str, arguments: Sequence[str], env: Mapping[str, str], holding: Sequence[int] = ()
+) -> IO[bytes]:
     """Leaves a shell script running that is no child of ours. Returns its stdin."""
+    copies = [fcntl.fcntl(each, fcntl.F_DUPFD_CLOEXEC, 4) for each in holding]  # 3 is the script's
     starter = subprocess.Popen(
         ["/bin/sh", "-c", f"exec 3<&0; {{ {script}; }} <&3 &", "sh", *arguments],
         stdin=subprocess.PIPE,
@@ -69,8 +73,11 @@ def start_daemon(script: str, arguments: Sequence[str], env: Mapping[str, str]) 
         env=env,
         cwd="/",
         start_new_session=True,
+        pass_fds=copies,
     )
     starter.wait()
+    for each in copies:
+        os.close(each)
     assert starter.stdin
     return starter.stdin
 

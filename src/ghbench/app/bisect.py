@@ -13,10 +13,11 @@ from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.store import Store, opened
 from ghbench.app.trials import State, Trials
 from ghbench.errors import BadInput, Cancelled, CheckFailed, GhbenchError, MachineError
-from ghbench.files import cache_folder, write_atomically
+from ghbench.files import write_atomically
 from ghbench.history.editing import add_note
 from ghbench.history.notes import CulpritNote
 from ghbench.loading import load
+from ghbench.machine.shelf import hold
 from ghbench.machine.stopping import Stop, Stopped
 from ghbench.model.base import digest
 from ghbench.model.bisection import Bisection, Candidate, Culprit, OtherStep, Trial
@@ -62,7 +63,7 @@ def bisect(
         len(trials.candidates) - 1, searched.margin, trials.measure, trials.state.trials
     )
     ending: Exception | None = None
-    with trials.stop.listening():
+    with trials.stop.listening(), trials.trees.keeping():
         try:
             search.measure_ends()
             search = OutputSearch(**vars(search)) if trials.state.focus.output else search
@@ -106,7 +107,7 @@ def _prepared(job: Job, searched: Searched, selection: Selection, how: Execution
     measured = plan.model_dump(mode="json", include={"cases", "sides", "testbed"})
     measured["harness"] = candidates.harness_digests(suite)
     key = digest([[each.name for each in listed], measured, searched.metric, searched.margin])
-    folder = cache_folder().resolve() / "bisections" / digest([key, str(output)])
+    folder = hold(f"bisection-{digest([key, str(output)], 16)}").resolve()
     trees = candidates.Trees(job, suite, plan, over[0] if over else None, folder, output)
     state = State(key=key, focus=Focus(metric=searched.metric), inputs=trees.inputs())
     return Trials(trees, listed, state, Stop(plan.deadline), output / "bisection")

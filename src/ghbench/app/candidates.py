@@ -1,31 +1,31 @@
 """What a bisection searches, and the tree in which each candidate is built once."""
 
+import contextlib
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import get_args
 
 from ghbench import console
 from ghbench.app.job import Job
+from ghbench.app.kept_tree import KeptTree, kept_tree
 from ghbench.app.other_side import OtherTree
 from ghbench.app.planning import LoadedSuite, load_suite
 from ghbench.errors import BadInput, suggest
 from ghbench.files import write_atomically
 from ghbench.git.ranges import commits_between
 from ghbench.git.trees import check_out, local_commit
-from ghbench.measure.kept_builds import is_half_built
+from ghbench.measure.half_builds import is_half_built
+from ghbench.measure.toolchain import BUILD_VARIABLES
 from ghbench.model.base import digest
 from ghbench.model.bisection import Candidate
 from ghbench.model.run import SideName
 from ghbench.suite.paths import matching
 from ghbench.suite.plan import Plan, Side
 
-_BUILD_VARIABLES = """
-    CC CFLAGS CMAKE_ARGS CMAKE_BUILD_TYPE CPPFLAGS CUDA_HOME CUDAARCHS CXX CXXFLAGS LDFLAGS
-    NVCC_APPEND_FLAGS PYTORCH_ROCM_ARCH ROCM_PATH RUSTFLAGS TORCH_CUDA_ARCH_LIST
-""".split()  # noqa: SIM905
 _MOST_HASHED = 2**24
 
 
@@ -93,10 +93,11 @@ class Trees:
     variable: str | None
     folder: Path
     output: Path
+    kept: dict[SideName, KeptTree] = field(default_factory=dict)
 
     def inputs(self) -> dict[str, str]:
         """What else than the candidate and the suite goes into a build."""
-        found = {f"${name}": digest(os.environ.get(name)) for name in _BUILD_VARIABLES}
+        found = {f"${name}": digest(os.environ.get(name)) for name in BUILD_VARIABLES}
         own, checkout = self.plan.sides[0], self.suite.checkout
         if self.variable:  # each value is measured on the files as they are
             root = checkout.root if checkout else own.tree
@@ -106,7 +107,21 @@ class Trees:
             found["the commit"] = self.plan.header.commit_sha or ""
         return found
 
+    @contextlib.contextmanager
+    def keeping(self) -> Iterator[None]:
+        """Takes a kept tree for each side, if the suite has `keep` and commits are searched."""
+        with contextlib.ExitStack() as held:
+            if self.suite.settings.keep and (checkout := self.suite.checkout) and not self.variable:
+                for name in get_args(SideName)[::-1]:
+                    tree = kept_tree(self.job, self.suite, self.plan, checkout)
+                    self.kept[name] = held.enter_context(tree)
+            yield
+
     def side(self, place: int, candidate: Candidate, name: SideName) -> Side:
+        if kept := self.kept.get(name):  # each side's tree goes from commit to commit
+            shutil.rmtree(copies := self.folder / name, ignore_errors=True)
+            side = self._copy(copies, candidate, kept).side()
+            return side.model_copy(update={"name": name, "keeping": kept.keeping})
         home = self.folder / str(place)
         if not (made := home / "side.json").exists() or is_half_built(home):
             shutil.rmtree(home, ignore_errors=True)
@@ -132,11 +147,14 @@ class Trees:
             update={"cases": cases, "python": suite.settings.python or own.python}
         )
 
-    def _copy(self, home: Path, commit: Candidate | None) -> OtherTree:
+    def _copy(
+        self, home: Path, commit: Candidate | None, kept: KeptTree | None = None
+    ) -> OtherTree:
         tree = self.plan.sides[0].tree
         # Under the checkout's own name, which builds and paths may depend on.
         root = self.suite.checkout.root if self.suite.checkout else tree
         self._fill(copy := home / "tree" / root.name, root, commit)
+        copy = kept.take_over(copy) if kept else copy
         return OtherTree(self.job, self.suite, self.plan, copy / tree.relative_to(root), home)
 
     def _fill(self, copy: Path, root: Path, candidate: Candidate | None) -> None:

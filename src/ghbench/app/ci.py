@@ -11,6 +11,7 @@ from ghbench.app.measure import measure
 from ghbench.app.pairing import AUTO, NONE, Pairs, base_of, stored_experience, with_known_capacities
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.record import record_runs
+from ghbench.app.sharding import costs_of
 from ghbench.app.store import Store, is_on_a_laptop, lineage, opened, stored_baseline
 from ghbench.errors import MachineError
 from ghbench.files import write_atomically
@@ -55,8 +56,12 @@ def ci(
             suspects = _suspects(plan, compare(first, from_history(history, first), margin=margin))
         return plan.model_copy(update={"earlier": first, "cases": suspects})
 
-    plan = make_plan(job, suite, how, is_merged_later=False)
-    pairs = replace(pairs, baseline=baseline, margin=margin)
+    pairs, shards = (
+        replace(pairs, baseline=baseline, margin=margin),
+        how.shard[1] if how.shard else 1,
+    )
+    costs = costs_of(job, store, suite, shards, how.run_id, margin if pairs.has_base else None)
+    plan = make_plan(job, suite, how, is_merged_later=False, costs=costs)
     with base_of(job, suite, plan, pairs, store) as base:
         if pairs.has_base:
             plan = base.without_unaffected(plan, gating.trunk)

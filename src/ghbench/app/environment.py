@@ -1,5 +1,6 @@
 """Checks a runner's GPUs, and builds the benchmarks' Python environment."""
 
+import contextlib
 import os
 import sys
 import tempfile
@@ -11,10 +12,12 @@ from ghbench.app.diagnosis import diagnosis
 from ghbench.app.job import Job
 from ghbench.errors import BadInput, Cancelled, MachineError, counted
 from ghbench.github import workflow
+from ghbench.machine.descendants import daemons_let_go
 from ghbench.machine.gpus.detect import find_gpus
 from ghbench.machine.gpus.occupancy import Tolerance
 from ghbench.machine.host import detect_testbed
-from ghbench.machine.python_env import build_python_env
+from ghbench.machine.python_env import build_python_env, kept_place
+from ghbench.machine.shelf import hold_all_while
 from ghbench.machine.stopping import Stop, Stopped
 from ghbench.model.validation import first_complaint
 from ghbench.programs import RECIPE_VARIABLE, users_environment
@@ -65,12 +68,17 @@ def _provide_python(
         raise BadInput(first_complaint(error)) from None
     github = job.github
     folder = Path(tempfile.mkdtemp(prefix="ghbench-python-", dir=github.temp if github else None))
-    venv, env = folder / "venv", users_environment()
-    with Stop().listening() as stop:
+    with Stop().listening() as stop, contextlib.ExitStack() as places:
+        # Off GitHub, nothing says when the environment is no longer used.
+        venv = places.enter_context(kept_place(recipe)) if github else folder / "venv"
         try:
-            build_python_env(recipe, venv, Path.cwd(), env, folder / "uv.log", stop.check)
+            log, env = folder / "uv.log", users_environment()
+            build_python_env(recipe, venv, Path.cwd(), env, log, stop.check, bool(github))
         except Stopped as reason:
             raise Cancelled(str(reason), stop.signal or 0) from None
+        if github:
+            with daemons_let_go():
+                hold_all_while(folder)
 
     job.set_outputs(python_path=venv / "bin" / "python")
     workflow.add_to_path(venv / "bin")

@@ -8,6 +8,7 @@ from ghbench.app.job import Job
 from ghbench.app.pairing import Pairs, base_of, stored_experience, with_known_capacities
 from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.plot import draw_curves
+from ghbench.app.sharding import costs_of
 from ghbench.app.store import Store, Trunk
 from ghbench.errors import Cancelled, CheckFailed, MachineError, abridge
 from ghbench.loading import load
@@ -21,7 +22,7 @@ from ghbench.report import terminal
 from ghbench.report.blocks import Block
 from ghbench.report.comparison import comparison_report
 from ghbench.report.paired_outputs import diffs_section
-from ghbench.report.plan import plan_report, price_report, workflow_matrix
+from ghbench.report.plan import MOST_JOBS, plan_report, price_report, workflow_matrix
 from ghbench.report.results import run_report
 from ghbench.suite.plan import Plan
 from ghbench.verdict.baseline import Baseline
@@ -38,12 +39,15 @@ def run(
     list_format: Literal["table", "matrix"],
 ) -> None:
     suite = load_suite(job, selection)
+    margin = pairs.margin if pairs.has_base else None
     if list or list_format == "matrix":
-        job.set_outputs(matrix=(matrix := workflow_matrix(suite.selected)))
+        costs = costs_of(job, store, suite, MOST_JOBS, how.run_id, margin)
+        job.set_outputs(matrix=(matrix := workflow_matrix(suite.selected, costs)))
         if list_format == "matrix":
             terminal.write(json.dumps(matrix) + "\n")
             return
-    plan = make_plan(job, suite, how)
+    costs = costs_of(job, store, suite, how.shard[1], how.run_id, margin) if how.shard else {}
+    plan = make_plan(job, suite, how, costs=costs)
     with base_of(job, suite, plan, pairs, store) as base:
         if pairs.has_base:
             plan, known = (

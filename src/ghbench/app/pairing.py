@@ -9,6 +9,7 @@ from pathlib import Path
 from ghbench import console
 from ghbench.app.base_commit import automatic_base, deletes_a_branch
 from ghbench.app.job import Job
+from ghbench.app.kept_tree import KeptTree, kept_tree
 from ghbench.app.other_side import OtherTree, with_replayed_python
 from ghbench.app.planning import Execution, LoadedSuite
 from ghbench.app.store import Store, Trunk, is_on_a_laptop, opened, why_not_trunk
@@ -25,6 +26,7 @@ from ghbench.model.noise import Experience
 from ghbench.model.run import Pairing, Run
 from ghbench.suite.paths import matching
 from ghbench.suite.plan import PairedRun, Plan, Side
+from ghbench.suite.sharing import kept_warm
 
 AUTO, NONE = "auto", "none"
 _RULE = "betting"
@@ -45,6 +47,10 @@ class Pairs:
     def has_base(self) -> bool:
         return self.baseline not in (None, "", NONE)
 
+    @property
+    def is_a_folder(self) -> bool:
+        return self.baseline != AUTO and Path(self.baseline or AUTO).is_dir()
+
 
 @dataclass
 class Base:
@@ -55,11 +61,12 @@ class Base:
     pairs: Pairs
     store: Store
     folder: Path
+    kept: KeptTree | None
 
     @cached_property
     def _tree_and_commit(self) -> tuple[Path, str | None]:
         baseline, checkout = self.pairs.baseline or AUTO, self.suite.checkout
-        if self._is_a_folder:
+        if self.pairs.is_a_folder:
             tree, found = Path(baseline).resolve(), find_checkout(Path(baseline))
             return tree, found.head if found and found.root == tree else None
         if not checkout:
@@ -71,11 +78,8 @@ class Base:
         place = self.folder / "tree" / head.name
         base = check_out(baseline, place, checkout, self.job.remote_of(checkout))
         console.say(f"The base is {base.head[:7]}: {base.subject}")
-        return base.root / head.relative_to(checkout.root), base.head
-
-    @property
-    def _is_a_folder(self) -> bool:
-        return self.pairs.baseline != AUTO and Path(self.pairs.baseline or AUTO).is_dir()
+        root = self.kept.take_over(base.root) if self.kept else base.root
+        return root / head.relative_to(checkout.root), base.head
 
     def without_unaffected(self, plan: Plan, trunk: Trunk) -> Plan:
         """The plan without the cases that the change leaves alone."""
@@ -104,8 +108,9 @@ class Base:
     ) -> Plan:
         """The plan with this base."""
         job, suite, pairs, (tree, commit) = self.job, self.suite, self.pairs, self._tree_and_commit
-        other = OtherTree(job, suite, plan, tree, self.folder, is_ours=not self._is_a_folder)
+        other = OtherTree(job, suite, plan, tree, self.folder, is_ours=not self.pairs.is_a_folder)
         base = other.side()
+        base.keeping = self.kept.keeping if self.kept else None
         header, names = plan.header.model_copy(deep=True), {case.name for case in plan.cases}
         if header.pr and commit:
             header.pr.base_sha = commit
@@ -125,7 +130,7 @@ class Base:
         )
         origin = Pairing(
             commit_sha=commit,
-            folder=pairs.baseline or "" if self._is_a_folder else "",
+            folder=pairs.baseline or "" if self.pairs.is_a_folder else "",
             has_suite=other.has_suite,
             edits=other.edits(max_change or pairs.margin),
         )
@@ -149,13 +154,16 @@ def paired_plan(plan: Plan, head: Side, base: Side, origin: Pairing, settings: P
 @contextlib.contextmanager
 def base_of(job: Job, suite: LoadedSuite, plan: Plan, pairs: Pairs, store: Store) -> Iterator[Base]:
     """The base, whose tree lasts as long as the block."""
-    with trees_folder(job, plan) as folder:
-        yield Base(job, suite, pairs, store, folder)
+    with trees_folder(job, plan) as folder, contextlib.ExitStack() as held:
+        kept, checkout = None, suite.checkout
+        if suite.settings.keep and checkout and pairs.has_base and not pairs.is_a_folder:
+            kept = held.enter_context(kept_tree(job, suite, plan, checkout))
+        yield Base(job, suite, pairs, store, folder, kept)
 
 
 def stored_experience(job: Job, store: Store, plan: Plan) -> Experience:
     """What the history knows of the plan's cases. A paired verdict can do without it."""
-    served = {c.name for c in plan.cases if c.settings.server and not c.settings.server.restart}
+    served = kept_warm(plan.cases)
     try:
         with opened(job, store) as history:
             return experience(history, plan.shard.suite, served, not is_on_a_laptop(job, store))

@@ -156,9 +156,16 @@ def leasing(job: Job, leases: Leases, also_ignored: Sequence[str] = ()) -> Leasi
     )
 
 
-def make_plan(job: Job, suite: LoadedSuite, how: Execution, is_merged_later: bool = True) -> Plan:
+def make_plan(
+    job: Job,
+    suite: LoadedSuite,
+    how: Execution,
+    is_merged_later: bool = True,
+    costs: Mapping[str, float] = {},
+) -> Plan:
     selection, settings, checkout = suite.selection, suite.settings, suite.checkout
-    cases = split(suite.selected, how.shard[1])[how.shard[0] - 1] if how.shard else suite.selected
+    index, count = how.shard or (1, 1)
+    cases = split(suite.selected, count, costs)[index - 1]
     tree = (selection.tree or (checkout.root if checkout else Path.cwd())).resolve()
     wants_slurm = settings.slurm is not None if how.slurm is None else how.slurm
     return Plan(
@@ -196,7 +203,7 @@ def _shard(
     place = _words(job.github.job, how.job_matrix, hardware) if job.github else hardware
     given = {name: without_secrets(v, name) for name, v in selection.set}
     overrides = [f"{name}={v}" for name, v in (*given.items(), *_gpu_param(selection).items())]
-    planned = {case.name for case in cases}
+    planned, unselected = {case.name for case in cases}, len(suite.cases) - len(suite.selected)
     return Shard(
         name=how.shard_name
         or _words(place, plan, *overrides, how.shard and "{}/{}".format(*how.shard)),
@@ -204,7 +211,8 @@ def _shard(
         source=source,
         suite=suite.settings.name,
         arguments=_arguments(selection, source) + ["--no-slurm"] * (how.slurm is False),
-        split=how.shard and Split(plan=plan, index=how.shard[0], count=how.shard[1]),
+        split=how.shard
+        and Split(plan=plan, index=how.shard[0], count=how.shard[1], unselected=unselected),
         overrides=given,
         left_out=[case.name for case in suite.cases if case.name not in planned],
     )

@@ -32,7 +32,6 @@ from ghbench.suite.plan import PairedRun, Plan
 from ghbench.suite.selection import select
 
 _STATE = "state.json"
-_ABANDONED_SECONDS = 7 * 86400
 
 
 class State(Model):
@@ -54,9 +53,6 @@ class Trials:
     def resume(self) -> None:
         """Takes up what an earlier call left: on this runner, or in a restored output folder."""
         folder = self.trees.folder
-        for other in folder.parent.glob("*") if folder.parent.exists() else ():
-            if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
-                shutil.rmtree(other, ignore_errors=True)
         inputs = self.state.inputs
         for place in (folder, self.output):
             with contextlib.suppress(FileNotFoundError, ValueError):

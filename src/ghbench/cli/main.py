@@ -15,6 +15,7 @@ from ghbench.app.job import Job
 from ghbench.cli.declaration import Command, arguments_from_inputs
 from ghbench.errors import GhbenchError, MachineError, suggest
 from ghbench.github import context, workflow
+from ghbench.machine import shelf
 from ghbench.programs import RECIPE_VARIABLE
 
 # A command is the COMMAND of the module of its name. A module with COMMANDS instead is a group.
@@ -96,7 +97,8 @@ def main() -> NoReturn:
 
 def _exit_status(job: Job) -> int:
     try:
-        command_line(job).main(prog_name="ghbench", standalone_mode=False)
+        with shelf.in_use():
+            command_line(job).main(prog_name="ghbench", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code

@@ -1,7 +1,9 @@
 """What the user's checkout says about itself. Nothing here changes it."""
 
 import os
+import re
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from functools import cached_property
 from pathlib import Path
 
@@ -41,6 +43,14 @@ class Checkout:
             if self._ask("show-ref", f"refs/heads/{name}", f"refs/remotes/origin/{name}"):
                 return name
         return None
+
+    @cached_property
+    def date(self) -> datetime:
+        """When HEAD was committed."""
+        found = re.search(
+            r"^committer .* (\d+) \S+$", self._ask("cat-file", "commit", "HEAD"), re.M
+        )
+        return datetime.fromtimestamp(int(found[1]) if found else 0, timezone.utc)
 
     def tracks(self, path: Path) -> bool:
         return bool(self._ask("ls-files", "--", f":(literal){path}"))

@@ -83,6 +83,13 @@ class Context:
         scheduled = self.ref.removeprefix("refs/heads/") if self.event_name == "schedule" else None
         return self.payload("repository", "default_branch") or scheduled
 
+    def may_measure_a_fork(self, commit: str) -> bool:
+        """`commit` is what the job has checked out. A comment does not say whose that is."""
+        head = self.payload("pull_request", "head") or self.payload("workflow_run") or {}
+        if owners := [head[key] or {} for key in ("repo", "head_repository") if key in head]:
+            return bool(owners[0].get("full_name", "").lower() != self.repository.lower())
+        return not head and (self.event_name == "issue_comment" or self.sha not in (None, commit))
+
     def artifact_name(self, kind: str, about: object) -> str:
         """A unique name: each is uploaded only once, and a reusable workflow repeats job ids."""
         return f"ghbench-{kind}-{slug(f'{self.job} {about}')}-{self.attempt}-{secrets.token_hex(3)}"

@@ -3,9 +3,12 @@
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from ghbench.history.history import History
+from ghbench.history.names import RunName
+from ghbench.history.notes import CalibrationNote
 from ghbench.history.reader import StoredRun
 from ghbench.model.capacity import CAPACITY
 from ghbench.model.noise import Experience, SeriesNoise, launch_times
@@ -20,9 +23,32 @@ def experience(
     history: History, suite: str, served: Collection[str], trunk_only: bool = True
 ) -> Experience:
     """From calibrations and recent runs. The `served` cases' launches shared a server's start."""
+    runs = list(history.reader.runs(history.newest_first(trunk_only)[:_RECENT_RUNS]))
+    return _from(history, runs[::-1], history.reader.notes.calibrations, suite, served)
+
+
+def experience_before(
+    history: History, moment: datetime, suite: str, served: Collection[str]
+) -> Experience:
+    """The same whenever it is asked, whatever has been recorded or excluded since that moment."""
+    reader, cut, runs = history.reader, RunName.date_text(moment), list[StoredRun]()
+    names = [name for name in history.names() if not name.pr and name.date < cut][::-1]
+    while names and len(runs) < _RECENT_RUNS:
+        batch, names = names[:_RECENT_RUNS], names[_RECENT_RUNS:]
+        runs += filter(None, (reader.as_it_was(run, cut) for run in reader.runs(batch)))
+    notes = [note for note in reader.notes.calibrations if note.date < moment]
+    return _from(history, runs[:_RECENT_RUNS][::-1], notes, suite, served)
+
+
+def _from(
+    history: History,
+    runs: Sequence[StoredRun],
+    calibrations: Sequence[CalibrationNote],
+    suite: str,
+    served: Collection[str],
+) -> Experience:
     known, noises = Experience(), dict[SeriesKey, SeriesNoise]()
-    runs = list(history.reader.runs(history.newest_first(trunk_only)[:_RECENT_RUNS]))[::-1]
-    notes = [note for note in history.reader.notes.calibrations if note.suite == suite]
+    notes = [note for note in calibrations if note.suite == suite]
     series: dict[SeriesKey, Series] = {}
     launches: dict[SeriesKey, list[list[float]]] = defaultdict(list)
     for run in runs:

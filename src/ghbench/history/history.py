@@ -69,6 +69,12 @@ class History:
             self._store.update(change, f"Record {counted(len(ids), 'run')}: {abridge(ids, 3)}")
         return added
 
+    def first_asked(self, question: object) -> datetime | None:
+        """When anyone first asked this. Only a folder can tell, since a job may not push."""
+        if not (isinstance(self._store, DirectoryStore) and self.names()):
+            return None
+        return self._store.first_asked(digest(question))
+
     def baseline(
         self,
         run: Run,

@@ -110,6 +110,13 @@ class Reader:
                 with suppress(*tolerated):
                     yield self._open(batch[path], *lines)
 
+    def as_it_was(self, run: StoredRun, moment: str) -> StoredRun | None:
+        """The run with only those shards that had been recorded before then."""
+        own = [(c, d) for c, d in run.shards() if (c.recorded or run.name.date) < moment]
+        line = run.first_line.model_copy(update={"shards": [columns for columns, _ in own]})
+        details = json.dumps([dict(details) for _, details in own]).encode()
+        return self._open(run.name, line, details) if own else None
+
     def _decoded(self, paths: Iterable[str], strict: bool) -> dict[str, tuple[FirstLine, bytes]]:
         decoded = {}
         for path, content in self.store.read(paths).items():

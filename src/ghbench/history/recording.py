@@ -58,6 +58,7 @@ class Recording:
 
     def __init__(self, reader: Reader, runs: Sequence[tuple[Run, bool]], now: datetime) -> None:
         self.new_shards = self.new_checks = 0
+        self._now = now
         self._shared = {} if marker.check(reader.store) else {marker.PATH: marker.CONTENT}
         self._changed: dict[str, _File] = {}
         self._files: dict[str, list[_File]] = defaultdict(list)
@@ -96,6 +97,7 @@ class Recording:
         self.new_checks += len(checks)
         for part in lacking:
             packed, shared = stored.pack_shard(part)
+            packed[0].recorded = RunName.date_text(self._now)
             file.shards[_key(part)] = part, packed
             self._shared |= shared
             if any(result.case == IMPORTED for result in part.results):

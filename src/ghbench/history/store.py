@@ -1,9 +1,12 @@
 """Where a history's files are kept."""
 
 import fcntl
+import math
 import os
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Protocol
 
@@ -55,6 +58,14 @@ class DirectoryStore:
                     (self.folder / path).unlink(missing_ok=True)
                 elif content != present.get(path):
                     write_atomically(self.folder / path, content)
+
+    def first_asked(self, name: str) -> datetime:
+        (path := self.folder / ".splits" / name).parent.mkdir(exist_ok=True)
+        with suppress(FileExistsError):  # a link is made whole or not at all
+            path.symlink_to(str(math.ceil(time.time())))
+        seconds = int(path.readlink().name)
+        time.sleep(min(max(seconds - time.time(), 0), 1))  # records are dated by the second
+        return datetime.fromtimestamp(seconds, timezone.utc)
 
 
 def _visible_files(folder: str | Path, prefix: str = "") -> Iterator[str]:

@@ -48,6 +48,7 @@ class Columns(Model):
         default_factory=dict, description="The verdict and the change of each row that was paired."
     )
     paired_with: str | None = Field(None, description="The base's commit.")
+    recorded: str | None = Field(None, description="When it entered the history, as in a name.")
 
 
 class Details(Model):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ghbench.files import cache_folder
+from ghbench.machine.shelf import hold
 from ghbench.measure.named_files import commands_of
 from ghbench.suite.plan import Plan, Side
 
@@ -56,7 +56,7 @@ def own_caches(plan: Plan, side: Side, env: Mapping[str, str], folder: Path) -> 
 
 def _share_downloads(link: Path, usual: Path) -> None:
     with contextlib.suppress(OSError):  # they are then downloaded again
-        shared = usual if usual.is_dir() else cache_folder() / "flashinfer-cubins"
+        shared = usual if usual.is_dir() else hold("flashinfer-cubins")
         for folder in (shared, link.parent):
             folder.mkdir(parents=True, exist_ok=True)
         link.symlink_to(shared)

@@ -36,7 +36,16 @@ from ghbench.suite.plan import Leasing, Plan
 from ghbench.suite.selection import bundles
 from ghbench.suite.sharing import by_container, by_gpus, by_setups
 
-_LOG_NAMES = ("setup", "container", "server", "reset", "warm-up-[0-9]", "launch-[0-9u]", "profile-")
+_LOG_NAMES = (
+    "setup",
+    "toolchain",
+    "container",
+    "server",
+    "reset",
+    "warm-up-[0-9]",
+    "launch-[0-9u]",
+    "profile-",
+)
 
 
 def execute(
@@ -60,14 +69,15 @@ def execute(
     # Beside the results, since a container engine may not see our temporary folder.
     with job_folder(folder if plan.has_container else None) as scratch:
         try:
-            stage = Stage(plan, gpu_pool(plan.leasing, stop), shard)
-            stage.check_driver()
-            if plan.race:
-                from ghbench.measure.race import execute_race  # NumPy is slow to import
+            with shard.meter("launches"), contextlib.ExitStack() as cleanup:
+                stage = Stage(plan, gpu_pool(plan.leasing, stop), shard, cleanup)
+                stage.check_driver()
+                if plan.race:
+                    from ghbench.measure.race import execute_race  # NumPy is slow to import
 
-                execute_race(stage, plan.race, scratch, folder)
-            else:
-                _Execution(stage).run(scratch, logs)
+                    execute_race(stage, plan.race, scratch, folder)
+                else:
+                    _Execution(stage).run(scratch, logs)
         except Stopped as reason:
             console.say(f"Stopping: {reason}")
             shard.stop_reason, shard.is_late = str(reason), not stop.signal
@@ -96,16 +106,16 @@ class _Execution:
             return
         (head, *others), ledger = self.plan.sides, Ledger(self.plan, scratch)
         try:
-            self._workspaces["head"] = prepare_side(ledger, head, logs, self.pool.stop)
+            self._workspaces["head"] = prepare_side(self._stage, ledger, head, logs)
         except MachineError as error:
-            if not head.home:
+            if not self.plan.checkout:
                 raise
             for case in self.plan.cases:  # a bisection goes round what does not build
                 self.shard.records.fail(case, CaseFailed(first_line(error)))
             return
         for base in others:
             try:
-                self._workspaces["base"] = prepare_side(ledger, base, logs, self.pool.stop)
+                self._workspaces["base"] = prepare_side(self._stage, ledger, base, logs)
             except MachineError as error:
                 reason = first_line(error)
                 console.say(f"The base cannot be measured: {reason}")

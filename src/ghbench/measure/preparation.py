@@ -6,16 +6,18 @@ from dataclasses import dataclass, replace
 from ghbench.errors import MachineError
 from ghbench.machine.host import PACKAGES_PROBE, packages_in
 from ghbench.machine.leases import GpuPool, Lease
+from ghbench.measure.half_builds import building
 from ghbench.measure.harness import lay
-from ghbench.measure.kept_builds import building
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.container import Container
+from ghbench.measure.toolchain import toolchain_digest
 from ghbench.measure.workspace import Workspace
 from ghbench.model.base import digest
 from ghbench.model.evidence import Environment, Image
+from ghbench.model.run import Purpose
 from ghbench.suite.cases import Case
 from ghbench.suite.schema import Benchmark, ContainerSettings
-from ghbench.suite.sharing import setup_key
+from ghbench.suite.sharing import container_key, setup_key
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Preparation:
     cleanup: contextlib.ExitStack
     _container_failure: CaseFailed | None = None
     _is_described: bool = False
+    _has_kept_build: bool = False
 
     def prepare(self, case: Case) -> bool:
         """Starts the container and runs the setup. Returns whether packages may have changed."""
@@ -36,7 +39,8 @@ class Preparation:
             raise self._container_failure
         if case.settings.container and not self.workspace.container:
             try:
-                self._start_container(case, case.settings.container)
+                with self.workspace.meter("environments"):
+                    self._start_container(case, case.settings.container)
             except CaseFailed as failure:
                 self._container_failure = failure
                 raise
@@ -44,11 +48,27 @@ class Preparation:
             lay(self.workspace.side.harness, [case])
         except MachineError as error:
             raise CaseFailed(str(error)) from None
-        self._set_up(case)
+        with self.workspace.meter(self._purpose):
+            self._put_back(case)
+            self._set_up(case)
         if self._is_described:
             return False
-        self._describe()
+        with self.workspace.meter("environments"):
+            self._describe()
         return True
+
+    @property
+    def _purpose(self) -> Purpose:
+        if self.workspace.kept:
+            return "kept-builds"
+        return "base-builds" if self.workspace.side.name == "base" else "builds"
+
+    def _put_back(self, case: Case) -> None:
+        if (kept := self.workspace.kept) and not self._has_kept_build:
+            self._has_kept_build = True
+            tools = toolchain_digest(self.workspace, case, self.pool)
+            if not kept.put_back(digest(container_key(case)), tools):
+                self.workspace.setups.clear()
 
     def _start_container(self, case: Case, settings: ContainerSettings) -> None:
         workspace, vendor, check = self.workspace, self.pool.inventory.vendor, self.pool.stop.check
@@ -77,7 +97,8 @@ class Preparation:
         if case.settings.setup and self.needs_setup(case):
             setups[key], self._is_described = None, False
             try:
-                self._build(case, case.settings.setup)
+                with kept.building() if (kept := self.workspace.kept) else contextlib.nullcontext():
+                    self._build(case, case.settings.setup)
             except CaseFailed as failure:
                 setups[key] = failure
         if earlier_failure := setups.get(key):

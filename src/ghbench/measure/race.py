@@ -66,7 +66,7 @@ class _Builds:
             self.scratch.chmod(0o711)
             ledger = Ledger(self.stage.plan.model_copy(update={"sides": [side]}), own)
             try:
-                self._made[number] = prepare_side(ledger, side, self.logs, self.stage.pool.stop)
+                self._made[number] = prepare_side(self.stage, ledger, side, self.logs)
             except MachineError as error:
                 self._made[number] = CaseFailed(first_line(error))
         if isinstance(made := self._made[number], CaseFailed):

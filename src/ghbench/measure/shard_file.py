@@ -10,6 +10,7 @@ from ghbench import console
 from ghbench.files import write_atomically
 from ghbench.measure.capacity import Capacities
 from ghbench.measure.case_records import KILLED, CaseRecords, explain_unreached
+from ghbench.measure.meter import Meter
 from ghbench.measure.outputs import CaseOutputs
 from ghbench.measure.series import CaseSeries
 from ghbench.model.ratios import ratios
@@ -31,6 +32,8 @@ class ShardFile:
     ):
         self._plan, self._path, self._owns_file = plan, folder / RUN_FILE, owns_file
         self.shard = plan.shard.model_copy(update={"testbed": plan.testbed or testbed}, deep=True)
+        self.shard.spent |= plan.earlier.shards[0].spent if plan.earlier else {}
+        self.meter = Meter(self.shard.spent)
         self.records = CaseRecords(plan.cases, folder)
         self.series = CaseSeries(plan, testbed)
         launches = plan.calibration and plan.calibration.launches

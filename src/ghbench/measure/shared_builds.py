@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ghbench.files import cache_folder
 from ghbench.machine.process import Lifetime
+from ghbench.machine.shelf import hold
 from ghbench.measure.load_log import LoadLog
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.process import Found, Runner
@@ -22,6 +23,7 @@ from ghbench.suite.cases import Case
 from ghbench.suite.plan import Plan, Side
 from ghbench.suite.sharing import server_key
 
+_MARKS = "built-by-launches"
 _CLOCK_TICK = 0.011  # a file's time lags the clock by up to 10 ms
 
 
@@ -41,6 +43,7 @@ class Ledger:
     loaded: dict[SideName, set[str]] = field(default_factory=lambda: defaultdict(set))
     written: set[str] = field(default_factory=set)  # of the loaded files
     findings: dict[str, Cause] = field(default_factory=dict)  # by case
+    pythons: dict[Path, SideName] = field(default_factory=dict)
     since: float = field(default_factory=time.time)
 
 
@@ -147,21 +150,24 @@ class BuildCheck:
             owners[sides[0].folder] = None  # a repository of benchmarks
         for side in (*sides, self.side):
             owners |= dict.fromkeys((side.tree, side.home, scratch / side.name), side.name)
+        owners.update(self.ledger.pythons.items())
         return sorted(((f"{at.resolve()}/", who) for at, who in owners.items() if at), reverse=True)
 
 
 def _mark(file: Found) -> Path:
-    return cache_folder() / "built-by-launches" / digest(file.path)
+    return cache_folder() / _MARKS / digest(file.path)
 
 
 def _note(file: Found) -> None:
     """A later job that finds this file ready would never see it being written."""
     with contextlib.suppress(OSError):
-        _mark(file).parent.mkdir(parents=True, exist_ok=True)
+        hold(_MARKS).mkdir(parents=True, exist_ok=True)
         _mark(file).write_text(repr(file.changed))
 
 
 def _is_noted(file: Found) -> bool:
     with contextlib.suppress(OSError):
-        return _mark(file).read_text() == repr(file.changed)
+        if _mark(file).read_text() == repr(file.changed):
+            hold(_MARKS)
+            return True
     return False

@@ -59,6 +59,8 @@ class SideRunner:
             self._refuse_failed_requests(done)
             return done
         except CaseFailed:
+            if self.workspace.kept:
+                self.workspace.kept.note_cut()
             self.stop_server()  # it may still be working on the failed launch's requests
             raise
         finally:
@@ -102,7 +104,8 @@ class SideRunner:
             return
         if lease and (key or self._server_key):
             try:
-                pool.wait_until_idle(lease)
+                with self.workspace.meter("waiting"):
+                    pool.wait_until_idle(lease)
             except NoGpus as error:
                 self._failed_start = CaseFailed(str(error))
                 raise self._failed_start from None
@@ -121,7 +124,8 @@ class SideRunner:
                 pool.stop,
             )
             try:
-                self._serving.enter_context(running)
+                with self.workspace.meter("servers"):
+                    self._serving.enter_context(running)
             except CaseFailed as failure:
                 self._failed_start = failure
                 raise

@@ -2,18 +2,18 @@
 
 import re
 import shlex
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from ghbench.errors import MachineError
-from ghbench.machine.python_env import activated, build_python_env
-from ghbench.machine.stopping import Stop
+from ghbench.machine.python_env import activated, build_python_env, kept_place
 from ghbench.measure.caches import own_caches
+from ghbench.measure.half_builds import building
 from ghbench.measure.harness import lay
-from ghbench.measure.kept_builds import building
+from ghbench.measure.kept_build import KeptBuild
 from ghbench.measure.runners.container import open_to_containers
 from ghbench.measure.shared_builds import BuildCheck, Ledger
+from ghbench.measure.stage import Stage
 from ghbench.measure.workspace import Workspace
 from ghbench.programs import users_environment
 from ghbench.suite.placeholders import fill_command
@@ -32,7 +32,7 @@ _TAKES_A_PATH = {
 }
 
 
-def prepare_side(ledger: Ledger, side: Side, logs: Path, stop: Stop) -> Workspace:
+def prepare_side(stage: Stage, ledger: Ledger, side: Side, logs: Path) -> Workspace:
     plan, env, own = ledger.plan, users_environment(), ledger.scratch / side.name
     lay(side.harness, plan.cases)  # it may be part of the package that is installed
     if not side.folder.is_dir():
@@ -44,17 +44,34 @@ def prepare_side(ledger: Ledger, side: Side, logs: Path, stop: Stop) -> Workspac
     kept = own if plan.has_container else side.home or own
     caches = own_caches(plan, side, env, kept / "caches")
     env |= caches.variables
+    build = None
+    if side.keeping:
+        build = stage.cleanup.enter_context(KeptBuild(side, side.keeping, plan.cases))
     if side.python:
-        venv = (side.home or own) / "python"
-        if not (built := venv / ".built").exists():
-            shutil.rmtree(venv, ignore_errors=True)
-            recipe, start = _for_side(side.python, plan, side)
-            log = logs / f"python-{side.name}.log"
-            with building(side.home, "python"):
-                build_python_env(recipe, venv, start, env, log, stop.check)
+        with stage.shard.meter("environments"):
+            venv = _python(stage, side, side.python, own, env, logs / f"python-{side.name}.log")
+        env, ledger.pythons[venv] = activated(env, venv), side.name
+    check = BuildCheck(ledger, side, caches.displaced)
+    return Workspace(plan, side, own, logs, env, caches, check, stage.shard.meter, build)
+
+
+def _python(
+    stage: Stage, side: Side, recipe: PythonRecipe, own: Path, env: dict[str, str], log: Path
+) -> Path:
+    is_kept = not (side.home or stage.plan.race)
+    venv = (
+        stage.cleanup.enter_context(kept_place(recipe))
+        if is_kept
+        else (side.home or own) / "python"
+    )
+    built = side.home and side.home / "python-built"
+    if not (built and built.exists()):
+        recipe, start = _for_side(recipe, stage.plan, side)
+        with building(side.home, "python"):
+            build_python_env(recipe, venv, start, env, log, stage.pool.stop.check, is_kept)
+        if built:
             built.touch()
-        env = activated(env, venv)
-    return Workspace(plan, side, own, logs, env, caches, BuildCheck(ledger, side, caches.displaced))
+    return venv
 
 
 def _for_side(recipe: PythonRecipe, plan: Plan, side: Side) -> tuple[PythonRecipe, Path]:

@@ -23,6 +23,7 @@ class Stage:
     plan: Plan
     pool: GpuPool
     shard: ShardFile
+    cleanup: contextlib.ExitStack  # until the plan has been measured
     started: dict[str, int] = field(default_factory=dict)
 
     def check_driver(self) -> None:
@@ -37,7 +38,8 @@ class Stage:
         if not (need and need.count):
             vendor = self.pool.inventory.vendor
             return Lease(vendor, {}) if need and vendor else None
-        lease = self.pool.acquire(need.count, need.memory)
+        with self.shard.meter("waiting"):
+            lease = self.pool.acquire(need.count, need.memory)
         if need.count == "all":
             self.shard.series.add_params(cases, {"gpus": len(lease.gpus)})
         return lease

@@ -11,7 +11,9 @@ from ghbench.errors import BadInput
 from ghbench.machine.helper_copy import copy_helper
 from ghbench.machine.process import Output, Process, Sink
 from ghbench.measure.caches import Caches
+from ghbench.measure.kept_build import KeptBuild
 from ghbench.measure.load_log import LoadLog
+from ghbench.measure.meter import Meter
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.container import Container, open_to_containers
 from ghbench.measure.runners.process import Host, Runner
@@ -33,6 +35,8 @@ class Workspace:
     env: dict[str, str]
     caches: Caches
     builds: BuildCheck
+    meter: Meter
+    kept: KeptBuild | None
     container: Container | None = None
     # How each setup ended, by what it reads.
     setups: dict[object, CaseFailed | None] = field(default_factory=dict)
@@ -105,6 +109,15 @@ class Workspace:
         if step.exit_status:
             check()
             raise CaseFailed(f"its {role} {step.how_it_ended}", step)
+
+    def output_of(self, role: str, command: str, case: Case, check: Check) -> bytes:
+        """What a command of ours prints where the case's commands run."""
+        chunks, log = list[bytes](), self.log(case, role)
+        with self.placeholders(case) as values:
+            keys = (command, case.settings.env, values, log, chunks.append)
+            with self.start(*keys, is_shown=False, is_setup=True) as step:
+                step.wait(None, check)
+        return b"".join(chunks)
 
     def python_output(self, code: str) -> str:
         return self.runner.python_output(code, self.side.folder)

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -31,6 +32,9 @@ DEFAULT_MARGIN = 0.05
 LOCAL_RUN_PREFIX = "local-"
 
 SideName = Literal["head", "base"]
+Purpose = Literal[
+    "waiting", "environments", "builds", "base-builds", "kept-builds", "servers", "launches"
+]
 CaseStatus = Literal["ok", "skipped", "failed", "timeout", "not-run"]
 
 
@@ -51,6 +55,7 @@ class Split(Model):
     plan: str
     index: int = Field(ge=1)
     count: int = Field(ge=1, le=10_000)
+    unselected: int | None = Field(None, description="The suite's cases that are for no shard.")
 
 
 class Pairing(Model):
@@ -104,6 +109,7 @@ class Shard(Model):
         default_factory=list,
         description="Cases that were left out since the change cannot affect them.",
     )
+    spent: dict[Purpose, float] = Field(default_factory=dict, description="The job's seconds.")
     benchmark_column: str = Field("", description="The table column that named the benchmarks.")
     environment: Environment = Field(default_factory=Environment)
 
@@ -282,7 +288,8 @@ class Run(RunHeader):
     @property
     def shortfalls(self) -> list[str]:
         """One sentence for each shard that is missing or was rejected."""
-        return [*(f"{shard} did not arrive" for shard in self.missing_shards), *self.rejected]
+        missing = [f"{shard} did not arrive" for shard in self.missing_shards]
+        return [*(missing or _undealt(self.shards)), *self.rejected]
 
     @property
     def problems(self) -> list[str]:
@@ -339,3 +346,19 @@ def _gaps(splits: list[Split]) -> list[str]:
         for index in range(1, count + 1)
         for _ in range(max(arrived.values()) - arrived[index])
     ]
+
+
+def _undealt(shards: list[Shard]) -> Iterator[str]:
+    """Shards that saw different histories may each have left a case to another."""
+    left: dict[tuple[str, int, int], set[str]] = {}
+    for shard in shards:
+        if (split := shard.split) and split.unselected is not None:
+            own = set(shard.left_out) - set(shard.unaffected)
+            key = split.plan, split.count, split.unselected
+            left[key] = own & left.get(key, own)
+    for (plan, _, unselected), names in left.items():
+        if (count := len(names) - unselected) > 0:
+            yield (
+                f"the shards of {plan} split the cases differently, and left {count:,} out. Give "
+                "them all the same history, and run them all again"
+            )

@@ -7,6 +7,7 @@ from ghbench.errors import counted
 from ghbench.model.result import EarlierStep
 from ghbench.model.run import Run
 from ghbench.model.units import format_change, format_duration, format_value
+from ghbench.report.bill import bill_section
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
 from ghbench.report.capacity import capacity_section
 from ghbench.report.causes import note_on, state_of
@@ -88,7 +89,7 @@ def comparison_report(comparison: Comparison, run: Run) -> list[Block]:
     for outcomes, what in [(unchanged, "unchanged"), (ungated, "shown and not gated")]:
         if outcomes:
             blocks.append(Folded(f"{counted(len(outcomes), 'series')} {what}", [_table(outcomes)]))
-    return blocks + same_section(comparison.outputs)
+    return [*blocks, *same_section(comparison.outputs), *bill_section(run)]
 
 
 def _method(comparison: Comparison, run: Run) -> str:

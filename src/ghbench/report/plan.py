@@ -1,5 +1,6 @@
 """A plan, for people and for a workflow's matrix."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from ghbench.errors import abridge, counted
@@ -77,7 +78,7 @@ def _needs(case: Case) -> list[str]:
     ]
 
 
-def workflow_matrix(cases: list[Case]) -> dict[str, Any]:
+def workflow_matrix(cases: list[Case], costs: Mapping[str, float] = {}) -> dict[str, Any]:
     """A job for each group of cases that must stay together. `shard` tells merge what to expect."""
     count = min(len(bundles(cases)), MOST_JOBS)
     jobs = [
@@ -91,6 +92,6 @@ def workflow_matrix(cases: list[Case]) -> dict[str, Any]:
                 if all(case.params.get(name) == value for case in part)
             },
         }
-        for index, part in enumerate(split(cases, count), 1)
+        for index, part in enumerate(split(cases, count, costs), 1)
     ]
     return {"include": jobs}

@@ -7,6 +7,7 @@ from ghbench.errors import abridge, counted
 from ghbench.model.result import DEFAULT_TESTBED, Result, Series
 from ghbench.model.run import CaseRecord, Run, RunHeader
 from ghbench.model.units import format_value
+from ghbench.report.bill import bill_section
 from ghbench.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
 from ghbench.report.capacity import capacity_section
 
@@ -20,7 +21,7 @@ def run_report(run: Run) -> list[Block]:
     blocks += problems(run.failed_cases, run.shortfalls)
     if run.results:
         blocks.append(results_table(run))
-    return [*blocks, *capacity_section(run), *warnings_section(run.warnings)]
+    return [*blocks, *capacity_section(run), *warnings_section(run.warnings), *bill_section(run)]
 
 
 def run_headline(run: Run) -> str:

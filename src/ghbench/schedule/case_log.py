@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ghbench.model.result import Result, SeriesKey
@@ -15,6 +15,7 @@ from ghbench.schedule.output_log import OutputLog
 from ghbench.schedule.series_log import SeriesLog
 from ghbench.stats.betting import together
 from ghbench.stats.estimates import FIRST_LOOK, agrees_with_record
+from ghbench.stats.pooling import Prior
 from ghbench.stats.verdict import error_share
 from ghbench.suite.plan import PairedRun
 from ghbench.verdict.launches import Terms
@@ -40,6 +41,7 @@ class CaseLog:
     obstacle: Cause | None = None  # why none of its series can be compared
     doubts: dict[SeriesKey, Doubt] = field(default_factory=dict)
     _alone: dict[SeriesKey, SeriesLog] = field(default_factory=dict)  # beside a log of turns
+    priors: Mapping[SeriesKey, Prior] = field(default_factory=dict)
     _complaint: str = ""  # why the base failed, in whole or in part
     _terms: Terms | None = None
 
@@ -104,6 +106,9 @@ class CaseLog:
         self.failures[side], self._terms = reason, None
         if side == "base":
             self.cut, self._complaint = Cause(kind="base-failed", names=(reason,)), reason
+
+    def take_priors(self, priors: Mapping[SeriesKey, Prior]) -> None:
+        self.priors, self._terms = priors, None
 
     def obstruct(self, cause: Cause) -> None:
         self.obstacle, self._terms = cause, None
@@ -176,13 +181,9 @@ class CaseLog:
         share = error_share(paired.cases, len(gated) + bool(self.outputs.contested))
         better, worse = (together((g.stake(way) for g in gated), share) for way in (False, True))
         known = [(log, paired.usual_noise.get(log.first.key)) for log in gated if paired.noise]
-        is_usual = (
-            not self.turns
-            and self.done < FIRST_LOOK
-            and agrees_with_record(
-                [(log.launches.test.costs, noise) for log, noise in known if noise is not None]
-            )
-        )
+        recorded = [(log.launches.test.costs, noise) for log, noise in known if noise is not None]
+        is_early = not self.turns and self.done < FIRST_LOOK
+        is_usual = is_early and agrees_with_record(recorded, bool(self.priors))
         is_unfit = (
             self._complaint and self.name in paired.harnessed and self.name not in paired.added
         )
@@ -194,6 +195,7 @@ class CaseLog:
             is_added="base" in self.failures and self.name in paired.added,
             proofs=(better, worse),
             usual_noise=paired.usual_noise if is_usual else {},
+            priors=self.priors,
             obstacle=self.obstacle,
             unfit=Cause(kind="unfit-harness", names=(self._complaint,)) if is_unfit else None,
             new_words=paired.new_words,

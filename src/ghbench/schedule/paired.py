@@ -1,5 +1,6 @@
 """A paired run: a coin orders each pair of launches, until no more could change the gate."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from ghbench.model.units import format_duration
 from ghbench.model.verdict import Cause
 from ghbench.schedule.agreement import Doubt
 from ghbench.schedule.case_log import CaseLog
+from ghbench.schedule.fleet import share_noise
 from ghbench.schedule.launches import FEWEST_LAUNCHES, Launch, Launcher, without_turns
 from ghbench.schedule.plain import run_plain
 from ghbench.stats.betting import launches_to_prove
@@ -29,6 +31,7 @@ class TimeLimit(NamedTuple):
 
 
 NO_LIMIT = TimeLimit()
+_UNEXAMINED = 2  # as a need. One that leans towards a slowdown has 1, and any other 0
 
 
 @dataclass
@@ -43,18 +46,22 @@ class PairedSchedule:
     def run(
         self, bundles: Sequence[Bundle], launcher: Launcher, limit: TimeLimit = NO_LIMIT
     ) -> None:
-        """Gives each bundle one toss at a time, first to those that could not yet pass."""
-        going = {self._tosses(bundle, launcher, limit): False for bundle in bundles}
-        while going:
-            for tosses in [each for each, can_wait in going.items() if not can_wait] or list(going):
-                if (can_wait := next(tosses, None)) is None:
+        """Gives each bundle one toss at a time, first to those that need it most."""
+        going = {self._tosses(bundle, launcher, limit): _UNEXAMINED for bundle in bundles}
+        for pairs in itertools.count(1):
+            if not (needs := set(going.values())):
+                break
+            for tosses in [each for each, need in going.items() if need == max(needs)]:
+                if (need := next(tosses, None)) is None:
                     del going[tosses]
                 else:
-                    going[tosses] = can_wait
+                    going[tosses] = need
+            if pairs <= FIRST_LOOK // 2:
+                share_noise([log for bundle in bundles for log in bundle], pairs)
         run_plain((log for own in bundles for log in own if "base" in log.failures), launcher)
 
-    def _tosses(self, logs: Bundle, launcher: Launcher, limit: TimeLimit) -> Iterator[bool]:
-        """Plays one toss for each step, and yields whether its open series would all pass."""
+    def _tosses(self, logs: Bundle, launcher: Launcher, limit: TimeLimit) -> Iterator[int]:
+        """Plays one toss for each step, and yields how much it needs another."""
         going, is_single = [log for log in logs if not log.failures], False
         partners = {log.partner for log in logs}
         toss, starts, seconds = 0, 0, 0.0
@@ -66,6 +73,8 @@ class PairedSchedule:
             for side in order[:1] if is_single else order:
                 self._start(going, launcher, side, toss, not is_single, in_turns)
                 starts += 1
+                if toss == 2 and side == order[0] == "head" and self._is_cleared_early(going):
+                    return
             seconds += self.clock() - before
             for log in (log for log in going if log.turns and not log.failures):
                 if distorted := log.check_turns():
@@ -91,7 +100,22 @@ class PairedSchedule:
             is_single = (is_winning and self._wants_proof) or is_last
             is_single &= not any(log.turns for log in going)
             if going:
-                yield toss > 1 and all(each.is_examined for each in outlooks)
+                is_early = toss < (FIRST_LOOK // 2 if any(log.priors for log in going) else 2)
+                is_due = is_early or not all(each.is_examined for each in outlooks)
+                yield _UNEXAMINED if is_due else int(any(each.leans for each in outlooks))
+                if self.clock() + pace > limit.latest:  # the others have taken the time
+                    going = [log for log in going if self._goes_on(log, pace, limit)]
+
+    def _is_cleared_early(self, logs: Bundle) -> bool:
+        """Where all cases bear the record out, one launch of the base may do for two of head."""
+        if not all(log.priors and not (log.failures or log.goal) for log in logs):
+            return False
+        series = [(log, each) for log in logs for each in log.open_series]
+        if not all(each.is_unchanged(log.terms) for log, each in series):
+            return False
+        for log in logs:
+            log.close_settled()
+        return not any(log.outlooks() for log in logs)
 
     def _look_at(self, log: CaseLog) -> None:
         log.goal = None if self._has_met_goal or self._has_failed else log.goal

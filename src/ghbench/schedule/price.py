@@ -1,6 +1,8 @@
 """What a paired run will cost, in launches, server starts and time."""
 
+import statistics
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from ghbench.model.noise import Experience
@@ -10,6 +12,8 @@ from ghbench.suite.cases import Case
 from ghbench.suite.plan import launch_budget
 from ghbench.suite.selection import bundles
 from ghbench.suite.sharing import by_server
+
+_CLEAN_LAUNCHES = {0: 4, 0.2: 4, 0.4: 6, 0.6: 11, 1: 19, 2: 21, 4: 34}  # by noise over margin
 
 
 class Price(NamedTuple):
@@ -48,3 +52,39 @@ def least_and_most(
     return {name: least[name] + n for name, n in alone.items()}, {
         name: most + n for name, n in alone.items()
     }
+
+
+def expected_seconds(
+    cases: list[Case], known: Experience, margin: float | None
+) -> dict[str, float]:
+    """What each case adds to a clean run, paired if there is a `margin`. Empty if none is known."""
+    noises: dict[str, float] = {}
+    for each in (each for each in known.series if each.gate and each.better):
+        noises[each.case] = max(each.noise, noises.get(each.case, 0))
+    launches = {
+        c.name: _clean_launches(noises.get(c.name), margin) if margin else c.settings.repeat
+        for c in cases
+    }
+    seconds = {}
+    for served in by_server([case for case in cases if case.name in known.seconds]):
+        server, counts = served[0].settings.server, [launches[case.name] for case in served]
+        starts = sum(counts) if server and server.restart else max(counts) if margin else 1
+        start = max(known.start_seconds[case.name] for case in served) * starts / len(served)
+        for case, count in zip(served, counts, strict=True):
+            warm_ups = 0 if server else case.settings.warmup * (2 if margin else 1)
+            seconds[case.name] = (count + warm_ups) * known.seconds[case.name] + start * bool(
+                server
+            )
+    usual = statistics.median(seconds.values()) if seconds else None
+    return {case.name: seconds.get(case.name, usual) for case in cases} if usual else {}
+
+
+def _clean_launches(noise: float | None, margin: float) -> float:
+    """The mean in simulation, which benchmarks/fleet.py prints."""
+    if noise is None:
+        return FIRST_LOOK
+    known, ratio = _CLEAN_LAUNCHES.items(), noise / margin
+    for (low, fewer), (high, more) in pairwise(known):
+        if ratio < high:
+            return fewer + (more - fewer) * (ratio - low) / (high - low)
+    return _CLEAN_LAUNCHES[max(_CLEAN_LAUNCHES)]

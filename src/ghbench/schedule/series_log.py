@@ -59,6 +59,9 @@ class SeriesLog:
             if self.outlook.is_settled:
                 self._final, self._joined = evidence, None
 
+    def is_unchanged(self, terms: Terms) -> bool:
+        return self._evidence(terms).shows == "same"
+
     def stake(self, head_is_worse: bool) -> float:
         is_out = self._final and self._final.shows != ("worse" if head_is_worse else "better")
         return 0 if is_out else self.launches.test.stake(head_is_worse)

@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ghbench.stats.betting import Sample, Toss, difference, sides_of
+from ghbench.stats.pooling import Prior
 from ghbench.stats.student import t_quantile
 
 FIRST_LOOK = 6  # launches
 # The chance that the truth lies beyond an end. Later looks are stricter, since there are many.
 _EARLY_LOOKS = 8  # launches
 _EARLY_RISK, _LATER_RISK, _FASTEST_RISK = 0.018, 0.002, 0.035
+_WALDS_RISK = 0.016  # with which it clears a slowdown of just the margin as seldom as the others
 _LEAST_FOR_FASTEST = 5  # launches a side
 _RECORD_WEIGHT = 10  # degrees of freedom
 _SIGN_OF_SPIKES = 1.7  # standard errors. One spike makes 1, and three make more than this
@@ -50,12 +52,13 @@ def estimate(
     share: float,
     in_turns: bool = False,
     usual_noise: float | None = None,
+    prior: Prior | None = None,
 ) -> Estimate:
     """From tosses of plain values, with a launch on each side. `sign` is -1 if higher is better."""
     base, head = sides_of(tosses)
     is_ratio = min(base[0], head[0]) > 0
     old, new = (mean_of(side, sign if is_ratio else 1) for side in (base, head))
-    if min(len(base), len(head)) < 2:
+    if len(head) < 2 or (len(base) < 2 and not prior):
         return Estimate(old, new)
     size = abs(old) or max(map(abs, (*base, *head))) or 1
 
@@ -69,11 +72,14 @@ def estimate(
 
     change, misses = cost(new) - cost(old), _each(tosses, miss)
     risk = _EARLY_RISK if len(base) + len(head) <= _EARLY_LOOKS else _LATER_RISK
-    errors = [(_by_tosses(misses), risk if in_turns else _LATER_RISK)]
+    errors = [(_by_tosses(misses), risk if in_turns else _LATER_RISK)] if base[1:] else []
     if not in_turns:
         errors.append((by_launches(*sides_of(misses), usual_noise), risk))
     error, risk = min(errors, key=lambda each: each[0].reach(each[1]))
-    low, high = change - error.reach(risk), change + error.reach(risk)
+    reach = error.reach(risk)
+    if prior and (tuned := _reach_with(prior, misses, margin)):
+        reach = min(tuned, error.reach(_LATER_RISK))
+    low, high = change - reach, change + reach
     costs = _each(tosses, lambda each: cost(each.cost))
     if calm := _by_middle_pairs(costs) if in_turns else _by_fastest(costs):
         # It ignores spikes, so it serves only while there is no sign that head has more of them.
@@ -126,6 +132,17 @@ def by_launches(base: Sequence[float], head: Sequence[float], usual: float | Non
     return Error(math.sqrt(total / freedom * (1 / len(base) + 1 / len(head))), freedom)
 
 
+def _reach_with(prior: Prior, misses: Sequence[Toss], margin: float) -> float | None:
+    """Wald's sequential test of no change against the margin, which needs the fewest launches."""
+    base, head = sides_of(misses)
+    total, freedom = squares(base) + squares(head), len(base) + len(head) - 2
+    if total > (2 * freedom + 6) * prior.noise**2:  # it is not like the others
+        return None
+    total, weight = total + prior.weight * prior.noise**2, freedom + prior.weight
+    error = Error(math.sqrt(total / weight * (1 / len(base) + 1 / len(head))), int(weight))
+    return margin / 2 + error.reach(_WALDS_RISK) ** 2 / 2 / margin
+
+
 def _by_tosses(misses: Sequence[Toss]) -> Error:
     """The same from what each toss adds to the difference, so that a pair cancels a drift."""
     base, head = sides_of(misses)
@@ -163,22 +180,23 @@ def _by_fastest(tosses: Sequence[Toss]) -> _Range | None:
     return _Range(head[0] - old, head[0] - base[0], new - base[0])
 
 
-def agrees_with_record(series: Sequence[tuple[Sequence[Toss], float]]) -> bool:
+def agrees_with_record(series: Sequence[tuple[Sequence[Toss], float]], others_do: bool) -> bool:
     """Whether today's launches are about as noisy as recorded, over all of a case's series."""
     within, between = [], []
     for tosses, usual in series:
         base, head = sides_of(tosses)
-        if min(len(base), len(head)) < 2:
+        if len(head) < 2 or len(base) < 2 - others_do:
             continue
-        variance = max(usual, _LEAST_NOISE) ** 2
+        variance, spread = max(usual, _LEAST_NOISE) ** 2, 1 / len(base) + 1 / len(head)
         today = (squares(base) + squares(head)) / (len(base) + len(head) - 2)
         within.append(max(today, _LEAST_NOISE**2) / variance)
-        between.append((statistics.fmean(head) - statistics.fmean(base)) ** 2 / variance)
+        between.append((statistics.fmean(head) - statistics.fmean(base)) ** 2 / variance / spread)
     if not (count := len(within)):
         return False
+    most = 2 + (4 if others_do else 2) / count
     # Too little noise is as suspect as too much: a few launches may share one of two levels.
-    is_as_noisy = 0.16 < sum(within) / count < 2 + 2 / count
-    return is_as_noisy and sum(between) / count < 2 + 2 / count
+    is_as_noisy = (others_do or sum(within) / count > 0.16) and sum(within) / count < most
+    return is_as_noisy and sum(between) / count < most
 
 
 def squares(values: Sequence[float]) -> float:

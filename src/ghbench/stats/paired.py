@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from ghbench.stats.betting import Sample, Stake, Toss, sides_of
 from ghbench.stats.estimates import Estimate, estimate, mean_of, without_stalls
+from ghbench.stats.pooling import Prior
 
 _NEAR_ZERO = 1e-30
 
@@ -36,10 +37,14 @@ class PairedTest:
             for toss in self.tosses
         ]
 
-    def estimate(self, share: float, usual_noise: float | None = None) -> Estimate | None:
+    def estimate(
+        self, share: float, usual_noise: float | None = None, prior: Prior | None = None
+    ) -> Estimate | None:
         if not all(sides_of(self.counted)):
             return None
-        return estimate(self.counted, self.sign, self._step, share, self.in_turns, usual_noise)
+        return estimate(
+            self.counted, self.sign, self._step, share, self.in_turns, usual_noise, prior
+        )
 
     def stake(self, head_is_worse: bool) -> float:
         """The stake of the bets that one side is worse, on every toss that has been played out."""

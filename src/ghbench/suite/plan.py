@@ -25,6 +25,14 @@ class Harness(Model):
     files: list[str]
 
 
+class Keeping(Model):
+    """What becomes of the folders that `keep` names."""
+
+    folders: list[str]
+    store: Path
+    may_store: bool
+
+
 class Side(Model):
     """A tree to measure."""
 
@@ -35,6 +43,7 @@ class Side(Model):
     python_folder: Path | None = None  # where its paths start, if not in the checkout's `folder`
     cases: dict[str, Case] = Field(default_factory=dict)  # as it defines them itself
     harness: Harness | None = None
+    keeping: Keeping | None = None
     home: Path | None = None  # in a bisection, keeps its builds from one run to the next
 
     def own(self, case: Case) -> Case:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, field_validator
@@ -52,6 +53,13 @@ def _path_glob(glob: str) -> str:
     except re.error:
         raise ValueError(f"'{glob}' is not a glob. Write one as in `csrc/**` or `**.py`") from None
     return glob
+
+
+def _kept_folder(name: str) -> str:
+    path = PurePosixPath(name.strip())
+    if not path.parts or {"/", "..", ".git"} & set(path.parts) or re.search(r"[*?{$\0]|^~", name):
+        raise ValueError(f"'{name}' is no folder inside the tree. Write one as in `build`")
+    return str(path)
 
 
 def _words(value: Any) -> Any:
@@ -347,6 +355,10 @@ class Suite(Settings):
     harness: Globs = Field(
         default_factory=list,
         description="Globs for the files that define the work. Head's copy serves both sides.",
+    )
+    keep: Annotated[list[Annotated[str, AfterValidator(_kept_folder)]], OneOrMore] = Field(
+        default_factory=list,
+        description="Folders of the base's tree that the runner keeps for the next job.",
     )
     slurm: SlurmSettings | None = Field(None, description="Runs the shard in one Slurm allocation.")
     ignore_process: Annotated[list[str], OneOrMore] = Field(

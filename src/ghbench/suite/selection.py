@@ -1,7 +1,7 @@
 """Which of a suite's cases a job runs: selection, --skip and --shard."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Protocol, TypeVar
 
@@ -10,6 +10,8 @@ from ghbench.model.params import Params, param_text
 from ghbench.suite.cases import Case
 from ghbench.suite.matrix import same_value
 from ghbench.suite.sharing import by_server, grouped
+
+_EVEN_ENOUGH = 1.02  # times the mean
 
 
 class Selectable(Protocol):
@@ -110,10 +112,39 @@ def bundles(cases: list[Case]) -> list[list[Case]]:
     return list(grouped(cases, lambda case: leader(case.name)).values())
 
 
-def split(cases: list[Case], count: int) -> list[list[Case]]:
-    """The cases of each shard, alike in every job: largest bundle first, to the emptiest shard."""
-    shards: list[list[Case]] = [[] for _ in range(count)]
-    for bundle in sorted(bundles(cases), key=len, reverse=True):
-        min(shards, key=len).extend(bundle)
+def split(cases: list[Case], count: int, costs: Mapping[str, float] = {}) -> list[list[Case]]:
+    """The cases of each shard: the dearest bundle first, to the emptiest shard."""
+    groups = bundles(cases)
+    sizes = [sum(costs.get(case.name, 1) for case in group) for group in groups]
+    shards: list[list[int]] = [[] for _ in range(count)]
+
+    def load(shard: list[int]) -> float:
+        return sum(sizes[number] for number in shard)
+
+    def evens_out() -> bool:
+        """Makes the exchange of two bundles that shortens the longest shard the most."""
+        longest = max(shards, key=load)
+        gaps = ((other, load(longest) - load(other)) for other in shards)
+        exchanges = (
+            (
+                min(sizes[ours] - sizes[theirs], gap - sizes[ours] + sizes[theirs]),
+                ours,
+                theirs,
+                other,
+            )
+            for other, gap in gaps
+            for ours in longest
+            for theirs in other
+        )
+        gain, ours, theirs, other = max(exchanges)
+        if is_worth_it := gain > load(longest) / 200:
+            longest[longest.index(ours)], other[other.index(theirs)] = theirs, ours
+        return is_worth_it
+
+    for number in sorted(range(len(groups)), key=sizes.__getitem__, reverse=True):
+        min(shards, key=load).append(number)
+    while costs and max(map(load, shards)) > _EVEN_ENOUGH * sum(sizes) / count and evens_out():
+        pass
     order = {case.name: index for index, case in enumerate(cases)}
-    return [sorted(shard, key=lambda case: order[case.name]) for shard in shards]
+    dealt = ([case for number in shard for case in groups[number]] for shard in shards)
+    return [sorted(shard, key=lambda case: order[case.name]) for shard in dealt]

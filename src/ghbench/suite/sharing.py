@@ -65,6 +65,11 @@ def by_server(cases: Iterable[Case]) -> list[list[Case]]:
     return list(grouped(cases, lambda case: server_key(case) or case.name).values())
 
 
+def kept_warm(cases: Iterable[Case]) -> set[str]:
+    """The cases whose launches in a plain run share one start of a server."""
+    return {c.name for c in cases if c.settings.server and not c.settings.server.restart}
+
+
 def by_container(cases: Iterable[Case], sides: Sequence[Side]) -> list[list[Case]]:
     """The cases of each container, with those of one server side by side."""
     containers = grouped(cases, lambda case: tuple(container_key(s.own(case)) for s in sides))

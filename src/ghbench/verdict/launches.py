@@ -12,6 +12,7 @@ from ghbench.model.verdict import Cause, Evidence, Showing, Worsening, relative_
 from ghbench.stats.betting import launches_to_prove, sides_of, stake_to_prove
 from ghbench.stats.estimates import FIRST_LOOK, Estimate, mean_of
 from ghbench.stats.paired import PairedTest
+from ghbench.stats.pooling import Prior
 from ghbench.stats.verdict import SMALLEST_CHANGE
 from ghbench.verdict.rule import WIDE_SLOWDOWN, limit_of
 
@@ -44,6 +45,7 @@ class Terms:
     is_added: bool = False  # the base cannot run its case, which the change adds
     proofs: tuple[int, int] = (1, 1)  # how many series look better, and worse, together
     usual_noise: Mapping[SeriesKey, float] = field(default_factory=dict)
+    priors: Mapping[SeriesKey, Prior] = field(default_factory=dict)  # from the job's other cases
     obstacle: Cause | None = None  # the sides ran one build
     unfit: Cause | None = None  # the base failed with head's harness, in whole or in part
     new_words: Set[str] = frozenset()  # of that harness, which name the series that it adds
@@ -78,7 +80,8 @@ class Launches:
 
     def evidence(self, terms: Terms) -> Evidence:
         usual_noise = terms.usual_noise.get(self._series.key)
-        found = self.test.estimate(terms.share, usual_noise)
+        prior = terms.priors.get(self._series.key)
+        found = self.test.estimate(terms.share, usual_noise, prior)
         old, new = found[:2] if found else map(self._mean, self._sides)
         known: dict[str, Any] = {"old": old, "new": new, "margin": terms.margin}
         known["cause"] = self._cut(terms)
@@ -103,7 +106,9 @@ class Launches:
             if obstacle or (is_in_doubt and not terms.cut):
                 return Evidence(**known | {"cause": obstacle})
         worsening = Evidence(**known).worsening(self._series.better)
-        shows = self._showing(worsening, terms, FIRST_LOOK if usual_noise is None else 4)
+        is_quiet = usual_noise is not None and not (prior and prior.noise > self.margin / 2)
+        enough = (3 if prior else 4) if is_quiet else FIRST_LOOK
+        shows = self._showing(worsening, terms, enough)
         return Evidence(**known, shows=shows)
 
     def _mean(self, side: list[Reading]) -> float | None:

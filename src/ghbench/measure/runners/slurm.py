@@ -80,24 +80,26 @@ def execute_in_slurm(plan: Plan, settings: SlurmSettings, folder: Path, stop: St
     except Stopped as stopped:
         job.cancel()
         files.plan.unlink(missing_ok=True)
-        return _shard(folder, str(stopped))
+        return _shard(folder, str(stopped), job.queued)
     except BaseException:
         job.cancel()
         raise
     finally:
         files.plan.unlink(missing_ok=True)
-    run = _shard(folder, reason)
+    run = _shard(folder, reason, job.queued)
     if reason:
         is_input = job.record and job.record.exit_status == BadInput.exit_status
         raise (BadInput if is_input else MachineError)(reason)
     return run
 
 
-def _shard(folder: Path, reason: str | None) -> Run:
+def _shard(folder: Path, reason: str | None, queued: float) -> Run:
     run = ghbench.load(folder / RUN_FILE)
+    spent = run.shards[0].spent
+    spent["waiting"] = round(spent.get("waiting", 0) + queued, 3)
     if reason:
         explain_unreached(run, reason)
-        write_atomically(folder / RUN_FILE, run.to_json())
+    write_atomically(folder / RUN_FILE, run.to_json())
     return run
 
 
@@ -148,7 +150,7 @@ class _Job:
     def __init__(self, number: str, files: JobFiles):
         self._number, self._files = number, files
         self._state, self._reason, self._nodes = "PENDING", "", ""
-        self._shown, self._tail = 0, b""
+        self._shown, self._tail, self.queued = 0, b"", 0.0
 
     @property
     def record(self) -> JobRecord | None:
@@ -166,7 +168,7 @@ class _Job:
             pause = 0.5 if self.record else min(0.5 + (now - start) / 20, _SLOWEST_POLL)
             if now - polled >= pause:
                 self._poll()
-                polled = now
+                polled, self.queued = now, now - start if self._state == "PENDING" else self.queued
         until = time.monotonic() + _SHARED_FILES_SECONDS
         while self._state == "COMPLETED" and not self.record and time.monotonic() < until:
             stop.sleep(1)
