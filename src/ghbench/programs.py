@@ -82,6 +82,18 @@ def start_daemon(
     return starter.stdin
 
 
+def start_talking(arguments: Sequence[str], env: Mapping[str, str]) -> "subprocess.Popen[bytes]":
+    """Starts a tool to write to and read from. A terminal's Ctrl-C does not reach it."""
+    return subprocess.Popen(
+        arguments,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=env,
+        start_new_session=True,
+    )
+
+
 def call_tool(
     arguments: Sequence[str | Path],
     env: Mapping[str, str] | None = None,

@@ -247,3 +247,36 @@ def test_tritons_label_is_its_unit_and_an_empty_cell_is_absent(read, text):
 
 def test_a_table_of_metrics_with_six_decimals_is_not_tritons(values):
     assert values("batch,latency_ms\n8.000000,2.500000\n") == {"bench batch=8 latency": [0.0025]}
+
+
+def test_nccls_json_and_its_columns_on_iterations_give_the_plain_tables_series(read):
+    half = {"time": 12.5, "alg_bw": 83.9, "bus_bw": 125.8, "nwrong": 0.0}
+    row = {"size": 1048576, "count": 262144, "type": "float", "redop": "sum", "root": "    -1"}
+    report = {
+        "args": ["./build/all_reduce_perf", "-J", "out.json"],
+        "nccl_version": 22800,
+        "config": {"devices": [{"device_info": "NVIDIA H100"}]},
+        "results": [row | {"out_of_place": half, "in_place": half | {"time": 11.0}}],
+        "out_of_bounds": {"count": 0, "okay": "true"},
+    }
+
+    def table(header, cells):
+        return lines(
+            [
+                "# Collective test starting: all_reduce_perf",
+                "# nThread 1 nGpus 1",
+                "#  Rank  0 Group  0 Pid 7 on a device  0 [0000:19:00] NVIDIA H100",
+                "# size count type redop root" + f" time algbw busbw #wrong{header}" * 2,
+                f"1048576 262144 float sum -1 12.5 83.9 125.8 0{cells} 11.0 83.9 125.8 0{cells}",
+                "# Out of bounds values : 0 OK",
+            ]
+        )
+
+    texts = [table("", ""), table(" i_min i_max i_p99 i_cv%", " 9 99 98 4.2"), json.dumps(report)]
+    plain, *others = ({r.key: r.values for r in read(text).results} for text in texts)
+    assert len(plain) == 6
+    assert others == [plain, plain]
+    report["results"][0]["in_place"] = half | {"nwrong": 3.0}
+    assert read(json.dumps(report)).problems[0].endswith("elements were wrong")
+    del report["out_of_bounds"]
+    assert "cut off" in read(json.dumps(report)).problems[0]

@@ -1,4 +1,4 @@
-"""A private Slurm cluster of one node, on loopback, with no accounting and four stand-in GPUs."""
+"""A private Slurm cluster on loopback, with no accounting and four stand-in GPUs a node."""
 
 import contextlib
 import getpass
@@ -14,15 +14,14 @@ _CONFIG = """
 ClusterName=rig
 SlurmctldHost={host}(127.0.0.1)
 SlurmctldPort={ports[0]}
-SlurmdPort={ports[1]}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmUser={user}
 SlurmdUser={user}
 AuthInfo=socket={folder}/munge.sock
 StateSaveLocation={folder}/state
-SlurmdSpoolDir={folder}/spool
+SlurmdSpoolDir={folder}/spool/%n
 SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
+SlurmdPidFile={folder}/slurmd-%n.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
@@ -34,17 +33,19 @@ SlurmdParameters=config_overrides
 GresTypes=gpu
 KillWait=5
 ReturnToService=2
-NodeName={host} NodeAddr=127.0.0.1 CPUs=8 RealMemory=4000 Gres=gpu:4
+{nodes}
 PartitionName=gpu Nodes=ALL Default=YES MaxTime=INFINITE State=UP
 """
+_NODE = "NodeName={} NodeHostname={} NodeAddr=127.0.0.1 Port={} CPUs=8 RealMemory=4000 Gres=gpu:4"
 # Slurm sets CUDA_VISIBLE_DEVICES only for character devices.
 _DEVICES = ("null", "zero", "full", "urandom")
 
 
 class Cluster:
-    def __init__(self, folder: Path):
+    def __init__(self, folder: Path, nodes: int):
         self.env = {"SLURM_CONF": str(folder / "slurm.conf")}
         self.node = socket.gethostname().partition(".")[0]
+        self.nodes = [self.node, *(f"other{number}" for number in range(1, nodes))]
 
     def ask(self, *command: str) -> str:
         env = {"PATH": os.environ["PATH"], **self.env}
@@ -65,11 +66,11 @@ def unavailable() -> str | None:
 
 
 @contextlib.contextmanager
-def running_cluster(hide: Path | None = None) -> Iterator[Cluster]:
-    """`hide` is a folder that the node sees as empty."""
+def running_cluster(hide: Path | None = None, nodes: int = 1) -> Iterator[Cluster]:
+    """`hide` is a folder that the last node sees as empty."""
     with tempfile.TemporaryDirectory(prefix="slurm-") as name, contextlib.ExitStack() as daemons:
-        folder, cluster = Path(name), Cluster(Path(name))
-        _configure(folder, cluster.node)
+        folder, cluster = Path(name), Cluster(Path(name), nodes)
+        _configure(folder, cluster.nodes)
 
         def start(*command: str) -> None:
             env = {"PATH": f"{os.environ['PATH']}:/usr/sbin", **cluster.env}
@@ -88,7 +89,9 @@ def running_cluster(hide: Path | None = None) -> Iterator[Cluster]:
             'mount -t tmpfs none "$0" && exec "$@"',
             str(hide),
         ]
-        start(*(blind if hide else []), "slurmd", "-D", "-c")
+        for node in cluster.nodes:
+            is_blind = hide and node == cluster.nodes[-1]
+            start(*(blind if is_blind else []), "slurmd", "-D", "-c", "-N", node)
         _until(lambda: cluster.ask("sinfo", "--noheader", "--format=%T") == "idle")
         try:
             yield cluster
@@ -97,15 +100,20 @@ def running_cluster(hide: Path | None = None) -> Iterator[Cluster]:
             _until(lambda: not cluster.live_jobs)
 
 
-def _configure(folder: Path, host: str) -> None:
+def _configure(folder: Path, names: list[str]) -> None:
     folder.chmod(0o755)
-    for name in ("state", "spool"):
+    for name in ("state", "spool", *(f"spool/{node}" for node in names)):
         (folder / name).mkdir()
     (folder / "munge.key").touch(0o600)
     (folder / "munge.key").write_bytes(os.urandom(128))
-    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
-        ports = [a.getsockname()[1], b.getsockname()[1]]
-    config = _CONFIG.format(host=host, ports=ports, user=getpass.getuser(), folder=folder)
+    with contextlib.ExitStack() as held:
+        servers = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in ["", *names]]
+        ports = [server.getsockname()[1] for server in servers]
+    lines = (
+        _NODE.format(node, names[0], port) for node, port in zip(names, ports[1:], strict=True)
+    )
+    about = {"host": names[0], "user": getpass.getuser(), "nodes": "\n".join(lines)}
+    config = _CONFIG.format(ports=ports, folder=folder, **about)
     (folder / "slurm.conf").write_text(config)
     gpus = (f"Name=gpu File=/dev/{name} Flags=nvidia_gpu_env\n" for name in _DEVICES)
     (folder / "gres.conf").write_text("".join(gpus))

@@ -1,6 +1,7 @@
 """Measures a suite, or one command, and writes this job's shard and logs."""
 
 import json
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -10,11 +11,11 @@ from ghbench.app.planning import Execution, Selection, load_suite, make_plan
 from ghbench.app.plot import draw_curves
 from ghbench.app.sharding import costs_of
 from ghbench.app.store import Store, Trunk
-from ghbench.errors import Cancelled, CheckFailed, MachineError, abridge
+from ghbench.errors import BadInput, Cancelled, CheckFailed, MachineError, abridge
 from ghbench.loading import load
 from ghbench.machine.stopping import Stop
 from ghbench.measure.executor import execute
-from ghbench.measure.runners.slurm import execute_in_slurm, in_allocation
+from ghbench.measure.runners.slurm import execute_in_slurm, execute_on_the_first_node, in_allocation
 from ghbench.measure.shard_file import ShardFile
 from ghbench.model.result import DEFAULT_TESTBED
 from ghbench.model.run import RUN_FILE, Run
@@ -95,10 +96,19 @@ def measure(job: Job, plan: Plan, output: Path) -> Run:
 
 
 def execute_where_planned(plan: Plan, folder: Path, stop: Stop) -> Run:
-    if not (plan.slurm and plan.cases) or in_allocation():
+    is_inside = in_allocation()
+    if plan.node_count > 1 and not (plan.slurm or is_inside):
+        raise BadInput(
+            f"`nodes: {plan.node_count}` needs Slurm. Add the `slurm` key to the suite, give "
+            "--slurm, or run ghbench inside an allocation"
+        )
+    is_off_the_nodes = is_inside and plan.node_count > 1 and "SLURMD_NODENAME" not in os.environ
+    if not (is_off_the_nodes or (plan.slurm and plan.cases and not is_inside)):
         return execute(plan, folder, stop)
     ShardFile(plan, folder, DEFAULT_TESTBED).save_or_fail()  # in case the job never starts
-    return execute_in_slurm(plan, plan.slurm, folder, stop)
+    if plan.slurm and not is_inside:
+        return execute_in_slurm(plan, plan.slurm, folder, stop)
+    return execute_on_the_first_node(plan, folder, stop)
 
 
 def _outcome(run: Run) -> list[Block]:

@@ -184,7 +184,7 @@ def with_known_capacities(job: Job, store: Store, plan: Plan) -> Plan:
 def trees_folder(job: Job, plan: Plan) -> Iterator[Path]:
     """A temporary folder for other commits' files."""
     place = Path(job.github.temp) if job.github and job.github.temp else None
-    if not place and plan.slurm:  # the node must see it
+    if not place and (plan.slurm or plan.node_count > 1):  # the nodes must see it
         (place := cache_folder()).mkdir(parents=True, exist_ok=True)
     with job_folder(place) as folder:
         yield folder.resolve()

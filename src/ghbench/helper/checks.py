@@ -13,9 +13,8 @@ from typing import Any
 from .devices import device_waits
 from .parts import Part, parts_of
 from .protocol import CALLS, MOST_OUTPUT_BYTES, MOST_PARTS, OUTPUTS, TOO_MUCH, part_file
-from .steps import aside, key_of
+from .steps import aside, key_of, rank
 
-_RANKS = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK")
 _MOST_UNASKED_BYTES, _MOST_UNASKED_PARTS = 10**8, 200
 _sizes: dict[str, int] = {}  # of the files that this process has written to
 
@@ -33,8 +32,8 @@ def check(name: str, value: object, /, **params: Any) -> None:
     for wait in device_waits():  # queued work belongs to the program, and the copy does not
         wait()
     start, worked = perf_counter(), _own_clock()
-    if (rank := next(filter(None, map(os.environ.get, _RANKS)), "0")) != "0":
-        params = {"rank": rank, **params}
+    if rank() != "0":
+        params = {"rank": rank(), **params}
     _save(Path(folder), key_of(name, params), parts_of(value, name), worked)
     aside.seconds += perf_counter() - start
 

@@ -3,7 +3,8 @@
 ghbench names a folder in the variable `FOLDER`. The program appends a line of JSON to `STEPS` after
 each turn: `{"done": {KEY: [steps, seconds]}}`. A key is the JSON of a step's name and params.
 Each process gives its first step of a key as `{"first": KEY, "seconds": S}`, and with null for its
-seconds under `done`. A step that raises adds `{"raised": KEY, "error": NAME}`.
+seconds under `done`. A step that raises adds `{"raised": KEY, "error": NAME}`. With
+`RANKED`, each later step is a line of its own: `{"step": KEY, "rank": RANK, "seconds": S}`.
 
 In a pair, the folder also has two pipes. Before a turn, the program appends `{"next": KEY}`, with
 null for work that is no step, and writes a line to `ASKS`. It goes on when `ANSWERS` gives it the
@@ -23,6 +24,7 @@ FOLDER = "GHBENCH_STEPS"
 STEPS, ASKS, ANSWERS = "steps.jsonl", "asks", "answers"
 ONLY = "only.json"  # the names that are still wanted, if not all are
 PAIRED = "paired"  # exists if the launch is one of many, in turns or not
+RANKED = "ranked"  # exists if the launch is of a benchmark with `nodes`
 LOCK, CROWDED = "lock", "crowded"  # the second exists if several processes want turns at once
 
 TURN_SECONDS = 0.02

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from .devices import device_waits
 from .partner import Partner
-from .protocol import FOLDER, STEPS, TURN_SECONDS, next_length
+from .protocol import FOLDER, RANKED, STEPS, TURN_SECONDS, next_length
 
 if TYPE_CHECKING:
     from .devices import Wait
@@ -41,6 +41,7 @@ class Session:
         self.away = 0.0  # seconds between turns, which a step around other steps must not count
         self._file = os.open(folder / STEPS, os.O_WRONLY | os.O_APPEND)
         self._partner, self._pid = Partner.of(folder), os.getpid()
+        self._rank = (folder / RANKED).exists() and rank()
         self._lock = threading.RLock()
         self._done: dict[str, list[float]] = {}
         self._seen: set[str] = set()
@@ -89,6 +90,9 @@ class Session:
             if key not in self._begun:  # it compiles, and counts for no more than its place
                 self.record_first(key, seconds)
                 self._write({"done": {key: [1, None]}})
+                return
+            if self._rank:
+                self._write({"step": key, "rank": self._rank, "seconds": seconds})
                 return
             totals = self._done.setdefault(key, [0, 0.0])
             totals[0] += 1
@@ -141,6 +145,12 @@ def session() -> Session | None:
                 folder = os.environ.get(FOLDER)
                 _sessions[pid] = Session(Path(folder)) if folder else None
     return _sessions[pid]
+
+
+def rank() -> str:
+    """This process's, in a job with several."""
+    names = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
+    return next(filter(None, map(os.environ.get, names)), "0")
 
 
 def key_of(name: str, params: dict[str, Any], is_test: bool = False) -> str:

@@ -88,6 +88,11 @@ class GpuPool:
         lease.locks = {gpu: lease.locks[gpu] for gpu in gpus if gpu in lease.locks}
         return lease
 
+    def container_options(self, lease: Lease | None, engine: str, by: PinBy) -> list[str]:
+        """What gives a container the leased GPUs, or with no lease all of the job's."""
+        vendor, gpus = self.inventory.vendor, lease.gpus if lease else self.inventory.gpus
+        return vendor.container_options(engine, gpus, by) if vendor and gpus else []
+
     def wait_until_idle(self, lease: Lease) -> None:
         """Waits for the leased GPUs to be idle: a driver frees an ended process's memory late."""
         self._wait("the leased GPUs to be idle", lambda: list(self._unfit(lease, None).values()))

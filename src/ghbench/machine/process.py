@@ -52,6 +52,12 @@ class Output:
     lifetime: Lifetime = field(default_factory=Lifetime)
 
 
+def ending(status: int | None) -> str:
+    if status is not None and status < 0:
+        return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}"
+
+
 class Process:
     """A running command. Leaving the `with` block ends it and all its descendants."""
 
@@ -67,7 +73,7 @@ class Process:
         self._output, self._end_elsewhere = output, end_elsewhere
         log, on_stdout = output.log, output.on_stdout
         self.exit_status: int | None = None
-        self.seconds = 0.0
+        self.seconds = self.exited = 0.0
         self.log = log
         self._tail, self._mask = b"", Mask({**env, **output.variables})
         self._exited, self._closing = threading.Event(), threading.Event()
@@ -120,6 +126,9 @@ class Process:
                 return False
         return True
 
+    def wait_for_exit(self) -> None:
+        self._exited.wait()
+
     def end(self, *, interrupt_first: bool = False) -> None:
         """Ends it and its descendants. Unlike SIGTERM, SIGINT lets Python flush its files."""
         if self._closing.is_set():
@@ -142,14 +151,12 @@ class Process:
 
     @property
     def how_it_ended(self) -> str:
-        if self.exit_status is not None and self.exit_status < 0:
-            number = -self.exit_status
-            return f"was killed by signal {number} ({signal.strsignal(number)})"
-        return f"exited with status {self.exit_status}"
+        return ending(self.exit_status)
 
     def _await_exit(self) -> None:
         _, status, self.usage = os.wait4(self._child.pid, 0)
-        self.seconds = time.perf_counter() - self.started
+        self.exited = time.perf_counter()
+        self.seconds = self.exited - self.started
         self.exit_status = self._child.returncode = os.waitstatus_to_exitcode(status)
         self._exited.set()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ghbench.machine.descendants import Family
 from ghbench.measure.runners.container import remove_leftovers
-from ghbench.programs import call_users
+from ghbench.measure.runners.slurm import cancel
 
 _GRACE_SECONDS = 1.0
 
@@ -20,4 +20,4 @@ def main() -> None:
         elif kind == "containers":
             remove_leftovers(Path(name))
         else:
-            call_users(["scancel", name])
+            cancel(name)

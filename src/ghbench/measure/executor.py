@@ -17,6 +17,7 @@ from ghbench.machine.host import describe_environment, detect_testbed
 from ghbench.machine.job_folders import job_folder, remove_abandoned
 from ghbench.machine.leases import GpuPool, NoGpus
 from ghbench.machine.stopping import Stop, Stopped
+from ghbench.measure.joining import allocation
 from ghbench.measure.launcher import ProcessLauncher
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.outputs import remove_earlier_outputs
@@ -66,11 +67,12 @@ def execute(
     start_guardian()
     remove_leftovers(plan.leasing.folder)  # first, since they hand their folders back
     remove_abandoned(folder)
-    # Beside the results, since a container engine may not see our temporary folder.
-    with job_folder(folder if plan.has_container else None) as scratch:
+    # Beside the results, since a container engine or another node may not see our temporary folder.
+    with job_folder(folder if plan.has_container or plan.node_count > 1 else None) as scratch:
         try:
             with shard.meter("launches"), contextlib.ExitStack() as cleanup:
-                stage = Stage(plan, gpu_pool(plan.leasing, stop), shard, cleanup)
+                nodes = cleanup.enter_context(allocation(plan, shard, stop))
+                stage = Stage(plan, gpu_pool(plan.leasing, stop), shard, cleanup, nodes)
                 stage.check_driver()
                 if plan.race:
                     from ghbench.measure.race import execute_race  # NumPy is slow to import

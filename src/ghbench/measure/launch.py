@@ -12,10 +12,12 @@ from ghbench.errors import BadInput
 from ghbench.machine.process import Process
 from ghbench.machine.telemetry import Watch
 from ghbench.masking import Mask
+from ghbench.measure.crew import Crew
 from ghbench.measure.outcomes import CaseFailed, Crashed, Measurement, NoResults
 from ghbench.measure.outputs import LaunchOutputs, OutputPlaces
 from ghbench.measure.patterns import LineSearch
 from ghbench.measure.result_files import ResultFiles, Stdout
+from ghbench.measure.runners.nodes.ranks import Ranks, Started
 from ghbench.measure.steps import Steps, with_steps
 from ghbench.measure.workspace import Check, Workspace
 from ghbench.model.base import slug
@@ -40,14 +42,16 @@ def launch(
     case: Case, workspace: Workspace, log: Path, check: Check, watch: Watch, **given: str
 ) -> Measurement:
     settings = case.settings
+    is_spread = settings.node_count > 1 and not settings.server  # a client runs on the first
     with attempt(case, workspace, log, given) as own:
-        with watch, own.start() as process:
+        with watch, own.start_on_nodes() if is_spread else own.start() as process:
             exited = process.wait(settings.run_for or settings.timeout, check)
             process.end(interrupt_first=not exited and bool(settings.run_for))
         readings, outputs = own.readings(process, exited), own.outputs(process)
     wall_time = process.seconds - outputs.seconds
     readings = readings or [Run(results=[result_of(case, "wall_time", wall_time, "s")])]
-    usage = _usage(case, watch, None if workspace.container else process)
+    is_seen = not workspace.container and settings.node_count == 1
+    usage = _usage(case, watch, process if is_seen and isinstance(process, Process) else None)
     return Measurement(readings, process.seconds, usage, watch.evidence(), outputs)
 
 
@@ -67,6 +71,8 @@ class Attempt:
     def start(self, is_shown: bool = True) -> Process:
         settings, written = self.case.settings, self.written
         checks = self.places.checks if self.places else None
+        if settings.nodes and not (settings.takes_turns or settings.server):
+            self.steps.on_node(0)  # so that a scaling curve starts with the same statistic
         return self.workspace.start(
             settings.run,
             settings.env,
@@ -81,7 +87,22 @@ class Attempt:
             loads=self.workspace.builds.log_for(self.case, of_server=False),
         )
 
-    def readings(self, process: Process, exited: bool) -> list[Run]:
+    def start_on_nodes(self) -> Ranks:
+        settings, written = self.case.settings, self.written
+        checks, seed = self.places.checks if self.places else None, self.values["seed"]
+        return Crew(self.workspace, self.case).start(
+            settings.run,
+            self.values,
+            self.log,
+            written.take if isinstance(written, Stdout) else None,
+            self.search.take,
+            lambda command, rank: self.steps.on_node(rank).offered_to(
+                command, settings, seed, checks
+            ),
+            loads=self.workspace.builds.log_for(self.case, of_server=False),
+        )
+
+    def readings(self, process: Started, exited: bool) -> list[Run]:
         """What it reported, which is nothing if only its wall time is wanted."""
         settings, out = self.case.settings, Path(self.values["out"])
         if not exited and not settings.run_for:
@@ -111,7 +132,7 @@ class Attempt:
             raise NoResults(_NO_STEPS, process)
         return readings
 
-    def outputs(self, process: Process) -> LaunchOutputs:
+    def outputs(self, process: Started) -> LaunchOutputs:
         try:
             folder = self.workspace.scratch / "outputs"
             return self.places.collect(folder) if self.places else LaunchOutputs()
@@ -187,7 +208,7 @@ def result_of(case: Case, metric: str, value: float, unit: str, gate: bool = Tru
 
 
 def _usage(case: Case, watch: Watch, process: Process | None) -> list[Result]:
-    """The launch's memory and energy. No `process` means a container, with unseen host memory."""
+    """The launch's memory and energy. Without a `process`, its host memory is unseen."""
     host = _host_peak(process, watch.peak_host_memory) if process else None
     if process and case.settings.server:  # its memory is always sampled, however small
         host = host or watch.peak_host_memory

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
 
-from ghbench.machine.process import Process
 from ghbench.measure.outputs import LaunchOutputs
 from ghbench.model.evidence import GpuEvidence
 from ghbench.model.result import Result
@@ -26,10 +27,21 @@ class Measurement:
         return self.evidence.disturbance if self.evidence else ""
 
 
+class Logged(Protocol):
+    """A command, on this node or on others."""
+
+    @property
+    def exit_status(self) -> int | None: ...
+    @property
+    def tail(self) -> str: ...
+    @property
+    def log(self) -> Path: ...
+
+
 class CaseFailed(Exception):
     """The end of one case, which the others outlive."""
 
-    def __init__(self, message: str, process: Process | None = None, status: CaseStatus = "failed"):
+    def __init__(self, message: str, process: Logged | None = None, status: CaseStatus = "failed"):
         super().__init__(message)
         self.status = status
         self.exit_status = process.exit_status if process else None

@@ -1,15 +1,17 @@
 """Makes one side ready for a case: its container is started and its setup has run."""
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ghbench.errors import MachineError
 from ghbench.machine.host import PACKAGES_PROBE, packages_in
 from ghbench.machine.leases import GpuPool, Lease
+from ghbench.measure.crew import Crew
 from ghbench.measure.half_builds import building
 from ghbench.measure.harness import lay
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.container import Container
+from ghbench.measure.runners.nodes.node import Node
 from ghbench.measure.toolchain import toolchain_digest
 from ghbench.measure.workspace import Workspace
 from ghbench.model.base import digest
@@ -32,18 +34,21 @@ class Preparation:
     _container_failure: CaseFailed | None = None
     _is_described: bool = False
     _has_kept_build: bool = False
+    _nodes_ready: set[Node] = field(default_factory=set)
 
     def prepare(self, case: Case) -> bool:
         """Starts the container and runs the setup. Returns whether packages may have changed."""
         if self._container_failure:
             raise self._container_failure
-        if case.settings.container and not self.workspace.container:
-            try:
-                with self.workspace.meter("environments"):
+        try:
+            with self.workspace.meter("environments"):
+                if case.settings.container and not self.workspace.container:
                     self._start_container(case, case.settings.container)
-            except CaseFailed as failure:
-                self._container_failure = failure
-                raise
+                crew = Crew(self.workspace, case)
+                crew.open_containers(self._nodes_ready, self.pool.stop.check, self.cleanup)
+        except CaseFailed as failure:
+            self._container_failure = failure
+            raise
         try:
             lay(self.workspace.side.harness, [case])
         except MachineError as error:
@@ -71,13 +76,11 @@ class Preparation:
                 self.workspace.setups.clear()
 
     def _start_container(self, case: Case, settings: ContainerSettings) -> None:
-        workspace, vendor, check = self.workspace, self.pool.inventory.vendor, self.pool.stop.check
+        workspace, check = self.workspace, self.pool.stop.check
         container = Container(settings, workspace.scratch, workspace.env)
-        gpus = self.lease.gpus if self.lease else self.pool.inventory.gpus
-        kind, pin_by = container.engine.kind, workspace.plan.pin_by
         running = container.running(
             [workspace.side.folder, workspace.side.tree],
-            vendor.container_options(kind, gpus, pin_by) if vendor and gpus else [],
+            self.pool.container_options(self.lease, container.engine.kind, workspace.plan.pin_by),
             self.pool.folder,
             workspace.log(case, "container"),
             check,

@@ -28,7 +28,9 @@ class CaseSeries:
 
     def add_params(self, cases: list[Case], params: Params) -> None:
         """Adds params that the suite does not give."""
-        self._params |= {case.name: case.params | params | case.params for case in cases}
+        for case in cases:
+            nodes = {"nodes": count} if (count := case.settings.node_count) > 1 else {}
+            self._params[case.name] = case.params | params | nodes | case.params
 
     def results(self, case: Case, side: SideName, done: Measurement) -> list[Result]:
         reported = [result for run in done.readings for result in run.results]

@@ -38,7 +38,9 @@ class ShardFile:
         self.series = CaseSeries(plan, testbed)
         launches = plan.calibration and plan.calibration.launches
         self.logs = {
-            c.name: CaseLog(c.name, launches or c.settings.repeat, plan.paired, c.settings.turns)
+            c.name: CaseLog(
+                c.name, launches or c.settings.repeat, plan.paired, c.settings.takes_turns
+            )
             for c in plan.cases
         }
         self.outputs = {c.name: CaseOutputs(c, plan, self.logs[c.name]) for c in plan.cases}

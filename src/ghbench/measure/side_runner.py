@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING
 
 from ghbench import console
 from ghbench.machine.leases import NoGpus
+from ghbench.machine.process import Sink
 from ghbench.machine.telemetry import Watch, pids_in
+from ghbench.measure.crew import Crew
 from ghbench.measure.launch import launch, result_of
+from ghbench.measure.nodes_watch import NodesWatch
 from ghbench.measure.outcomes import CaseFailed, Crashed, Measurement
 from ghbench.measure.preparation import Preparation
+from ghbench.measure.runners.nodes.ranks import Started
 from ghbench.measure.workspace import Workspace
 from ghbench.model.base import digest
 from ghbench.model.result import STARTUP_TIME
@@ -106,6 +110,7 @@ class SideRunner:
             try:
                 with self.workspace.meter("waiting"):
                     pool.wait_until_idle(lease)
+                    Crew(self.workspace, case).wait_until_idle(pool.stop.check)
             except NoGpus as error:
                 self._failed_start = CaseFailed(str(error))
                 raise self._failed_start from None
@@ -117,12 +122,15 @@ class SideRunner:
             values = self._serving.enter_context(self.workspace.placeholders(case))
             log, server = self.workspace.log(case, "server"), Server(settings, values)
             loads = self.workspace.builds.log_for(case, of_server=True)
-            running = server.running(
-                lambda scan: self.workspace.start(
-                    settings.run, case.settings.env, values, log, None, scan, loads=loads
-                ),
-                pool.stop,
-            )
+
+            def start(scan: Sink) -> Started:
+                if case.settings.node_count > 1:
+                    crew, as_it_is = Crew(self.workspace, case), lambda command, _: command
+                    return crew.start(settings.run, values, log, None, scan, as_it_is, loads=loads)
+                env = case.settings.env
+                return self.workspace.start(settings.run, env, values, log, None, scan, loads=loads)
+
+            running = server.running(start, pool.stop)
             try:
                 with self.workspace.meter("servers"):
                     self._serving.enter_context(running)
@@ -144,7 +152,8 @@ class SideRunner:
         self._check()
         pool, workspace = self.preparation.pool, self.workspace
         hidden = workspace.runner.hidden_pids
-        watch = Watch(self.preparation.lease, pool.tolerance, self._server_pids, hidden)
+        here = self.preparation.lease, pool.tolerance, self._server_pids, hidden
+        watch = NodesWatch(crew, *here) if (crew := Crew(workspace, case)).nodes else Watch(*here)
         if server:  # a short launch ends before the first sample
             watch.peak_host_memory = server.resident_memory()
         try:

@@ -44,15 +44,21 @@ def prepare_side(stage: Stage, ledger: Ledger, side: Side, logs: Path) -> Worksp
     kept = own if plan.has_container else side.home or own
     caches = own_caches(plan, side, env, kept / "caches")
     env |= caches.variables
-    build = None
+    build, shared = None, {"the output folder": own}
+    shared[f"the tree of {side.name}"] = side.tree
+    shared["the suite's folder"] = side.folder
     if side.keeping:
         build = stage.cleanup.enter_context(KeptBuild(side, side.keeping, plan.cases))
     if side.python:
         with stage.shard.meter("environments"):
             venv = _python(stage, side, side.python, own, env, logs / f"python-{side.name}.log")
         env, ledger.pythons[venv] = activated(env, venv), side.name
+        shared["the Python environment (in GHBENCH_CACHE)"] = venv
+    stage.allocation.require_shared(shared)
     check = BuildCheck(ledger, side, caches.displaced)
-    return Workspace(plan, side, own, logs, env, caches, check, stage.shard.meter, build)
+    return Workspace(
+        plan, side, own, logs, env, caches, check, stage.shard.meter, build, stage.allocation, env
+    )
 
 
 def _python(

@@ -9,6 +9,7 @@ from ghbench.machine.leases import GpuPool, Lease
 from ghbench.measure.launcher import ProcessLauncher
 from ghbench.measure.preparation import Preparation
 from ghbench.measure.retries import Retries
+from ghbench.measure.runners.nodes.allocation import Allocation
 from ghbench.measure.shard_file import ShardFile
 from ghbench.measure.side_runner import SideRunner
 from ghbench.measure.workspace import Workspace
@@ -24,6 +25,7 @@ class Stage:
     pool: GpuPool
     shard: ShardFile
     cleanup: contextlib.ExitStack  # until the plan has been measured
+    allocation: Allocation
     started: dict[str, int] = field(default_factory=dict)
 
     def check_driver(self) -> None:

@@ -6,7 +6,7 @@ import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from pathlib import Path
 
 from ghbench.helper import protocol
@@ -32,10 +32,13 @@ def with_python_path(command: str, folder: Path) -> str:
 class Steps:
     def __init__(self, folder: Path, helper: Path, only: Sequence[str], is_paired: bool):
         self.folder, self._helper = folder, helper
+        self._only, self._is_paired = only, is_paired
         self.player = Player()
         self.offers: dict[str | None, float] = {}
         self._firsts: dict[str, float] = {}
         self._errors: dict[str, Counter[str]] = defaultdict(Counter)
+        self._ranks: dict[str, dict[object, list[float]]] = defaultdict(dict)  # each one's steps
+        self._others: list[Steps] = []
         self._read = 0
         if is_paired:
             (folder / protocol.PAIRED).touch()
@@ -44,6 +47,18 @@ class Steps:
             (folder / name).chmod(0o666)  # a container may have another user
         if only:
             (folder / protocol.ONLY).write_text(json.dumps(only))
+
+    def on_node(self, rank: int) -> "Steps":
+        """Each node reports to a file of its own, since appending is not safe over a network."""
+        own = self
+        if rank:
+            (folder := self.folder / str(rank)).mkdir()
+            folder.chmod(0o777)
+            self._others.append(own := Steps(folder, self._helper, self._only, self._is_paired))
+            own._firsts, own._errors, own._ranks = self._firsts, self._errors, self._ranks
+            own.player = self.player
+        (own.folder / protocol.RANKED).touch()
+        return own
 
     def offered_to(self, command: str, settings: Benchmark, seed: str, checks: Path | None) -> str:
         """The command with the helper on its path, if it may use that. Others keep their own."""
@@ -71,6 +86,9 @@ class Steps:
                     self.player.add(said["done"])
                 elif key := said.get("first"):  # of several processes, the slowest
                     self._firsts[key] = max(self._firsts.get(key, 0), said["seconds"])
+                elif key := said.get("step"):
+                    self._ranks[key].setdefault((self, said["rank"]), []).append(said["seconds"])
+                    self.player.add({key: (1, None)})
                 elif key := said.get("raised"):
                     self._errors[key][said["error"]] += 1
                 else:
@@ -78,7 +96,11 @@ class Steps:
                     self.offers |= {said["next"]: said["call"]} if said["call"] else {}
 
     def results(self) -> list[Result]:
-        self.catch_up()
+        for each in (self, *self._others):
+            each.catch_up()
+        for key, ranks in self._ranks.items():  # a step takes as long as its slowest rank
+            steps = zip_longest(*ranks.values(), fillvalue=0.0)
+            self.player.turns[key] = [Turn(1, max(step)) for step in steps]
         return [result for key in self.player.done for result in self._results(key)]
 
     def _results(self, key: str) -> list[Result]:

@@ -16,6 +16,7 @@ from ghbench.measure.load_log import LoadLog
 from ghbench.measure.meter import Meter
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.container import Container, open_to_containers
+from ghbench.measure.runners.nodes.allocation import Allocation
 from ghbench.measure.runners.process import Host, Runner
 from ghbench.measure.shared_builds import BuildCheck
 from ghbench.model.base import slug
@@ -37,6 +38,8 @@ class Workspace:
     builds: BuildCheck
     meter: Meter
     kept: KeptBuild | None
+    allocation: Allocation
+    unpinned_env: dict[str, str]
     container: Container | None = None
     # How each setup ended, by what it reads.
     setups: dict[object, CaseFailed | None] = field(default_factory=dict)
@@ -69,6 +72,7 @@ class Workspace:
         with self.new_folder("out") as out:
             shard = str(self.plan.shard.split.index if self.plan.shard.split else 1)
             usual = {"port": str(_free_port()), "seed": "0", "only": Words()}
+            usual |= {"nodes": "1", "node_rank": "0", "first_node": self.allocation.address}
             usual |= {"load": case.settings.capacity.start} if case.settings.capacity else {}
             own = {"out": str(out), "tree": str(self.side.tree), "shard": shard}
             yield usual | given | case.values | own
@@ -91,12 +95,15 @@ class Workspace:
             command = prepare(fill_command(command, values))
         except ValueError as error:  # the suite's own values were checked; `out` and `tree` are new
             raise BadInput(str(error)) from None
-        own = {name: fill_text(text, values) for name, text in variables.items()}
-        own = self.caches.in_containers | own if self.container else own
+        own = self.variables(variables, values)
         command = loads.watching(command, self.env | own) if loads else command
         is_shown, lifetime = self.plan.shows_output and is_shown, self.builds.lifetime(is_setup)
         output = Output(log, is_shown, on_stdout, on_output, own, lifetime)
         return self.runner.start(command, self.side.folder, own, output)
+
+    def variables(self, env: Mapping[str, str], values: Mapping[str, str]) -> dict[str, str]:
+        own = {name: fill_text(text, values) for name, text in env.items()}
+        return self.caches.in_containers | own if self.container else own
 
     def run_step(self, role: str, command: str, case: Case, check: Check, **given: str) -> None:
         """Runs a command that is not measured, such as a setup."""

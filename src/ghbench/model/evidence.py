@@ -44,3 +44,6 @@ class GpuEvidence(Model):
     )
     unknown: list[str] = Field(default_factory=list, description="What the GPUs do not report.")
     disturbance: str = ""
+    nodes: dict[str, "GpuEvidence"] = Field(
+        default_factory=dict, description="That of each node but the first, by its name."
+    )

@@ -109,6 +109,9 @@ class Shard(Model):
         default_factory=list,
         description="Cases that were left out since the change cannot affect them.",
     )
+    nodes: dict[str, Environment] = Field(
+        default_factory=dict, description="Where it ran on several, each by its name."
+    )
     spent: dict[Purpose, float] = Field(default_factory=dict, description="The job's seconds.")
     benchmark_column: str = Field("", description="The table column that named the benchmarks.")
     environment: Environment = Field(default_factory=Environment)

@@ -1,7 +1,8 @@
-"""The tables of nccl-tests and rccl-tests."""
+"""The tables of nccl-tests and rccl-tests, and the JSON that `-J` writes."""
 
 import re
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from ghbench.errors import BadInput
 from ghbench.model.result import testbed_name
@@ -9,7 +10,7 @@ from ghbench.model.run import Run
 from ghbench.readers.findings import Findings, number
 from ghbench.readers.identity import alike
 from ghbench.readers.reader import Reader
-from ghbench.readers.source import Source
+from ghbench.readers.source import Record, Source
 
 # The library logs into the middle of rows. The line's end goes too, which joins the halves.
 _LIBRARY_LINE = re.compile(r"(?<!\S)\S+:\d+:\d+ \[\d+\] (?:\S+ )?NCCL (?:INFO|WARN) [^\n]*\n")
@@ -30,6 +31,7 @@ class _Table:
     gpus: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     counts_wrong: bool = False
+    has_iterations: bool = False  # four more columns in each half, on single iterations
     has_header: bool = False
     has_ended: bool = False
     out_of_bounds: str = ""
@@ -39,7 +41,8 @@ class _Table:
 
 def read(source: Source) -> Run:
     findings = Findings(source.options, repeats="samples")
-    tables = _tables(source.clean_text)
+    is_json = source.looks_like_json
+    tables = list(map(_from_json, source.records)) if is_json else _tables(source.clean_text)
     # Old versions do not name the collective, so only its place tells two apart.
     for _, *others in alike(tables, lambda table: (table.name, table.gpus)):
         for position, table in enumerate(others, 2):
@@ -47,6 +50,25 @@ def read(source: Source) -> Run:
     for table in tables:
         _read_table(findings, table.name or findings.name(source.stem), table)
     return findings.run()
+
+
+def _from_json(report: Record) -> _Table:
+    """The table that the same run prints."""
+    config, results = report.get("config", {}), report.get("results", [])
+    name = PurePath((report.get("args") or [""])[0]).name.removesuffix("_perf")
+    gpus = [device["device_info"] for device in config.get("devices", [])]
+    table = _Table(name, gpus, counts_wrong=True, has_ended="out_of_bounds" in report)
+    for result in results:
+        cells = [result.get(key, "") for key in ("size", "count", "type", "redop", "root")]
+        for half in (result.get(key) or {} for key in ("out_of_place", "in_place")):
+            cells += [half.get("time", half.get("cpu_time"))]
+            cells += [half.get(key) for key in ("alg_bw", "bus_bw", "nwrong")]
+        table.rows.append(["" if cell is None else str(cell).strip() for cell in cells])
+    if count := report.get("out_of_bounds", {}).get("count"):
+        table.out_of_bounds = f"Out of bounds values : {count} FAILED"
+    if report.get("average_bus_bandwidth", {}).get("okay") in (False, "false"):
+        table.failure = "its average bus bandwidth is below NCCL_TESTS_MIN_BW"
+    return table
 
 
 def _tables(text: str) -> list[_Table]:
@@ -62,7 +84,8 @@ def _tables(text: str) -> list[_Table]:
         ):
             if not is_open or tables[-1].has_header:
                 tables.append(_Table(""))
-            tables[-1].has_header, tables[-1].counts_wrong = True, "#wrong" in line
+            tables[-1].has_header = True
+            _note(tables[-1], line)
         elif tables:
             _note_outcome(tables[-1], line)
             if is_open and tables[-1].has_header:
@@ -73,13 +96,14 @@ def _tables(text: str) -> list[_Table]:
 def _note(table: _Table, line: str) -> None:
     if _ROW.match(line):
         cells = _TIMESTAMP.sub("", line).split()
-        if len(cells) < max(11, len(table.rows[0]) if table.rows else 0):
+        extra = 8 * table.has_iterations
+        if len(cells) < extra + max(11, len(table.rows[0]) if table.rows else 0):
             raise BadInput(f"the row for {cells[0]} bytes is cut off: {' '.join(cells)}")
-        table.rows.append(cells)
+        table.rows.append(cells[:-12] + cells[-8:-4] if extra else cells)
     elif rank := _RANK.match(line):
         table.gpus.append(rank[1].strip())
     elif "#wrong" in line:
-        table.counts_wrong = True
+        table.counts_wrong, table.has_iterations = True, "i_p99" in line
     elif line.startswith(_END):
         table.has_ended = True
 
@@ -115,7 +139,9 @@ def _read_table(findings: Findings, name: str, table: _Table) -> None:
             if table.counts_wrong and number(cells[3]):
                 findings.status(name, params, "failed", f"{cells[3]} elements were wrong")
                 continue
-            for metric, value, unit in _measurements(int(size), cells, table.rows[-1]):
+            for metric, value, unit in (
+                _measurements(int(size), cells, table.rows[-1]) if cells[0] else ()
+            ):
                 findings.add(name, params, metric, value, unit, testbed=testbed)
 
 
@@ -130,7 +156,9 @@ def _measurements(size: int, cells: list[str], largest: list[str]) -> list[tuple
 
 
 def recognises(source: Source) -> bool:
+    if source.looks_like_json:
+        return source.has("nccl_version") or ("bus_bw" in source.text and source.has("results"))
     return ("busbw" in source.text and "out-of-place" in source.text) or "# nThread " in source.text
 
 
-READER = Reader("text", recognises, read)
+READER = Reader("both", recognises, read)

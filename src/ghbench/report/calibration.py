@@ -56,7 +56,7 @@ def calibration_report(found: Forecast, run: Run, cases: Sequence[Case]) -> list
 
 def _could_take_turns(case: Case, noisy: Sequence[Calibrated]) -> bool:
     settings = case.settings
-    is_free = settings.runs_python and not (settings.turns or settings.server)
+    is_free = settings.runs_python and not (settings.turns or settings.server or settings.nodes)
     return is_free and any(each.case == case.name for each in noisy)
 
 

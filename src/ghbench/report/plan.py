@@ -72,7 +72,8 @@ def _command(case: Case) -> str:
 def _needs(case: Case) -> list[str]:
     need, container, server = gpu_need(case), case.settings.container, case.settings.server
     return [
-        str(need.count) if need else "",
+        (str(need.count) if need else "")
+        + f" on {case.settings.nodes} nodes" * (case.settings.node_count > 1),
         container.image if container else "",
         fill_known(server.run, case.values).strip() if server else "",
     ]

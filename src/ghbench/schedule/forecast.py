@@ -67,7 +67,9 @@ def forecast(run: Run, cases: list[Case], margin: float) -> Forecast:
         if judged := [each for each in own if each.better]:
             costs = (
                 _cost(
-                    case, _launches(judged, len(cases), margin, slowdown, case.settings.turns), run
+                    case,
+                    _launches(judged, len(cases), margin, slowdown, case.settings.takes_turns),
+                    run,
                 )
                 for slowdown in (0, SLOW)
             )

@@ -44,11 +44,11 @@ def least_and_most(
 ) -> tuple[dict[str, int], dict[str, int]]:
     """The measured launches of each case, if all is quiet and if nothing can be decided."""
     most, recorded = launch_budget(max_rounds), {each.case for each in known.series}
-    recorded -= {case.name for case in cases if case.settings.turns}
+    recorded -= {case.name for case in cases if case.settings.takes_turns}
     least = {
         c.name: min(FEWEST_LAUNCHES if c.name in recorded else FIRST_LOOK, most) for c in cases
     }
-    alone = {case.name: 2 * case.settings.turns for case in cases}
+    alone = {case.name: 2 * case.settings.takes_turns for case in cases}
     return {name: least[name] + n for name, n in alone.items()}, {
         name: most + n for name, n in alone.items()
     }

@@ -15,6 +15,7 @@ from ghbench.suite.document import Document, Location
 from ghbench.suite.matrix import MAX_CASES, Combination, expand
 from ghbench.suite.placeholders import (
     LAUNCH_PLACEHOLDERS,
+    NODE_PLACEHOLDERS,
     RESERVED_PLACEHOLDERS,
     fill_command,
     fill_known,
@@ -28,6 +29,7 @@ _COMMAND_KEYS = {"run", "setup", "reset"}
 _LAUNCH_KEYS = _COMMAND_KEYS | {"env", "path", "ready", "files"}
 _LATER = {"tree": "{{ tree }}"}  # an install line is filled in for each side
 _DEFINING = {"run", "env", "setup", "warmup", "run_for", "gpus", "server", "container", "turns"}
+_DEFINING |= {"nodes"}
 _LITERAL_KEYS = {"relative-to"}
 _SHORTHANDS = {"results": "path", "server": "run", "container": "image", "outputs": "files"}
 
@@ -137,8 +139,10 @@ def _expand_benchmark(
             raise document.error(("vars", word), message) if is_var else blame(("matrix",), message)
         if "capacity" in keys and "load" in values:
             raise blame(("capacity",), "it sets {{ load }} itself. Rename your own `load`")
-        resolved = _resolve(keys, (), values, blame, ("load",) * ("capacity" in keys))
-        settings = checked(Benchmark, resolved, blame)
+        later = ("load",) * ("capacity" in keys) + NODE_PLACEHOLDERS * ("nodes" in keys)
+        settings = checked(Benchmark, _resolve(keys, (), values, blame, later), blame)
+        if settings.nodes:
+            values = _with_nodes(values, settings.nodes, blame)
         settings.harness = [*suite.harness, *settings.harness]
         params = {key: text for key, text in combination.items() if key not in settings.not_params}
         case = Case(
@@ -160,6 +164,13 @@ def _expand_benchmark(
         if (partner := _partner(case, cases, blame)) is not case:
             case.partner, case.partner_params = partner.name, partner.params
     return list(cases.values())
+
+
+def _with_nodes(values: Combination, nodes: int, blame: Blame) -> Combination:
+    for name in values.keys() & NODE_PLACEHOLDERS:
+        if (name, values[name]) != ("nodes", str(nodes)):
+            raise blame(("nodes",), f"it sets {{{{ {name} }}}} itself. Rename your own `{name}`")
+    return values | {"nodes": str(nodes)}
 
 
 def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:

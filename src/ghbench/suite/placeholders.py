@@ -9,6 +9,8 @@ from pathlib import PurePosixPath
 RESERVED_PLACEHOLDERS = ("out", "tree", "shard")
 # So do these, unless a param or a var has the name.
 LAUNCH_PLACEHOLDERS = (*RESERVED_PLACEHOLDERS, "port", "seed", "only")
+# And these, in a benchmark with `nodes`.
+NODE_PLACEHOLDERS = ("nodes", "node_rank", "first_node")
 
 _PLACEHOLDER = r"\{\{\s*(?P<name>[^\W\d][\w.-]*|'\{\{')\s*\}\}"
 _SHELL_TOKEN = re.compile(

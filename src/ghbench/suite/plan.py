@@ -152,5 +152,9 @@ class Plan(Model):
         return bool(self.race or self.paired) and not (focus and focus.series)
 
     @property
+    def node_count(self) -> int:
+        return max((case.settings.node_count for case in self.cases), default=1)
+
+    @property
     def has_container(self) -> bool:
         return any(side.own(case).settings.container for side in self.sides for case in self.cases)

@@ -322,6 +322,9 @@ class Benchmark(Settings):
     gpus: Annotated[int | Literal["all"], BeforeValidator(gpu_count)] | None = Field(
         None, description="How many idle GPUs to lease and watch, or `all`."
     )
+    nodes: int | None = Field(
+        None, ge=1, le=1024, description="Slurm nodes, on each of which it runs with those `gpus`."
+    )
     gpu_memory: Size | None = Field(None, description="What each must have free, as in `10GiB`.")
     disturbed_retries: int = Field(
         2, ge=0, le=100, description="How often a disturbed launch is repeated."
@@ -338,6 +341,14 @@ class Benchmark(Settings):
     profile: ProfileSettings | None = Field(
         None, description="Runs after a proven regression, to say where the time went."
     )
+
+    @property
+    def node_count(self) -> int:
+        return self.nodes or 1
+
+    @property
+    def takes_turns(self) -> bool:
+        return self.turns and self.node_count == 1
 
     @property
     def runs_python(self) -> bool:

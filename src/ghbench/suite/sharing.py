@@ -41,7 +41,7 @@ def server_key(case: Case) -> Hashable:
     if not (server := case.settings.server):
         return None
     command = fill_known(server.run, case.values)
-    return command, setup_key(case), gpu_need(case), container_key(case)
+    return command, setup_key(case), gpu_need(case), container_key(case), case.settings.node_count
 
 
 def _as_run(case: Case, command: str) -> Hashable:

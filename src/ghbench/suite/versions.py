@@ -16,7 +16,7 @@ from ghbench.suite.schema import MetricSettings, OutputSettings, PythonRecipe
 # These say what runs. The others say how it is measured, which must be alike for both sides.
 _OWN = {"run", "env", "setup", "server", "container"}
 _GATES = {False: 0, None: 1, True: 2}
-_SHARED = {"gpus", "warmup", "run_for", "turns", "harness", "capacity"}
+_SHARED = {"gpus", "nodes", "warmup", "run_for", "turns", "harness", "capacity"}
 
 
 def as_defined_by(case: Case, theirs: Case) -> Case:

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterator, Mapping
 import psutil
 
 from ghbench import console
-from ghbench.machine.process import Process, Sink
+from ghbench.machine.process import Sink
 from ghbench.machine.stopping import Stop
 from ghbench.measure.outcomes import CaseFailed, ServerDied
 from ghbench.measure.patterns import LineSearch
+from ghbench.measure.runners.nodes.ranks import Started
 from ghbench.model.units import format_value
 from ghbench.suite.placeholders import fill_text
 from ghbench.suite.schema import ServerSettings
@@ -29,14 +30,15 @@ class Server:
         self._fatal, self._refusal = LineSearch(settings.fatal), ""
 
     @contextlib.contextmanager
-    def running(self, start: Callable[[Sink], Process], stop: Stop) -> Iterator[None]:
+    def running(self, start: Callable[[Sink], Started], stop: Stop) -> Iterator[None]:
         """Starts it, and waits until it is ready. Leaving the block ends all its ranks."""
         if self._answers():
             raise CaseFailed(
                 f"something answers at {self._address} before its server has started. "
                 "Stop that, or use {{ port }}"
             )
-        with start(self._fatal.take) as self._process:
+        self._process = start(self._fatal.take)
+        with self._process:
             self._wait_until_ready(stop)
             yield
 

@@ -1,0 +1,1 @@
+"""Commands that run on several nodes of a Slurm allocation. ghbench itself is on the first."""
