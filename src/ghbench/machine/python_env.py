@@ -82,9 +82,11 @@ def build_python_env(
         console.say(f"Installing {line}")
         install = ["pip", "install", "--python", f"{venv}/bin/python", *words]
         install += ["--refresh"] if recipe.refresh else []
+        anew = []
         # uv reuses its build of a local path that a requirements file names, whatever changed.
-        planned = call_users([uv, *install, "--dry-run", "--color=never"], env, folder)
-        anew = [f"--reinstall-package={name}" for name in _LOCAL_PACKAGE.findall(planned.complaint)]
+        if any(re.search(r"^[-.]|/", word) for word in words):
+            planned = call_users([uv, *install, "--dry-run", "--color=never"], env, folder)
+            anew = [f"--reinstall-package={n}" for n in _LOCAL_PACKAGE.findall(planned.complaint)]
         call(f"install `{line}`", uv, *install, *anew)
     gone = _forget_edits(earlier, stamp)
     gone += mirror(venv, earlier, shutil.copy2 if is_kept else _share, [_BYTECODE])

@@ -15,6 +15,7 @@ _NAMES: dict[str, tuple[Purpose, ...]] = {
     "server starts": ("servers",),
     "launches": ("launches",),
 }
+_REUSED_SECONDS = 15  # about the most that reused environments take
 _WORTH_SAYING, _WORTH_SHARE = 1, 0.05  # seconds, and of the whole
 
 
@@ -40,10 +41,8 @@ def _savings(run: Run, spent: Counter[Purpose]) -> Iterator[tuple[float, str]]:
     yield spent["waiting"], "run fewer jobs at once on these GPUs"
     yield spent["base-builds"], "name the base's build folder under `keep`"
     yield spent["builds"] / 2, "give `setup` a compiler cache, such as ccache"
-    yield (
-        spent["environments"] / 2,
-        "pin the packages under `python`, on a runner that keeps its disk",
-    )
+    beyond_reuse = spent["environments"] - _REUSED_SECONDS * len(run.shards)
+    yield beyond_reuse, "use a runner that keeps its disk, since the next job reuses environments"
     yield spent["servers"] / 2, "make the server start sooner, or let more cases share it"
     for case in run.cases:
         seconds = sum(each.seconds + each.waited for each in case.order)
