@@ -31,6 +31,9 @@ nav:
       - formats.md
       - gpus.md
       - serving.md
+      - capacity.md
+      - nodes.md
+      - fleet.md
       - outputs.md
       - merging.md
       - history.md
