@@ -24,4 +24,5 @@ for _ in range(100):
         loss.backward()
         optimizer.step()
     ghbench.check("loss", loss)
+dist.barrier()
 dist.destroy_process_group()

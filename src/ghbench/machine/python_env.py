@@ -19,7 +19,7 @@ from ghbench import console
 from ghbench.errors import MachineError
 from ghbench.machine.mirror import files_in, mirror, remove
 from ghbench.machine.process import Output, Process
-from ghbench.machine.shelf import hold, taken
+from ghbench.machine.shelf import discard, hold, taken
 from ghbench.programs import call_tool, call_users
 from ghbench.suite.schema import PythonRecipe
 
@@ -93,7 +93,7 @@ def build_python_env(
     for source in (Path(path) for path in gone if path.endswith(".py")):
         for bytecode in (source.parent / _BYTECODE).glob(f"{glob.escape(source.stem)}.*"):
             bytecode.unlink()
-    remove(venv)
+    (discard if is_kept else remove)(venv)
     earlier.rename(venv)
     # Without bytecode, the first launch would measure the compiler.
     if sources := _uncompiled(venv / "lib"):

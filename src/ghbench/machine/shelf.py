@@ -57,6 +57,11 @@ def taken(kind: str, key: object) -> Iterator[Path]:
         _held.pop(folder).close()
 
 
+def discard(folder: Path) -> Path:
+    """Takes a folder in the cache out of the way at once. It is removed when the command ends."""
+    return folder.rename(cache_folder() / f"removed-{secrets.token_hex(8)}")
+
+
 def hold_all_while(marker: Path) -> None:
     """Keeps what is held now for a job's later steps. The runner ends the holder with the job."""
     locks = [lock.fileno() for lock in _held.values()]
@@ -85,13 +90,18 @@ def in_use() -> Iterator[None]:
 
 
 def trim(limit: float) -> None:
-    folders = [path for path in cache_folder().iterdir() if _OURS.fullmatch(path.name)]
-    last_uses = {folder: _last_use(folder) for folder in folders}
-    sizes = {folder: _size(folder, last_uses[folder]) for folder in folders}
-    for folder in sorted(folders, key=last_uses.__getitem__):
-        is_due = sum(sizes.values()) > limit or folder.name.startswith("removed-")
-        if is_due and _remove(folder, last_uses[folder]):
-            del sizes[folder]
+    last_uses, sizes = dict[Path, float](), dict[Path, int]()
+    for folder in (path for path in cache_folder().iterdir() if _OURS.fullmatch(path.name)):
+        if folder.name.startswith("removed-"):
+            shutil.rmtree(folder, ignore_errors=True)
+            continue
+        with contextlib.suppress(OSError):  # another job may be removing it
+            last_uses[folder] = _last_use(folder)
+            sizes[folder] = _size(folder, last_uses[folder])
+    for folder in sorted(sizes, key=last_uses.__getitem__):
+        with contextlib.suppress(OSError):
+            if sum(sizes.values()) > limit and _remove(folder, last_uses[folder]):
+                del sizes[folder]
 
 
 def _lock_of(folder: Path) -> Path:
@@ -147,7 +157,7 @@ def _remove(folder: Path, last_use: float) -> bool:
     if not (lock := _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)):
         return False
     with lock:  # by another name first, so that half of it never passes for the whole
-        removed = folder.rename(folder.with_name(f"removed-{secrets.token_hex(8)}"))
+        removed = discard(folder)
         _lock_of(folder).unlink()
     shutil.rmtree(removed, ignore_errors=True)
     return True
