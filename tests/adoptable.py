@@ -33,6 +33,7 @@ jobs:
         working-directory: perf
       - uses: benchmark-action/github-action-benchmark@v1
         with:
+          name: ${{ matrix.python }}
           tool: customBiggerIsBetter
           output-file-path: out/result.json
 """,

@@ -111,6 +111,24 @@ class TestInACluster:
         assert "its last words" in done.stdout
         assert not survivors(tmp_path)
 
+    def test_a_rank_that_only_lost_its_peer_is_not_blamed(self, cluster, tmp_path):
+        run = "[ {{ node_rank }} = 1 ] || { echo Connection closed; exit 1; }; sleep 1; exit 5"
+        shard, _ = measure(tmp_path, suite(a={"nodes": 2, "run": run}), expect=1)
+        assert shard.cases[0].exit_status == 5
+
+    def test_a_node_that_freezes_does_not_defeat_the_timeout(self, cluster, tmp_path):
+        run = "[ {{ node_rank }} = 0 ] || kill -STOP $PPID"
+        _, done = measure(tmp_path, suite(a={"nodes": 2, "run": run, "timeout": "1s"}), expect=3)
+        assert "is lost: it has not answered" in done.stderr
+
+    def test_slurms_variables_and_the_base_go_by_the_cases_own_count(self, cluster, tmp_path):
+        run = "echo {{ nodes }} $SLURM_NNODES $SLURM_NTASKS >> " + str(tmp_path / "seen")
+        write_suite(tmp_path, suite(a={"nodes": 3, "run": run}, b={"nodes": 1, "run": run}))
+        commit(tmp_path)
+        text = suite(a={"nodes": 2, "run": run}, b={"nodes": 1, "run": run})
+        measure(tmp_path, text, "--baseline=HEAD", "--max-rounds=1")
+        assert set((tmp_path / "seen").read_text().splitlines()) == {"1 1 1", "2 2 2"}
+
     def test_a_hang_of_any_rank_ends_at_the_timeout(self, cluster, tmp_path):
         run = f"[ {{{{ node_rank }}}} = 0 ] || {{ echo stuck; {ENDLESS}; }}"
         shard, _ = measure(tmp_path, suite(a={"nodes": 2, "run": run, "timeout": "2s"}), expect=1)

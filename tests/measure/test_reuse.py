@@ -11,6 +11,8 @@ import time
 import pytest
 import support
 
+from ghbench.machine.python_env import find_uv
+
 pytestmark = pytest.mark.slow
 
 CMAKE_LIKE = """\
@@ -274,3 +276,39 @@ def test_shards_are_split_by_cost_and_agree_whatever_is_recorded_since(project, 
     assert shard(2) == ["c1", "c3", "c5", "c7", "c9"]
     said = project.ghbench("merge", "../1/run.json", "../2/run.json", expect=None)
     assert said.returncode
+
+
+def test_a_link_that_leads_elsewhere_drops_the_build(built):
+    built.commit({"a.h": "#define COST 100\n", "b.h": "#define COST 200\n", "cost.h": None})
+    for target, cost in (("a.h", 100), ("b.h", 200)):
+        (built.tree / "cost.h").unlink(missing_ok=True)
+        (built.tree / "cost.h").symlink_to(target)
+        built.commit({})
+        assert built.job()[0] == cost
+
+
+def test_without_a_setup_the_command_that_builds_and_its_variables_count(project):
+    run = "mkdir -p build; [ -e build/n ] || echo $N > build/n; cat build/n"
+    for cost in (100, 200):
+        project.commit(suite(None, run=run, env={"N": cost}) | {".gitignore": "build"})
+        assert project.job()[0] == cost
+
+
+def test_one_setups_options_do_not_reach_another_in_the_next_job(project):
+    def case(option):
+        setup = f"mkdir -p build; [ -e build/n ] || echo 100 > build/n; {option}"
+        return {"setup": setup, "run": "cat build/n", "results": "stdout"}
+
+    cases = {"plain": case(":"), "fast": case("echo 50 > build/n")}
+    project.commit({"ghbench.yml": {"keep": "build", "benchmarks": cases}, ".gitignore": "build"})
+    assert [sorted(project.job()[:2]) for _ in "12"] == [[50, 100]] * 2
+
+
+def test_uv_does_not_take_a_kept_tree_for_an_earlier_commit(project):
+    setup = f"mkdir -p build; {find_uv()} pip install -q -r requirements.txt"
+    case = {"setup": setup, "run": "python -Ic 'import own; print(own.V)'", "results": "stdout"}
+    suite = {"keep": "build", "python": {"install": ""}, "benchmarks": {"a": case}}
+    project.commit({"ghbench.yml": suite, "pyproject.toml": PACKAGE, "requirements.txt": "."})
+    for value in (100, 200):
+        project.commit({"own/__init__.py": f"V = {value}"})
+        assert project.job(env={"UV_CACHE_DIR": str(project.cache / "users")})[0] == value

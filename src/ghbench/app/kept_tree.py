@@ -1,6 +1,7 @@
 """A tree that stays at one path on the runner, so that a build in it serves the next job."""
 
 import contextlib
+import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,10 +10,10 @@ from pathlib import Path
 from ghbench.app.job import Job
 from ghbench.app.planning import LoadedSuite
 from ghbench.git.checkout import Checkout
-from ghbench.machine.mirror import mirror, remove
+from ghbench.machine.mirror import files_in, mirror, remove
 from ghbench.machine.shelf import taken
+from ghbench.measure.kept_build import builds_of
 from ghbench.suite.plan import Keeping, Plan
-from ghbench.suite.sharing import setup_key
 
 
 @dataclass
@@ -24,13 +25,16 @@ class KeptTree:
         """Takes the files of this tree, which goes. Only those that differ get a new time."""
         mirror(fresh, tree := self.place / "tree" / fresh.name, shutil.copy)
         remove(fresh)
+        for file in files_in(tree):  # by these times alone, uv would reuse another commit's wheel
+            if file.name in ("pyproject.toml", "setup.py", "setup.cfg") and file.is_file():
+                os.utime(file)
         return tree
 
 
 @contextlib.contextmanager
 def kept_tree(job: Job, suite: LoadedSuite, plan: Plan, checkout: Checkout) -> Iterator[KeptTree]:
     project = job.github.repository if job.github else checkout.origin or str(checkout.root)
-    setups = sorted({str(setup_key(case)) for case in plan.cases if case.settings.setup})
+    setups = builds_of(plan.cases)
     # Jobs with other setups may build other things, and would only drop each other's work.
     with taken("build", [project, plan.shard.source, checkout.root.name, setups]) as place:
         is_trusted = not (job.github and job.github.may_measure_a_fork(checkout.head))

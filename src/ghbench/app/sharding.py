@@ -42,6 +42,8 @@ def _known(history: History, suite: LoadedSuite, run: object) -> Experience:
     about, checkout = (suite.settings.name, kept_warm(suite.selected)), suite.checkout
     if checkout and (known := experience_before(history, checkout.date, *about)).seconds:
         return known
+    if not (run or history.names()):  # it would hold for every later run of this commit
+        return Experience()
     with contextlib.suppress(OSError):  # a folder that cannot be written is so for all shards
         if moment := history.first_asked([checkout and checkout.head, suite.settings.name, run]):
             return experience_before(history, moment, *about)

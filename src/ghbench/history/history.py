@@ -71,7 +71,7 @@ class History:
 
     def first_asked(self, question: object) -> datetime | None:
         """When anyone first asked this. Only a folder can tell, since a job may not push."""
-        if not (isinstance(self._store, DirectoryStore) and self.names()):
+        if not isinstance(self._store, DirectoryStore):
             return None
         return self._store.first_asked(digest(question))
 

@@ -60,7 +60,7 @@ class DirectoryStore:
                     write_atomically(self.folder / path, content)
 
     def first_asked(self, name: str) -> datetime:
-        (path := self.folder / ".splits" / name).parent.mkdir(exist_ok=True)
+        (path := self.folder / ".splits" / name).parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError):  # a link is made whole or not at all
             path.symlink_to(str(math.ceil(time.time())))
         seconds = int(path.readlink().name)

@@ -3,7 +3,6 @@
 import contextlib
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,16 @@ from ghbench.machine.leases import NoGpus
 from ghbench.machine.process import Sink, ending
 from ghbench.machine.stopping import POLL_SECONDS
 from ghbench.measure.outcomes import CaseFailed
-from ghbench.measure.runners.nodes.node import Node, NodeError, Refusal, RemoteCommand, answers
-from ghbench.measure.runners.nodes.ranks import Ranks
+from ghbench.measure.runners.nodes.allocation import NODE_RANK
+from ghbench.measure.runners.nodes.node import (
+    Answer,
+    Node,
+    NodeError,
+    Refusal,
+    RemoteCommand,
+    answers,
+)
+from ghbench.measure.runners.nodes.ranks import Followers, Ranks
 from ghbench.measure.workspace import Check, Workspace
 from ghbench.programs import users_environment
 from ghbench.suite.cases import Case
@@ -49,20 +56,23 @@ class Crew:
     ) -> Ranks:
         """Starts it on every node. The others have their own log, and their own `out`."""
         workspace, news, asked = self.workspace, threading.Event(), []
+        followers = Followers(on_output)
         with contextlib.ExitStack() as cleanup, contextlib.ExitStack() as on_failure:
             for rank, node in enumerate(self.nodes, 1):
                 out = cleanup.enter_context(workspace.new_folder("out"))
-                own = {**values, "out": str(out), "node_rank": str(rank)}
+                own = {**values, "out": str(out), "node_rank": str(rank), NODE_RANK: str(rank)}
                 filled = prepare(fill_command(command, own), rank)
-                asked.append(self._on(node, filled, own, _of_rank(log, rank), on_output, news))
+                asked.append(
+                    self._on(node, filled, own, _of_rank(log, rank), followers.sink(rank), news)
+                )
                 on_failure.callback(_end, asked[-1][0])
             first = workspace.start(
                 command,
-                {**_as_a_task(values), **self.case.settings.env},
+                self.case.settings.env,
                 values,
                 log,
                 on_stdout,
-                on_output,
+                followers.sink(0),
                 prepare=lambda filled: prepare(filled, 0),
                 **how,
             )
@@ -70,7 +80,9 @@ class Crew:
             answers(answer for _, answer in asked)
             on_failure.pop_all()
             others = [remote for remote, _ in asked]
-            return Ranks(first, workspace.allocation.first, others, news, cleanup.pop_all())
+            return Ranks(
+                first, workspace.allocation.first, others, news, followers, cleanup.pop_all()
+            )
 
     def open_containers(self, have: set[Node], check: Check, cleanup: contextlib.ExitStack) -> None:
         """Starts the side's container on the nodes that lack it, and runs its setup there."""
@@ -126,9 +138,9 @@ class Crew:
         on_output: Sink | None,
         news: threading.Event,
         has_env: bool = True,
-    ) -> tuple[RemoteCommand, Future[Any]]:
+    ) -> tuple[RemoteCommand, Answer]:
         workspace, usual = self.workspace, users_environment()
-        own = {**_as_a_task(values), **(self.case.settings.env if has_env else {})}
+        own = self.case.settings.env if has_env else {}
         # The node has its own GPUs, under names that Slurm has given it.
         env = {
             name: text for name, text in workspace.unpinned_env.items() if text != usual.get(name)
@@ -143,13 +155,6 @@ class Crew:
             variables=workspace.variables(own, values),
             **self.place,
         )
-
-
-def _as_a_task(values: Mapping[str, str]) -> dict[str, str]:
-    """What `srun` tells one task on each node."""
-    ranks = dict.fromkeys(("SLURM_NODEID", "SLURM_PROCID"), values["node_rank"])
-    counts = dict.fromkeys(("SLURM_NNODES", "SLURM_NTASKS"), values["nodes"])
-    return ranks | counts | {"SLURM_LOCALID": "0"}
 
 
 def _of_rank(log: Path, rank: int) -> Path:

@@ -8,7 +8,7 @@ import hashlib
 import re
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pydantic import Field
@@ -26,10 +26,11 @@ from ghbench.suite.sharing import setup_key
 # Make does not notice new flags, nor CMake a new default, and none removes a dropped target.
 _DEFINES_THE_BUILD = re.compile(
     r"(^|/)((GNU)?[Mm]akefile[^/]*|CMake(Lists\.txt|Presets\.json)|Cargo\.toml|meson[._][^/]*"
-    r"|setup\.(py|cfg)|configure(\.ac)?|[^/]*\.(mk|cmake))$"
+    r"|setup\.(py|cfg)|pyproject\.toml|configure(\.ac)?|[^/]*\.(mk|cmake))$"
 )
-_INCLUDED = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".def")
+_INCLUDED = re.compile(r"\.(h[hpx+]*|cuh|[it](pp|cc|xx)|in[cl]|def)$", re.IGNORECASE)
 _LISTS_INCLUDES = (".d", ".ninja_deps")
+_LARGE_FILE = 2**20
 
 
 class _Origin(Model):
@@ -48,18 +49,20 @@ class KeptBuild:
         own = [side.own(case) for case in cases]
         paths = (Path(each.path) for each in files_in(side.tree) if "/.git/" not in each.path)
         sources = sorted(str(path.relative_to(side.tree)) for path in paths)
-        commands = (fill_known(case.settings.setup or "", case.values) for case in own)
-        named = set(named_paths(commands, side))
+        named = set(named_paths((command for command, _ in builds_of(own)), side))
         defining = (n for n in sources if _DEFINES_THE_BUILD.search(n) or side.tree / n in named)
+        # A build tool goes by the time of what a link leads to, which may be old.
+        links = [[n, str(path.readlink())] for n in sources if (path := side.tree / n).is_symlink()]
         self._origin = _Origin(
-            setups=digest(sorted({str(setup_key(case)) for case in own if case.settings.setup})),
-            definitions=self._content(defining),
-            headers=self._content(name for name in sources if name.endswith(_INCLUDED)),
+            setups=digest(builds_of(own)),
+            definitions=digest([self._content(defining), links]),
+            headers=self._content(name for name in sources if _INCLUDED.search(name)),
             sources=sources,
         )
         self._record = keeping.store / "origin.json"
         self._is_in_place, self._is_whole = False, True
         self._built_at = time.time()
+        self._written: dict[Path, tuple[Hashable, object]] = {}  # by which setup, and as what
 
     def __enter__(self) -> "KeptBuild":
         return self
@@ -87,10 +90,19 @@ class KeptBuild:
         return known == tools
 
     @contextlib.contextmanager
-    def building(self) -> Iterator[None]:
+    def building(self, setup: Hashable) -> Iterator[None]:
         was_whole, self._is_whole = self._is_whole, False
+        before = {file: file.lstat().st_ctime_ns for file in self._built_files()}
         yield
         self._is_whole, self._built_at = was_whole, time.time()
+        new = (f for f in self._built_files() if before.get(f) != f.lstat().st_ctime_ns)
+        for file, state in ((file, _state(file)) for file in new):
+            writer, earlier = self._written.get(file, (setup, state))
+            self._written[file] = setup, state
+            if writer != setup and earlier != state and self._is_whole:
+                # The next job's first setup would start from the last one's options.
+                self._is_whole = False
+                console.say(f"The build is not kept, since two setups write {file.name}")
 
     def note_cut(self) -> None:
         """A command has ended badly. If it was building, a tool would take half a file for done."""
@@ -163,6 +175,18 @@ class KeptBuild:
 
     def _say_anew(self, reason: str) -> None:
         console.say(f"The kept build of {self._name} is dropped, since {reason}")
+
+
+def builds_of(cases: Sequence[Case]) -> list[tuple[str, str]]:
+    """The commands that build, each with its settings. Where there is no `setup`, `run` does."""
+    building = [case for case in cases if case.settings.setup] or cases
+    commands = (fill_known(c.settings.setup or c.settings.run, c.values) for c in building)
+    return sorted(set(zip(commands, map(str, map(setup_key, building)), strict=True)))
+
+
+def _state(file: Path) -> object:
+    is_small = file.is_file() and file.stat().st_size < _LARGE_FILE
+    return hash(file.read_bytes()) if is_small else file.lstat().st_ctime_ns
 
 
 def _merge(stored: Path, place: Path, may_move: bool) -> None:

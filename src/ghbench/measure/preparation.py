@@ -100,7 +100,11 @@ class Preparation:
         if case.settings.setup and self.needs_setup(case):
             setups[key], self._is_described = None, False
             try:
-                with kept.building() if (kept := self.workspace.kept) else contextlib.nullcontext():
+                with (
+                    kept.building(key)
+                    if (kept := self.workspace.kept)
+                    else contextlib.nullcontext()
+                ):
                     self._build(case, case.settings.setup)
             except CaseFailed as failure:
                 setups[key] = failure

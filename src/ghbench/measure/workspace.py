@@ -16,7 +16,7 @@ from ghbench.measure.load_log import LoadLog
 from ghbench.measure.meter import Meter
 from ghbench.measure.outcomes import CaseFailed
 from ghbench.measure.runners.container import Container, open_to_containers
-from ghbench.measure.runners.nodes.allocation import Allocation
+from ghbench.measure.runners.nodes.allocation import NODE_COUNT, NODE_RANK, Allocation
 from ghbench.measure.runners.process import Host, Runner
 from ghbench.measure.shared_builds import BuildCheck
 from ghbench.model.base import slug
@@ -75,6 +75,10 @@ class Workspace:
             usual |= {"nodes": "1", "node_rank": "0", "first_node": self.allocation.address}
             usual |= {"load": case.settings.capacity.start} if case.settings.capacity else {}
             own = {"out": str(out), "tree": str(self.side.tree), "shard": shard}
+            own |= {
+                NODE_RANK: (usual | given)["node_rank"],
+                NODE_COUNT: str(case.settings.node_count),
+            }
             yield usual | given | case.values | own
 
     def start(
@@ -103,6 +107,7 @@ class Workspace:
 
     def variables(self, env: Mapping[str, str], values: Mapping[str, str]) -> dict[str, str]:
         own = {name: fill_text(text, values) for name, text in env.items()}
+        own = self.allocation.as_a_task(values) | own
         return self.caches.in_containers | own if self.container else own
 
     def run_step(self, role: str, command: str, case: Case, check: Check, **given: str) -> None:

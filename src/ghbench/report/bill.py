@@ -15,7 +15,7 @@ _NAMES: dict[str, tuple[Purpose, ...]] = {
     "server starts": ("servers",),
     "launches": ("launches",),
 }
-_REUSED_SECONDS = 15  # about the most that reused environments take
+_AT_BEST = 15  # seconds that reused environments, or the start of a Slurm job, may take
 _WORTH_SAYING, _WORTH_SHARE = 1, 0.05  # seconds, and of the whole
 
 
@@ -38,10 +38,12 @@ def bill_section(run: Run) -> list[Block]:
 
 def _savings(run: Run, spent: Counter[Purpose]) -> Iterator[tuple[float, str]]:
     """Each change with what it could save. One that only shrinks a cost is taken to halve it."""
-    yield spent["waiting"], "run fewer jobs at once on these GPUs"
-    yield spent["base-builds"], "name the base's build folder under `keep`"
+    at_best = _AT_BEST * len(run.shards)
+    yield spent["waiting"] - at_best, "run fewer jobs at once on these GPUs"
+    if not any(shard.pairing and shard.pairing.folder for shard in run.shards):
+        yield spent["base-builds"], "name the base's build folder under `keep`"
     yield spent["builds"] / 2, "give `setup` a compiler cache, such as ccache"
-    beyond_reuse = spent["environments"] - _REUSED_SECONDS * len(run.shards)
+    beyond_reuse = spent["environments"] - at_best
     yield beyond_reuse, "use a runner that keeps its disk, since the next job reuses environments"
     yield spent["servers"] / 2, "make the server start sooner, or let more cases share it"
     for case in run.cases:

@@ -82,7 +82,8 @@ def _take(draft: Draft, workflow: Keys, job: Keys, steps: list[Keys], inputs: Ke
     }
     if "${{" in str([keys, installs]):
         raise BadInput("its commands use ${{ }}, which a suite has no values for. Give --run")
-    draft.add(inputs.get("name") or ("custom" if tool in _DIRECTIONS else tool), keys)
+    name = " ".join(re.sub(r"\$\{\{.*?\}\}", "", inputs.get("name") or "").split())
+    draft.add(name or ("custom" if tool in _DIRECTIONS else tool), keys)
     draft.install += installs
     draft.steps += [step for step in kept if _can_move(step) and step not in draft.steps]
     draft.runs_on = draft.runs_on or _without_expressions(job.get("runs-on"))

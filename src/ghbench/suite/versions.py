@@ -32,7 +32,8 @@ def as_defined_by(case: Case, theirs: Case) -> Case:
         keys["results"] = ours.results.model_copy(update={"path": other.results.path})
     if other.run != ours.run and other.outputs.files and ours.outputs.files:
         keys["outputs"] = ours.outputs.model_copy(update={"files": other.outputs.files})
-    changes = {"settings": ours.model_copy(update=keys), "values": case.values | theirs.values}
+    values = {n: v for n, v in theirs.values.items() if not (n == "nodes" and other.nodes)}
+    changes = {"settings": ours.model_copy(update=keys), "values": case.values | values}
     return case.model_copy(update=changes)
 
 

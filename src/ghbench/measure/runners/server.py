@@ -46,8 +46,8 @@ class Server:
         line = next(iter(list(self._fatal.found.values())), None)
         if line is None and self._process.exit_status is None:
             return
-        ending = f"logged: {line}" if line else self._process.how_it_ended
         self._process.end()  # so that its last words are in the log's tail
+        ending = f"logged: {line}" if line else self._process.how_it_ended
         raise ServerDied(f"its server {ending}", self._process)
 
     def failure(self, message: str) -> CaseFailed:

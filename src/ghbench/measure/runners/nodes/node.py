@@ -23,13 +23,19 @@ from ghbench.machine.stopping import POLL_SECONDS
 from ghbench.measure.runners.slurm import UNSEEN, one_task_on, unless_unseen, unseen_by
 from ghbench.programs import start_talking, users_environment
 
-_LEAVING_SECONDS = 15
+_LEAVING_SECONDS, _SILENT_SECONDS = 15, 20
 
 
 class NodeError(GhbenchError):
     """A node cannot serve the run. That is no fault of one side, and so ends the job."""
 
     exit_status = MachineError.exit_status
+
+
+class Answer(Future[Any]):
+    def __init__(self, node: "Node"):
+        super().__init__()
+        self.node = node
 
 
 @dataclass
@@ -48,7 +54,7 @@ class RemoteCommand:
 class Node:
     def __init__(self, name: str):
         self.name, self._numbers = name, itertools.count()
-        self._waiting: dict[int, Future[Any]] = {}
+        self._waiting: dict[int, Answer] = {}
         self._commands: dict[int, RemoteCommand] = {}
         self._last_words, self._is_lost, self._lock = "", False, threading.Lock()
         needed = {
@@ -60,8 +66,8 @@ class Node:
         self._step = start_talking(command, users_environment() | {MARKER: "node"})
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def ask(self, method: str, **arguments: object) -> Future[Any]:
-        number, answer = next(self._numbers), Future[Any]()
+    def ask(self, method: str, **arguments: object) -> Answer:
+        number, answer = next(self._numbers), Answer(self)
         request = json.dumps({"id": number, "method": method, "arguments": arguments}, default=str)
         with self._lock:
             if self._is_lost:
@@ -76,10 +82,15 @@ class Node:
 
     def start(
         self, log: Path, on_output: Sink | None, on_exit: Callable[[], object], **arguments: object
-    ) -> tuple[RemoteCommand, Future[Any]]:
+    ) -> tuple[RemoteCommand, Answer]:
         number = next(self._numbers)
         self._commands[number] = command = RemoteCommand(self, number, log, on_output, on_exit)
         return command, self.ask("start", number=number, log=log, **arguments)
+
+    def give_up(self) -> None:
+        self._last_words = f"it has not answered for {_SILENT_SECONDS} s"
+        self._lose()
+        self._step.terminate()
 
     def tell_to_leave(self) -> None:
         assert self._step.stdin
@@ -100,11 +111,14 @@ class Node:
             except (ValueError, LookupError, TypeError):  # Slurm's own words, or a traceback
                 is_telling = UNSEEN not in self._last_words and line.strip()
                 self._last_words = line.decode(errors="replace") if is_telling else self._last_words
+        self._lose()
+
+    def _lose(self) -> None:
         with self._lock:
-            self._is_lost = True
-        for answer in self._waiting.values():
+            self._is_lost, unanswered, self._waiting = True, self._waiting, {}
+        for answer in unanswered.values():
             answer.set_exception(self._loss)
-        for number in self._commands:
+        for number in list(self._commands):
             self._take({"command": number, "status": -signal.SIGKILL})
 
     def _take(self, said: dict[str, Any]) -> None:
@@ -133,9 +147,13 @@ class Refusal(NodeError):
     """What an agent could not do."""
 
 
-def answers(asked: Iterable[Future[Any]], check: Callable[[], object] = lambda: None) -> list[Any]:
-    """All are asked before any is waited for. `check` may raise to give up."""
-    futures = list(asked)
+def answers(asked: Iterable[Answer], check: Callable[[], object] | None = None) -> list[Any]:
+    """All are asked before any is waited for. What may take long needs a `check`, to give up."""
+    futures, until = list(asked), time.monotonic() + _SILENT_SECONDS
     while wait(futures, POLL_SECONDS).not_done:
-        check()
+        if check:
+            check()
+        elif time.monotonic() > until:
+            for node in {each.node for each in futures if not each.done()}:
+                node.give_up()
     return [each.result() for each in futures]
