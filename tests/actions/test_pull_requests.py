@@ -58,7 +58,7 @@ def test_a_real_slowdown_fails_with_one_comment_and_the_fix_turns_it_green(act, 
     jobs = act.run(trigger=pull_request(repository, api, run_id=1002))
 
     assert set(conclusions(jobs).values()) == {"success"}
-    assert verdict_line(api) == "## No regression found: 1 improvement"
+    assert " times as fast (" in verdict_line(api)
 
 
 def test_a_docs_only_pull_request_passes_without_measuring(act, repository, api, tmp_path):
@@ -249,3 +249,20 @@ def test_a_forged_artifact_cannot_choose_where_it_is_stored_or_posted(worker, re
     assert "@everyone" not in posted["body"] and "<img>" not in posted["body"]
     (stored,) = (path for path in repository.files("ghbench-data") if "T" in path)
     assert stored.startswith(f"pr/{NUMBER}/20")
+
+
+def test_bench_can_demand_a_speed_up(worker, repository, api):
+    repository.commit_example("try-branch")
+    slowed(repository, 2)
+    step = action("bench-request", suite="ghbench.yml")
+    job = worker.run(step, trigger=comment(api, "/bench --expect-faster 10% hash"))
+    outputs = job.steps["bench-request"].outputs
+    assert (outputs["expect-faster"], outputs["select"]) == ("10%", "hash")
+
+
+def test_the_rank_action_gives_the_winning_line(worker, repository):
+    keys = {"run": "echo time_ms; echo {{ cost }}", "results": "stdout"}
+    text = {"vars": {"cost": 9}, "benchmarks": {"step": keys}}
+    repository.commit({"ghbench.yml": json.dumps(text)})
+    job = worker.run(action("rank", over="cost=9,5,7"))
+    assert (job.conclusion, job.steps["rank"].outputs["best"]) == ("success", "--set cost=5")

@@ -60,7 +60,7 @@ def test_it_names_the_culprit_from_a_depth_1_checkout_and_builds_nothing_twice(t
         "",
         "1",
     )
-    assert not list((tmp_path / "cache/bisections").iterdir())
+    assert not list((tmp_path / "cache").glob("bisection-*/*"))
 
 
 def test_a_commit_that_does_not_build_widens_the_answer_and_a_gain_is_found_too(tmp_path):

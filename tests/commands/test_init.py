@@ -135,3 +135,16 @@ addopts = "--benchmark-disable --cov --import-mode=importlib"
 def test_on_a_machine_with_a_gpu_the_suite_leases_one(ghbench, gpus, tmp_path):
     ghbench("init", "--run=true")
     assert written(tmp_path, "ghbench.yml")["defaults"]["gpus"] == 1
+
+
+def test_benchmarks_of_a_mixin_are_run_from_the_file_that_inherits_them(ghbench, tmp_path):
+    mixins = "class Plain:\n    def test_a(self): ...\n\nclass Timed(Plain):\n\n"
+    files = {
+        "tests/mixins.py": mixins + "    def test_b(self, benchmark): ...\n",
+        "tests/benchmark.py": "from . import mixins\nclass TestLru(mixins.Timed): ...\n",
+        "tests/test_plain.py": "from . import mixins\nclass TestLru(mixins.Plain): ...\n",
+    }
+    lay_out(tmp_path, files)
+    ghbench("init")
+    run = written(tmp_path, "ghbench.yml")["benchmarks"]["pytest"]["run"]
+    assert "pytest tests/benchmark.py --benchmark-only" in run

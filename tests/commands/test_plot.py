@@ -96,3 +96,11 @@ def test_a_history_gives_trends_of_its_newest_runs(ghbench, tmp_path):
 def test_bad_input_is_explained_and_draws_nothing(ghbench, tmp_path, overhead, arguments, message):
     assert message in ghbench("plot", *arguments, expect=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == [overhead]
+
+
+def test_any_metric_is_drawn_against_any_other(ghbench, tmp_path):
+    rows = "concurrency,requests_per_s,p99_latency_ms\n1,10.5,110\n4,31.5,160\n16,41.5,410\n"
+    (tmp_path / "r.csv").write_text(rows)
+    ghbench("plot", "r.csv", "--x=p99_latency", "--metric=requests_per_s", "--output=c.svg")
+    shown = words(tmp_path / "c.svg")
+    assert {"p99_latency (ms), lower is better", "requests_per_s (req/s)", "16"} <= shown

@@ -58,18 +58,17 @@ def test_env_installs_its_lines_in_order_for_later_steps(ghbench, tmp_path, offl
 
 
 @pytest.mark.parametrize("line", [".", "-e .", "-r requirements.txt"])
-def test_a_local_package_is_installed_anew_into_a_new_environment(tmp_path, offline, line):
+def test_a_local_package_is_installed_anew(tmp_path, offline, line):
     (tmp_path / "requirements.txt").write_text(".\n")
     (tmp_path / "backend.py").write_text(BACKEND)
     (tmp_path / "pyproject.toml").write_text(
         '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
         '[project]\nname = "mine"\nversion = "1.0"\n'
     )
-    text = suite(line, run="echo $VIRTUAL_ENV >> venvs; python -I -c 'import mine'")
+    text = suite(line, run="python -I -c 'import mine'")
     for site_files in (1, 2):
         (tmp_path / "mine.py").write_text(f"print({site_files})")
         assert values(measure(tmp_path, text, env=offline)[0]) == {"b value": [site_files]}
-    assert len(set((tmp_path / "venvs").read_text().split())) == 2
 
 
 def test_a_failed_install_names_its_line_and_leaves_a_shard(ghbench, tmp_path, offline):

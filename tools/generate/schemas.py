@@ -29,7 +29,7 @@ def suite_schema() -> str:
     for name, shape in [("defaults", benchmark), ("benchmarks", _mapping_of(benchmark))]:
         suite["properties"][name]["anyOf"] = [shape, _NOTHING]
     keys = models["Benchmark"]["properties"]
-    for name in ("results", "server", "container"):
+    for name in ("results", "server", "container", "outputs"):
         keys[name]["anyOf"].append({"type": "string"})
     metric = {"anyOf": [{"$ref": "#/$defs/MetricSettings"}, _SCALAR, _NOTHING]}
     keys["metrics"]["anyOf"] = [_mapping_of(metric), {"type": ["array", "string", "null"]}]

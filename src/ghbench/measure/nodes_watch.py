@@ -5,7 +5,7 @@ from typing import Any
 from ghbench.machine.telemetry import Watch
 from ghbench.measure.crew import Crew
 from ghbench.measure.runners.nodes.node import answers
-from ghbench.model.evidence import GpuEvidence
+from ghbench.model.evidence import GpuEvidence, NodeEvidence
 
 
 class NodesWatch(Watch):
@@ -36,7 +36,7 @@ class NodesWatch(Watch):
         if not (first := super().evidence()):
             return None
         seen = zip(self._crew.nodes, self._seen, strict=True)
-        others = {n.name: GpuEvidence(**each["evidence"]) for n, each in seen if each["evidence"]}
+        others = {n.name: NodeEvidence(**each["evidence"]) for n, each in seen if each["evidence"]}
         every = {self._crew.workspace.allocation.first: first, **others}
         reasons = (
             f"{each.disturbance} on {name}" for name, each in every.items() if each.disturbance

@@ -29,8 +29,8 @@ class Environment(Model):
     )
 
 
-class GpuEvidence(Model):
-    """The state of the leased GPUs during one launch."""
+class NodeEvidence(Model):
+    """The state of one node's leased GPUs during one launch."""
 
     gpus: list[str]
     samples: int
@@ -44,6 +44,11 @@ class GpuEvidence(Model):
     )
     unknown: list[str] = Field(default_factory=list, description="What the GPUs do not report.")
     disturbance: str = ""
-    nodes: dict[str, "GpuEvidence"] = Field(
+
+
+class GpuEvidence(NodeEvidence):
+    """The state of the leased GPUs during one launch. A disturbance may be on any node."""
+
+    nodes: dict[str, NodeEvidence] = Field(
         default_factory=dict, description="That of each node but the first, by its name."
     )

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ghbench.errors import abridge
@@ -11,7 +11,7 @@ from ghbench.scaffold.draft import Draft
 from ghbench.scaffold.requirements import install_lines
 
 _USES_THE_FIXTURE = re.compile(rb"^\s*(?:async )?def test\w*\([^)]*\bbenchmark\b", re.MULTILINE)
-_HAS_A_TEST = re.compile(rb"^\s*(?:async )?def test", re.MULTILINE)
+_CLASS = re.compile(rb"^class (\w+)(\([^)]*\)|):((?:.*\n(?![^\s#)]))*.*)", re.MULTILINE)
 _IS_COLLECTED = re.compile(rb"^(?:(?:async )?def test|class Test)", re.MULTILINE)
 _NOT_THE_PROJECTS = {"node_modules", "site-packages", "third_party", "build"}
 _SETTINGS_FILES = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
@@ -32,12 +32,28 @@ def find(root: Path, draft: Draft) -> None:
 
 
 def _test_files(root: Path) -> Iterator[tuple[Path, bool]]:
-    """Each test file, with whether it holds a benchmark."""
+    """Each file that pytest finds tests in, with whether it has or inherits a benchmark."""
+    sources: dict[Path, bytes] = {}
     for folder, inner, names in os.walk(root):
         inner[:] = [name for name in inner if name[0] != "." and name not in _NOT_THE_PROJECTS]
-        for path in (Path(folder, name) for name in names if name.endswith(".py")):
-            if path.is_file() and _HAS_A_TEST.search(code := path.read_bytes()):
-                yield path.relative_to(root), bool(_USES_THE_FIXTURE.search(code))
+        paths = (Path(folder, name) for name in names if name.endswith(".py"))
+        sources |= {path.relative_to(root): path.read_bytes() for path in paths if path.is_file()}
+    mixins = _classes_with_benchmarks(sources.values())
+    for path, code in sources.items():
+        if _IS_COLLECTED.search(code):
+            bases = b" ".join(bases for _, bases, _ in _CLASS.findall(code))
+            inherits = not mixins.isdisjoint(re.findall(rb"\w+", bases))
+            yield path, inherits or bool(_USES_THE_FIXTURE.search(code))
+
+
+def _classes_with_benchmarks(sources: Iterable[bytes]) -> set[bytes]:
+    classes = [found for code in sources for found in _CLASS.findall(code)]
+    found = {name for name, _, body in classes if _USES_THE_FIXTURE.search(body)}
+    while (
+        heirs := {n for n, bases, _ in classes if found & set(re.findall(rb"\w+", bases))} - found
+    ):
+        found |= heirs
+    return found
 
 
 def _shortest(root: Path, tests: dict[Path, bool]) -> list[str]:
@@ -48,8 +64,7 @@ def _shortest(root: Path, tests: dict[Path, bool]) -> list[str]:
         own = [path.name for path, is_one in beside.items() if is_one]
         is_found = all(name.startswith("test_") or name.endswith("_test.py") for name in own)
         is_folder = file.parent.name and is_found and len(own) > max(1, len(beside) / 2)
-        is_mixin = not _IS_COLLECTED.search((root / file).read_bytes())
-        return file.parent if is_folder or is_mixin else file
+        return file.parent if is_folder else file
 
     places = dict.fromkeys(place(file) for file, is_benchmark in tests.items() if is_benchmark)
     return [path.as_posix() for path in places if places.keys().isdisjoint(path.parents)]
