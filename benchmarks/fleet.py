@@ -36,7 +36,7 @@ HAS_COSTS = "costs" in inspect.signature(split).parameters
 # A week: ten pull requests a day, and a new base, with new packages, each morning.
 DAYS, PULL_REQUESTS_A_DAY = 5, 10
 # Seconds for one side. The shares that reuse leaves are those that reuse.py measures.
-BUILD, ENVIRONMENT, KEPT_BUILD, KEPT_ENVIRONMENT = 600, 50, 0.05, 0.1
+BUILD, ENVIRONMENT, KEPT_BUILD, KEPT_ENVIRONMENT = 600, 70, 0.02, 0.06
 
 
 def records(noises):

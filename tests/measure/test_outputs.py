@@ -326,3 +326,15 @@ def test_a_demanded_speed_up_is_not_met_while_an_output_is_too_varied(change):
     change(*program(code), passes=True)
     said = change.ghbench("compare", "--expect-faster=10%", expect=1).stdout
     assert "Faster, but not shown to give the same outputs" in said
+
+
+def test_a_tensor_of_many_chunks_is_compared_in_its_place(change):
+    code = """
+import numpy as np
+x = np.linspace(1, 2, 200_000, dtype="float32")
+ghbench.check("near", x + 1e-6 * HEAD)
+np.save(sys.argv[1] + "/far.npy", x + 1e-6 * HEAD + HEAD * (x == 2))
+"""
+    change(*program(code, "{{ out }}", outputs="{{ out }}/*.npy"), passes=False)
+    assert statuses(change) == {"near": "same", "far.npy": "differs"}
+    assert outputs(change)["far.npy"]["closeness"]["mismatched"] == 1

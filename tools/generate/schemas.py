@@ -31,6 +31,7 @@ def suite_schema() -> str:
     keys = models["Benchmark"]["properties"]
     for name in ("results", "server", "container", "outputs"):
         keys[name]["anyOf"].append({"type": "string"})
+    keys["outputs"]["anyOf"].append({"type": "array", "items": {"type": "string"}})
     metric = {"anyOf": [{"$ref": "#/$defs/MetricSettings"}, _SCALAR, _NOTHING]}
     keys["metrics"]["anyOf"] = [_mapping_of(metric), {"type": ["array", "string", "null"]}]
     models["MetricSettings"]["properties"]["max-change"]["anyOf"] = [{"pattern": "%"}]

@@ -13,7 +13,7 @@ from ghbench.model.base import slug
 from ghbench.model.outputs import NamedOutput, OutputFinding
 from ghbench.model.run import SideName
 from ghbench.outputs.closeness import Tolerance
-from ghbench.outputs.launch_outputs import Key, Output, Stretch, write_to
+from ghbench.outputs.launch_outputs import Key, Output, write_to
 from ghbench.outputs.parts import Difference, curves, difference, floor_of, has_nan, is_blank
 from ghbench.outputs.rules import Rules
 from ghbench.schedule.launches import Seen
@@ -115,7 +115,7 @@ class TwoSides:
         with theirs.parts() as old, ours.parts() as new:
             found = {}
             for part in {**old, **new}:
-                floor = functools.partial(self._floor, key, part, old.get(part, []))
+                floor = functools.partial(self._floor, key, part, theirs)
                 tolerance = functools.partial(self._tolerance, key, part)
                 if share := wider_by.get(part):
                     tolerance = functools.partial(tolerance, wider=(share * floor(), share))
@@ -131,9 +131,10 @@ class TwoSides:
             found[CUT_SHORT] = Difference(_FAR, steps, note)
         return found if is_sequence else {p: replace(d, step=None) for p, d in found.items()}
 
-    def _floor(self, key: Key, part: str, reference: list[Stretch]) -> float:
+    def _floor(self, key: Key, part: str, reference: Output) -> float:
         if (key, part) not in self._floors:
-            self._floors[key, part] = floor_of(reference)
+            with reference.parts() as parts:  # opened anew, since a comparison is reading it
+                self._floors[key, part] = floor_of(parts.get(part, []))
         return self._floors[key, part]
 
     def _tolerance(

@@ -80,7 +80,7 @@ def expected_seconds(
 
 
 def _clean_launches(noise: float | None, margin: float) -> float:
-    """The mean in simulation, which benchmarks/fleet.py prints."""
+    """About the mean in simulation."""
     if noise is None:
         return FIRST_LOOK
     known, ratio = _CLEAN_LAUNCHES.items(), noise / margin

@@ -22,5 +22,5 @@ def pooled(samples: Sequence[Sequence[float]]) -> Prior | None:
     squares = [each for each in squares if each < _CHANGED * usual]
     mean, by_chance = statistics.fmean(squares), 1 + 2 / len(samples[0])
     spread = statistics.fmean(each**2 for each in squares) / mean**2 / by_chance - 1
-    weight = 2 / max(spread, 2 / _MOST_WEIGHT)
+    weight = 2 / max(spread - 1 / math.sqrt(len(squares)), 2 / _MOST_WEIGHT)  # less what is chance
     return Prior(math.sqrt(mean), weight) if weight >= _LEAST_WEIGHT else None
