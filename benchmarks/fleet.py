@@ -35,7 +35,7 @@ SUITE = expand_suite(Document("", {"benchmarks": {n: {"run": "x"} for n in NAMES
 HAS_COSTS = "costs" in inspect.signature(split).parameters
 # A week: ten pull requests a day, and a new base, with new packages, each morning.
 DAYS, PULL_REQUESTS_A_DAY = 5, 10
-# Seconds for one side. The shares that reuse leaves are those that reuse.py measures.
+# Seconds for one side, and about the shares that are left with reuse, as reuse.py measures.
 BUILD, ENVIRONMENT, KEPT_BUILD, KEPT_ENVIRONMENT = 600, 70, 0.02, 0.06
 
 

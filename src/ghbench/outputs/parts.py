@@ -14,7 +14,7 @@ from ghbench.outputs.texts import text_difference
 from ghbench.verdict.outputs import FAR, Distance
 
 ByDtype = Callable[[str], Tolerance]
-_MOST_POINTS = 300
+_MOST_POINTS, _SAMPLED = 300, 2048
 _EXPONENTS = 1100  # more than float64 has on either side of 1
 
 
@@ -101,7 +101,7 @@ def _of_another_kind(
 def floor_of(part: list[Stretch]) -> float:
     """The lower quartile of its sizes, about. Huge values must not dwarf the others' errors."""
     counts = np.zeros(2 * _EXPONENTS, dtype=int)
-    for chunk in _all_magnitudes(part):
+    for chunk in _all_magnitudes(part, _SAMPLED):
         exponents = np.frexp(chunk[(chunk > 0) & (chunk < math.inf)])[1]
         counts += np.bincount(exponents + _EXPONENTS, minlength=len(counts))
     quartile = int(np.searchsorted(counts.cumsum(), counts.sum() / 4)) - _EXPONENTS
@@ -112,14 +112,15 @@ def has_nan(parts: Parts) -> bool:
     return any(np.isnan(chunk).any() for own in parts.values() for chunk in _all_magnitudes(own))
 
 
-def _all_magnitudes(part: list[Stretch]) -> Iterator[Array]:
+def _all_magnitudes(part: list[Stretch], most: int = CHUNK) -> Iterator[Array]:
     for each in part:
-        yield from _magnitudes(each.steps(each.step, each.count)) if each.is_tensor else ()
+        yield from _magnitudes(each.steps(each.step, each.count), most) if each.is_tensor else ()
 
 
-def _magnitudes(tensor: Tensor) -> Iterator[Array]:
+def _magnitudes(tensor: Tensor, most: int = CHUNK) -> Iterator[Array]:
+    """Of at most so many elements in each chunk. An odd stride does not stay in one column."""
     wide = np.complex128 if tensor.dtype.kind == "c" else np.float64
-    return (np.abs(chunk.astype(wide)) for chunk in tensor.chunks(CHUNK))
+    return (np.abs(chunk[:: len(chunk) // most | 1].astype(wide)) for chunk in tensor.chunks(CHUNK))
 
 
 def _root_mean_square(tensor: Tensor) -> float:
