@@ -1,5 +1,6 @@
 import functools
 import os
+import subprocess
 
 import pytest
 import support
@@ -51,3 +52,10 @@ def gpus(tmp_path, nvml_library, monkeypatch):
     for name, value in stand_in.env.items():
         monkeypatch.setenv(name, value)
     return stand_in
+
+
+@pytest.fixture(scope="module")
+def hidden(tmp_path_factory):
+    """A folder that a Slurm node cannot see, where this machine lets us hide one."""
+    may_mount = not subprocess.run(["unshare", "--mount", "true"]).returncode
+    return tmp_path_factory.mktemp("not-on-the-node") if may_mount else None

@@ -51,12 +51,6 @@ def test_the_names_are_free_in_a_benchmark_without_the_key():
 
 
 @pytest.fixture(scope="module")
-def hidden(tmp_path_factory):
-    may_mount = not subprocess.run(["unshare", "--mount", "true"]).returncode
-    return tmp_path_factory.mktemp("not-on-the-last-node") if may_mount else None
-
-
-@pytest.fixture(scope="module")
 def three_nodes(hidden):
     with running_cluster(hide=hidden, nodes=3) as running:
         yield running

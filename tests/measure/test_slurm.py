@@ -1,7 +1,6 @@
 import json
 import shutil
 import signal
-import subprocess
 import sys
 
 import psutil
@@ -15,13 +14,6 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif(bool(unavailable()), reason=s
 
 FIRST = {"run": "echo 1", "results": "stdout"}
 ENDLESS = {"run": "echo streamed; echo $$ > draft; mv draft pid; exec sleep 600"}
-
-
-@pytest.fixture(scope="module")
-def hidden(tmp_path_factory):
-    """A folder that the node cannot see, where this machine lets us hide one."""
-    may_mount = not subprocess.run(["unshare", "--mount", "true"]).returncode
-    return tmp_path_factory.mktemp("not-on-the-node") if may_mount else None
 
 
 @pytest.fixture(scope="module")

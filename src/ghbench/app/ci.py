@@ -56,10 +56,8 @@ def ci(
             suspects = _suspects(plan, compare(first, from_history(history, first), margin=margin))
         return plan.model_copy(update={"earlier": first, "cases": suspects})
 
-    pairs, shards = (
-        replace(pairs, baseline=baseline, margin=margin),
-        how.shard[1] if how.shard else 1,
-    )
+    pairs = replace(pairs, baseline=baseline, margin=margin)
+    shards = how.shard[1] if how.shard else 1
     costs = costs_of(job, store, suite, shards, how.run_id, margin if pairs.has_base else None)
     plan = make_plan(job, suite, how, is_merged_later=False, costs=costs)
     with base_of(job, suite, plan, pairs, store) as base:

@@ -96,19 +96,20 @@ def measure(job: Job, plan: Plan, output: Path) -> Run:
 
 
 def execute_where_planned(plan: Plan, folder: Path, stop: Stop) -> Run:
-    is_inside = in_allocation()
-    if plan.node_count > 1 and not (plan.slurm or is_inside):
+    if in_allocation():
+        if plan.node_count == 1 or "SLURMD_NODENAME" in os.environ:
+            return execute(plan, folder, stop)
+        ShardFile(plan, folder, DEFAULT_TESTBED).save_or_fail()  # in case the step never starts
+        return execute_on_the_first_node(plan, folder, stop)
+    if plan.slurm and plan.cases:
+        ShardFile(plan, folder, DEFAULT_TESTBED).save_or_fail()  # in case the job never starts
+        return execute_in_slurm(plan, plan.slurm, folder, stop)
+    if plan.node_count > 1:
         raise BadInput(
             f"`nodes: {plan.node_count}` needs Slurm. Add the `slurm` key to the suite, give "
             "--slurm, or run ghbench inside an allocation"
         )
-    is_off_the_nodes = is_inside and plan.node_count > 1 and "SLURMD_NODENAME" not in os.environ
-    if not (is_off_the_nodes or (plan.slurm and plan.cases and not is_inside)):
-        return execute(plan, folder, stop)
-    ShardFile(plan, folder, DEFAULT_TESTBED).save_or_fail()  # in case the job never starts
-    if plan.slurm and not is_inside:
-        return execute_in_slurm(plan, plan.slurm, folder, stop)
-    return execute_on_the_first_node(plan, folder, stop)
+    return execute(plan, folder, stop)
 
 
 def _outcome(run: Run) -> list[Block]:

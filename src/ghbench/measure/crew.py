@@ -100,8 +100,9 @@ class Crew:
             digests = answers(asked, check)
         except Refusal as refusal:
             raise CaseFailed(str(refusal)) from None
+        of_the_first = container.digest()
         for (rank, node), digest in zip(new.items(), digests, strict=True):
-            if digest != container.digest():
+            if digest != of_the_first:
                 raise CaseFailed(
                     f"{node.name} has another {container.settings.image} than the first node. "
                     "Set `pull: always`, or name the image by its digest"

@@ -31,6 +31,7 @@ _DEFINES_THE_BUILD = re.compile(
 _INCLUDED = re.compile(r"\.(h[hpx+]*|cuh|[it](pp|cc|xx)|in[cl]|def)$", re.IGNORECASE)
 _LISTS_INCLUDES = (".d", ".ninja_deps")
 _LARGE_FILE = 2**20
+_OTHER_TOOLS = "its toolchain, image or packages have changed"
 
 
 class _Origin(Model):
@@ -46,15 +47,15 @@ class _Origin(Model):
 class KeptBuild:
     def __init__(self, side: Side, keeping: Keeping, cases: Sequence[Case]):
         self._tree, self._keeping, self._name = side.tree, keeping, side.name
-        own = [side.own(case) for case in cases]
+        builds = builds_of([side.own(case) for case in cases])
         paths = (Path(each.path) for each in files_in(side.tree) if "/.git/" not in each.path)
         sources = sorted(str(path.relative_to(side.tree)) for path in paths)
-        named = set(named_paths((command for command, _ in builds_of(own)), side))
+        named = set(named_paths((command for command, _ in builds), side))
         defining = (n for n in sources if _DEFINES_THE_BUILD.search(n) or side.tree / n in named)
         # A build tool goes by the time of what a link leads to, which may be old.
         links = [[n, str(path.readlink())] for n in sources if (path := side.tree / n).is_symlink()]
         self._origin = _Origin(
-            setups=digest(builds_of(own)),
+            setups=digest(builds),
             definitions=digest([self._content(defining), links]),
             headers=self._content(name for name in sources if _INCLUDED.search(name)),
             sources=sources,
@@ -83,7 +84,7 @@ class KeptBuild:
             self._restore(container, tools)
         known, self._origin.tools[container] = self._origin.tools.get(container, tools), tools
         if known != tools:
-            self._say_anew("its toolchain, image or packages have changed")
+            self._say_anew(_OTHER_TOOLS)
             for file in self._built_files():
                 file.unlink()
         self._built_at = time.time()
@@ -129,7 +130,7 @@ class KeptBuild:
         if earlier.setups != now.setups:
             return "its `setup` has changed"
         if earlier.tools.get(container) != tools:
-            return "its toolchain, image or packages have changed"
+            return _OTHER_TOOLS
         if earlier.definitions != now.definitions:
             return "a file that defines it has changed"
         if earlier.headers == now.headers and set(earlier.sources) <= set(now.sources):
